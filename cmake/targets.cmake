@@ -1,0 +1,47 @@
+# How the project's libraries, programs and tests are declared.
+
+function(orrery_enable_warnings target)
+    target_compile_options(${target} PRIVATE
+        -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
+        -Wold-style-cast -Woverloaded-virtual -Wimplicit-fallthrough -Wno-missing-field-initializers)
+    set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${ORRERY_WARNINGS_AS_ERRORS})
+endfunction()
+
+# orrery_program(<name> <source>... [LINK <library>...])
+function(orrery_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK")
+    add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+    target_link_libraries(${name} PRIVATE ${arg_LINK})
+    orrery_enable_warnings(${name})
+endfunction()
+
+# orrery_tests(<name> [<library>...]) builds tests/*.cpp as <name>_tests. ctest lists them as <name>.Suite.Test.
+function(orrery_tests name)
+    file(GLOB sources CONFIGURE_DEPENDS tests/*.cpp)
+    if(NOT ORRERY_BUILD_TESTS OR NOT sources)
+        return()
+    endif()
+    orrery_program(${name}_tests ${sources} LINK orrery_testing ${ARGN})
+    target_include_directories(${name}_tests PRIVATE src)
+    # Tests gain nothing from -O3, and take half as long again to compile with it.
+    target_compile_options(${name}_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+    set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+endfunction()
+
+# orrery_module(<name> [USES <module>...] [PUBLIC <library>...] [PRIVATE <library>...] [TESTS <library>...])
+# builds the current folder's src/ as orrery::<name>, and its tests/.
+function(orrery_module name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PUBLIC;PRIVATE;TESTS")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+    add_library(orrery_${name} STATIC ${sources})
+    add_library(orrery::${name} ALIAS orrery_${name})
+    target_include_directories(orrery_${name} PUBLIC include PRIVATE src)
+    target_link_libraries(orrery_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+    foreach(used IN LISTS arg_USES)
+        orrery_check_layer(${CMAKE_CURRENT_LIST_FILE} ${name} ${used})
+        target_link_libraries(orrery_${name} PUBLIC orrery::${used})
+    endforeach()
+    orrery_enable_warnings(orrery_${name})
+    orrery_tests(${name} orrery::${name} ${arg_TESTS})
+endfunction()

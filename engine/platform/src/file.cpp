@@ -1,0 +1,61 @@
+#include <orrery/platform/file.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+namespace orrery {
+namespace {
+
+struct CloseFile {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+Error failure(const std::filesystem::path& path, const std::string& cause) {
+    return {path.string() + ": " + cause};
+}
+
+std::string last_error() {
+    return std::generic_category().message(errno);
+}
+
+} // namespace
+
+Result<std::string> read_file(const std::filesystem::path& path, std::size_t limit, std::size_t spare) {
+    std::error_code error;
+    const std::filesystem::file_status status = std::filesystem::status(path, error);
+    if (error) return failure(path, "cannot be read: " + error.message());
+    if (is_directory(status)) return failure(path, "is a folder, not a file");
+    if (!is_regular_file(status)) return failure(path, "is not a regular file");
+
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    if (error) return failure(path, "cannot be read: " + error.message());
+    if (size > limit) {
+        return failure(path,
+                       "is too large: " + std::to_string(size) + " bytes, and the limit is " + std::to_string(limit));
+    }
+
+    const File file(std::fopen(path.c_str(), "rb"));
+    if (!file) return failure(path, "cannot be read: " + last_error());
+    std::string bytes;
+    try {
+        bytes.reserve(size + spare);
+    } catch (const std::bad_alloc&) {
+        return failure(path, "is too large: its " + std::to_string(size) + " bytes do not fit in memory");
+    }
+    bytes.resize(size);
+    bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
+    if (std::ferror(file.get())) return failure(path, "cannot be read: " + last_error());
+    return bytes;
+}
+
+Result<> write_file(const std::filesystem::path& path, std::string_view bytes) {
+    File file(std::fopen(path.c_str(), "wb"));
+    const bool written = file && (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1);
+    if (!written || std::fclose(file.release()) != 0) return failure(path, "cannot be written: " + last_error());
+    return {};
+}
+
+} // namespace orrery
