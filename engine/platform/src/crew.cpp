@@ -3,8 +3,10 @@
 #include "os_thread.h"
 
 #include <algorithm>
+#include <chrono>
 #include <string>
 #include <system_error>
+#include <utility>
 
 namespace orrery::detail {
 namespace {
@@ -13,29 +15,37 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 // How long a worker that sees no work keeps looking. About what a sleep and a wake-up cost, and enough to bridge the
-// gap between the runs of a tick. With more workers than cores, a spinner keeps a core from a worker that has a task.
-constexpr std::chrono::nanoseconds spin_time = 20us;
-constexpr std::chrono::nanoseconds crowded_spin_time = 2us;
+// gap between the runs of a tick.
+constexpr auto spin_time = 20us;
 
-// How long a thief leaves items to their owner. Moving work costs both threads several cache misses, which items that
-// would have started this soon never repay. It is also the pause between looks, each of which costs the owner a miss.
-constexpr std::chrono::nanoseconds patience = 1us;
+// The pause between two looks at a range, each of which costs its owner a cache miss.
+constexpr auto glance = 500ns;
+
+// How long a range must stand still before a worker that has no core to itself steps in.
+constexpr auto stall_time = 250us;
 
 void spin_for(std::chrono::nanoseconds time) {
     const Clock::time_point end = Clock::now() + time;
     while (Clock::now() < end) relax_cpu();
 }
 
-Items steal(WorkRange& range, Items seen) {
-    spin_for(patience);
-    const std::uint32_t front = range.peek().begin;
-    return seen.begin <= front && front < seen.end ? range.take_half() : Items{};
+// Moving items costs both threads cache misses for as long as they work side by side, which tiny items never repay.
+// So while the owner races through the range, it gets a few microseconds to start on all that was `seen` there.
+bool owner_falls_behind(const WorkRange& range, Items seen) {
+    constexpr int max_glances = 12;
+    constexpr std::uint32_t racing = 3; // Items started per glance.
+    for (int glances = 0; glances < max_glances; ++glances) {
+        spin_for(glance);
+        const std::uint32_t front = range.peek().begin;
+        if (front < seen.begin || front >= seen.end) return false;
+        if (front - std::exchange(seen.begin, front) < racing) break;
+    }
+    return true;
 }
 
 } // namespace
 
-Crew::Crew(unsigned size, unsigned cores)
-    : workers_(size), spin_(size <= cores ? spin_time : crowded_spin_time), parking_(size, cores) {
+Crew::Crew(unsigned size, unsigned cores) : workers_(size), parking_(size, cores) {
     for (unsigned index = 0; index < size; ++index) workers_[index].index = index;
 }
 
@@ -99,23 +109,30 @@ void Crew::serve(Worker& worker, const std::atomic<bool>& dismissed) {
 }
 
 // Returns stolen items, or nothing once `dismissed` is set.
-Items Crew::search(Worker& thief, const std::atomic<bool>& dismissed) {
-    Clock::time_point bedtime = Clock::now() + spin_;
+Items Crew::search(const Worker& thief, const std::atomic<bool>& dismissed) {
+    const auto worth_stealing = [&](const WorkRange& range, Items seen) {
+        if (!parking_.crowded()) return owner_falls_behind(range, seen);
+        parking_.stand_by(thief.index, stall_time, [&] { return dismissed.load(); });
+        return range.peek().begin == seen.begin;
+    };
+
+    Clock::time_point bedtime = Clock::now() + spin_time;
     while (!dismissed.load()) {
         for (unsigned step = 1; step < size(); ++step) {
             Worker& victim = workers_[(thief.index + step) % size()];
             for (WorkRange* range : {&victim.stolen, &victim.readied}) {
                 const Items seen = range->peek();
                 if (seen.empty()) continue;
-                if (const Items items = steal(*range, seen); !items.empty()) return items;
-                bedtime = Clock::now() + spin_;
+                const Items items = worth_stealing(*range, seen) ? range->take_half() : Items{};
+                if (!items.empty()) return items;
+                bedtime = Clock::now() + spin_time;
             }
         }
-        if (Clock::now() < bedtime) {
-            spin_for(patience / 4);
+        if (Clock::now() < bedtime && !parking_.crowded()) {
+            spin_for(glance);
         } else {
             parking_.park(thief.index, [&] { return dismissed.load() || waiting_items() != 0; });
-            bedtime = Clock::now() + spin_;
+            bedtime = Clock::now() + spin_time;
         }
     }
     return {};

@@ -7,7 +7,6 @@
 #include <orrery/core/result.h>
 
 #include <atomic>
-#include <chrono>
 #include <optional>
 #include <span>
 #include <thread>
@@ -45,12 +44,11 @@ public:
 
 private:
     void serve(Worker& worker, const std::atomic<bool>& dismissed);
-    Items search(Worker& thief, const std::atomic<bool>& dismissed);
+    Items search(const Worker& thief, const std::atomic<bool>& dismissed);
     std::uint32_t waiting_items() const;
 
     AlignedVector<Worker> workers_;
     std::vector<std::thread> threads_;
-    const std::chrono::nanoseconds spin_;
     // Set before `Parking::wake` and read after parking, so it pairs with the counts in `Parking` as the ranges do.
     std::atomic<bool> stopping_ = false;
 

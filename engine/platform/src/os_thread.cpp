@@ -9,31 +9,43 @@
 
 namespace orrery::detail {
 
-void name_thread([[maybe_unused]] std::thread& thread, [[maybe_unused]] const std::string& name) {
 #ifdef __linux__
+
+void name_thread(std::thread& thread, const std::string& name) {
     pthread_setname_np(thread.native_handle(), name.c_str());
-#endif
 }
 
-// libstdc++'s atomic wait yields a few times before it sleeps. On a busy machine each yield can give a whole time
-// slice away, and no ring cuts that short. Hence the bare futex.
 void Bell::wait() {
-    while (rung_.exchange(0, std::memory_order_acquire) == 0) {
-#ifdef __linux__
-        syscall(SYS_futex, &rung_, FUTEX_WAIT_PRIVATE, 0, nullptr);
-#else
-        rung_.wait(0, std::memory_order_relaxed);
-#endif
-    }
+    while (!answer()) syscall(SYS_futex, &rung_, FUTEX_WAIT_PRIVATE, 0, nullptr);
+}
+
+bool Bell::wait_for(std::chrono::microseconds time) {
+    const timespec timeout{.tv_sec = time.count() / 1'000'000, .tv_nsec = time.count() % 1'000'000 * 1000};
+    syscall(SYS_futex, &rung_, FUTEX_WAIT_PRIVATE, 0, &timeout);
+    return answer();
 }
 
 void Bell::ring() {
     rung_.store(1, std::memory_order_release);
-#ifdef __linux__
     syscall(SYS_futex, &rung_, FUTEX_WAKE_PRIVATE, 1);
-#else
-    rung_.notify_one();
-#endif
 }
+
+#else
+
+void name_thread(std::thread& /*thread*/, const std::string& /*name*/) {}
+
+void Bell::wait() {
+    rung_.acquire();
+}
+
+bool Bell::wait_for(std::chrono::microseconds time) {
+    return rung_.try_acquire_for(time);
+}
+
+void Bell::ring() {
+    rung_.release();
+}
+
+#endif
 
 } // namespace orrery::detail

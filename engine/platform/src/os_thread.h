@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
+#include <semaphore>
 #include <string>
 #include <thread>
 
@@ -23,11 +25,21 @@ inline void relax_cpu() {
 class Bell {
 public:
     void wait();
+    /// Returns whether it rang. It may give up early.
+    bool wait_for(std::chrono::microseconds time);
     void ring();
 
 private:
-    // The release in `ring` pairs with the acquire in `wait`.
+#ifdef __linux__
+    // A bare futex, because libstdc++'s waits yield a few times before they sleep. On a busy machine each yield can
+    // give a whole time slice away, and no ring cuts that short.
+    bool answer() { return rung_.exchange(0, std::memory_order_acquire) != 0; }
+
+    // The release in `ring` pairs with the acquire in `answer`.
     std::atomic<std::uint32_t> rung_ = 0;
+#else
+    std::binary_semaphore rung_{0};
+#endif
 };
 
 } // namespace orrery::detail

@@ -10,20 +10,26 @@ constexpr int wakes_per_announcement = 2;
 } // namespace
 
 Parking::Parking(unsigned workers, unsigned cores)
-    : max_searching_(std::max(1U, std::min(workers, cores) / 2)), beds_(workers) {
+    : workers_(workers), cores_(cores), max_searching_(std::max(1U, std::min(workers, cores) / 2)), beds_(workers) {
     sleepers_.reserve(workers);
 }
 
-void Parking::park(unsigned worker, FunctionRef<bool()> needed) {
+void Parking::sleep(unsigned worker, std::optional<std::chrono::microseconds> watch, FunctionRef<bool()> needed) {
     {
         const std::lock_guard lock(mutex_);
+        if (watcher_.load() != nobody) watch.reset();
+        if (watch) watcher_.store(worker);
         sleepers_.push_back(worker);
         parked_.fetch_add(1);
         stop_search();
     }
+    Bell& bell = beds_[worker].bell;
+    if (!needed()) {
+        if (!watch) return bell.wait();
+        if (bell.wait_for(*watch)) return;
+    }
     // If another thread unparked this one first, its ring is on the way and must not be left for the next sleep.
-    if (needed() && unpark(worker)) return;
-    beds_[worker].bell.wait();
+    if (!unpark(worker)) bell.wait();
 }
 
 void Parking::wake(unsigned worker) {
@@ -53,6 +59,7 @@ unsigned Parking::unpark_at(AlignedVector<unsigned>::iterator sleeper) {
     sleepers_.erase(sleeper);
     start_search();
     parked_.fetch_sub(1);
+    if (watcher_.load() == worker) watcher_.store(nobody);
     return worker;
 }
 

@@ -17,15 +17,6 @@ namespace {
 
 constexpr unsigned unlimited = std::numeric_limits<unsigned>::max();
 
-unsigned affinity_cores() {
-#ifdef __linux__
-    // The kernel refuses a mask that is shorter than its own, and one cpu_set_t ends at 1,024 processors.
-    std::array<cpu_set_t, 8> mask{};
-    if (sched_getaffinity(0, sizeof mask, mask.data()) == 0) return CPU_COUNT_S(sizeof mask, mask.data());
-#endif
-    return std::thread::hardware_concurrency();
-}
-
 // "No quota" is spelled "max" in version 2 and -1 in version 1. Neither reads as a positive number.
 unsigned quota_of(const std::filesystem::path& group) {
     std::int64_t quota = 0;
@@ -40,8 +31,17 @@ unsigned quota_of(const std::filesystem::path& group) {
 
 } // namespace
 
+unsigned affinity_cores() {
+#ifdef __linux__
+    // The kernel refuses a mask that is shorter than its own, and one cpu_set_t ends at 1,024 processors.
+    std::array<cpu_set_t, 8> mask{};
+    if (sched_getaffinity(0, sizeof mask, mask.data()) == 0) return CPU_COUNT_S(sizeof mask, mask.data());
+#endif
+    return std::max(1U, std::thread::hardware_concurrency());
+}
+
 unsigned usable_cores() {
-    return std::max(1U, std::min(affinity_cores(), cgroup_cores("/").value_or(unlimited)));
+    return std::min(affinity_cores(), cgroup_cores("/").value_or(unlimited));
 }
 
 std::optional<unsigned> cgroup_cores(const std::filesystem::path& root) {

@@ -49,8 +49,8 @@ Result<std::unique_ptr<WorkerPool>> WorkerPool::create(unsigned threads, Pinning
         return Error{"cannot start " + std::to_string(threads) + " threads: the limit is " +
                      std::to_string(max_threads)};
     }
-    const unsigned cores = detail::usable_cores();
-    auto state = std::make_unique<State>(threads != 0 ? threads : std::min(cores, max_threads), cores);
+    if (threads == 0) threads = std::min(detail::usable_cores(), max_threads);
+    auto state = std::make_unique<State>(threads, detail::affinity_cores());
     if (const Result<> started = state->crew.start(); !started) return started.error();
     if (const Result<> pinned = detail::pin(state->crew.threads(), pinning); !pinned) return pinned.error();
     return std::unique_ptr<WorkerPool>(new WorkerPool(std::move(state)));

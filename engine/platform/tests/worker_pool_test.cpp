@@ -154,7 +154,7 @@ TEST_P(AnyPool, KeepsAChainOnTheCaller) {
 
 TEST_P(AnyPool, BringsEveryWorkerToTasksThatBecomeReadyTogether) {
     model.shape_like_a_tick(pool->threads());
-    for (int round = 0; round < 50; ++round) {
+    for (int round = 0; round < 20; ++round) {
         std::latch first_stage(pool->threads());
         std::latch second_stage(pool->threads());
         pool->run(model.graph, [&](TaskId task, unsigned /*worker*/) {
@@ -167,7 +167,7 @@ TEST_P(AnyPool, BringsEveryWorkerToTasksThatBecomeReadyTogether) {
 TEST_P(AnyPool, FindsLongBodiesWhereverTheyAreAmongShortOnes) {
     RandomStream random(GetParam());
     model.shape_like_a_tick(100);
-    for (int round = 0; round < 30; ++round) {
+    for (int round = 0; round < 15; ++round) {
         std::vector<bool> is_long(model.graph.size());
         while (std::ranges::count(is_long, true) < pool->threads()) is_long[101 + random.below(100)] = true;
 

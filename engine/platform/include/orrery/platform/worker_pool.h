@@ -25,7 +25,8 @@ enum class Pinning {
 /// What holds for both `run` and `parallel_for`:
 /// - `body` is called on several threads at once. `worker` is in [0, threads()) and names the thread, so it can index
 ///   scratch space; the caller is 0. Bodies see what the caller wrote before, and the caller sees all that they wrote.
-/// - Work that is ready never waits behind a long body while a worker is idle.
+/// - Work that is ready never waits behind a long body while a worker is idle. Workers beyond the number of cores
+///   join one by one, each after work has stood still for a quarter of a millisecond.
 /// - If a body throws, no more start. Once those running have ended, the first exception is rethrown to the caller.
 ///   The pool and the graph stay usable.
 /// - A body may call either function again. The inner call stays on that body's thread and `worker`, unless the
