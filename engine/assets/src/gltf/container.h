@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace orrery::gltf {
+
+/// The parts of a file, as views into its bytes.
+struct Container {
+    std::string_view json;
+    std::optional<std::string_view> binary; ///< The BIN chunk of a GLB.
+};
+
+/// Tells GLB from plain JSON by content. Throws a `Failure` if it is neither, or cut short.
+Container open_container(std::string_view file);
+
+} // namespace orrery::gltf

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace orrery::gltf {
+
+/// The line, column and cause of the first syntax error, if there is one.
+std::optional<std::string> find_syntax_error(std::string_view text);
+
+} // namespace orrery::gltf

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <orrery/core/geometry.h>
+
+#include <glm/gtc/quaternion.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+namespace orrery::gltf {
+
+/// Whether no float in `value`, which holds nothing else, is NaN or larger in size than `bound`.
+template <class Floats>
+bool within(const Floats& value, float bound) {
+    const auto floats = std::bit_cast<std::array<float, sizeof(Floats) / sizeof(float)>>(value);
+    return std::ranges::all_of(floats, [bound](float number) { return std::abs(number) <= bound; });
+}
+
+template <class Floats>
+bool is_finite(const Floats& value) {
+    return within(value, std::numeric_limits<float>::max());
+}
+
+/// A finite quaternion in glTF's order, brought to unit length. None if it is zero.
+inline std::optional<glm::quat> unit_rotation(glm::vec4 xyzw) {
+    const double length = glm::length(glm::dvec4(xyzw)); // In double, the squares neither overflow nor vanish.
+    if (length == 0) return std::nullopt;
+    const glm::vec4 unit(glm::dvec4(xyzw) / length);
+    return glm::quat::wxyz(unit.w, unit.x, unit.y, unit.z);
+}
+
+} // namespace orrery::gltf

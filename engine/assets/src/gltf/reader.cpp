@@ -1,0 +1,78 @@
+#include "gltf/reader.h"
+
+#include "gltf/clips.h"
+#include "gltf/container.h"
+#include "gltf/failure.h"
+#include "gltf/materials.h"
+#include "gltf/meshes.h"
+#include "gltf/nodes.h"
+#include "gltf/skins.h"
+
+#include <orrery/platform/file.h>
+
+namespace orrery::gltf {
+namespace {
+
+/// About what the store takes for each asset, apart from the asset and its name.
+constexpr std::size_t store_entry_bytes = 256;
+
+void check_version(Json asset) {
+    const Json version = asset.required()["version"];
+    if (version.text() != "2" && !version.text().starts_with("2.")) {
+        version.fail("glTF " + quote(version.text()) + " is not supported, only glTF 2");
+    }
+    if (const Json least = asset["minVersion"]; least && least.text() != "2.0") {
+        least.fail("the file needs glTF " + quote(least.text()) + ", and only 2.0 is supported");
+    }
+}
+
+void check_required_extensions(Json required) {
+    std::string unsupported;
+    required.each([&](Json extension) {
+        const std::string_view name = extension.text();
+        if (name == "KHR_mesh_quantization" || name == "KHR_texture_transform" || unsupported.size() > 400) return;
+        unsupported.append(unsupported.empty() ? "" : ", ").append(quote(name));
+    });
+    if (!unsupported.empty()) required.fail("the file needs extensions that are not supported: " + unsupported);
+}
+
+Contents read_contents(const std::filesystem::path& file, std::string_view bytes, const ModelLimits& limits) {
+    const Container container = open_container(bytes);
+    const JsonDocument document(container.json, limits);
+    const Json root = document.root();
+    check_version(root["asset"]);
+    check_required_extensions(root["extensionsRequired"]);
+
+    Context context(file, bytes.size(), limits);
+    const Hierarchy hierarchy = read_hierarchy(context, root);
+    const std::vector<BufferView> views = read_buffer_views(context, root, container.binary);
+    const Accessors accessors(context, root["accessors"], views);
+    for (const std::string_view parts : {"images", "materials", "meshes", "skins", "animations"}) {
+        context.spend(root[parts], root[parts].size(), store_entry_bytes + file.native().size());
+    }
+
+    Contents contents;
+    contents.meshes = read_meshes(context, root, accessors);
+    std::vector<ModelNode> nodes = read_nodes(context, root, contents.meshes);
+    contents.skins = read_skins(context, root, accessors, hierarchy, nodes, contents.meshes);
+    contents.clips = read_clips(context, root, accessors, hierarchy, nodes);
+    contents.nodes = select_scene(context, root, std::move(nodes), hierarchy);
+    contents.materials = read_materials(context, root);
+    contents.images = read_images(context, root, views);
+    contents.warnings = context.take_warnings();
+    return contents;
+}
+
+} // namespace
+
+Result<Contents> read(const std::filesystem::path& file, const ModelLimits& limits) {
+    const Result<std::string> bytes = read_file(file, limits.file_bytes, JsonDocument::padding);
+    if (!bytes) return bytes.error();
+    try {
+        return read_contents(file, *bytes, limits);
+    } catch (const Failure& failure) {
+        return Error{file.string() + ": " + failure.what()};
+    }
+}
+
+} // namespace orrery::gltf

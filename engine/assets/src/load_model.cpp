@@ -1,0 +1,135 @@
+#include "gltf/reader.h"
+
+#include <orrery/assets/assets.h>
+
+#include <algorithm>
+#include <new>
+#include <system_error>
+
+namespace orrery {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool climbs(const fs::path& path) {
+    return std::ranges::any_of(path, [](const fs::path& step) { return step == ".."; });
+}
+
+/// The path from the root, in one spelling. Links below the root are not followed: where they lead differs from one
+/// machine to the next, and a name must not.
+fs::path path_from_root(const fs::path& root, const fs::path& path) {
+    const fs::path file = root / path;
+    if (fs::path plain = file.lexically_normal().lexically_relative(root); !climbs(path) && !climbs(plain))
+        return plain;
+    // Only the file system knows where ".." leads after a link, or whether a path from outside comes back in.
+    std::error_code error;
+    const fs::path folder = fs::weakly_canonical(file.parent_path(), error);
+    return (error ? file : folder / file.filename()).lexically_normal().lexically_relative(root);
+}
+
+template <class T>
+void resolve(Handle<T>& handle, const std::vector<Handle<T>>& handles) {
+    if (handle) handle = handles[handle.index()];
+}
+
+} // namespace
+
+/// Moves the contents of a file into the store, and takes them out again unless all of them arrive.
+class Assets::Installation {
+public:
+    Installation(Assets& assets, std::string name) : assets_(assets), name_(std::move(name)) {}
+    Installation(const Installation&) = delete;
+    Installation& operator=(const Installation&) = delete;
+    ~Installation() {
+        for (const Key part : parts_) assets_.erase(part);
+    }
+
+    Result<Handle<Model>> run(const fs::path& file, gltf::Contents contents) {
+        const std::pair<const char*, std::size_t> kinds[] = {{"image", contents.images.size()},
+                                                             {"material", contents.materials.size()},
+                                                             {"mesh", contents.meshes.size()},
+                                                             {"skin", contents.skins.size()},
+                                                             {"clip", contents.clips.size()}};
+        std::size_t part_count = 0;
+        for (const auto& [kind, count] : kinds) {
+            part_count += count;
+            for (std::size_t index = 0; index < count; ++index) {
+                if (assets_.key_of(part_name(kind, index))) return name_taken(file, part_name(kind, index));
+            }
+        }
+        parts_.reserve(part_count); // So that no part can be added and then go unrecorded.
+
+        Model model{.nodes = std::move(contents.nodes), .warnings = std::move(contents.warnings)};
+        model.images = add_parts("image", contents.images);
+        for (Material& material : contents.materials) {
+            for (Texture* texture :
+                 {&material.base_color_texture, &material.metallic_roughness_texture, &material.normal_texture,
+                  &material.occlusion_texture, &material.emissive_texture}) {
+                resolve(texture->image, model.images);
+            }
+        }
+        model.materials = add_parts("material", contents.materials);
+        for (Mesh& mesh : contents.meshes) {
+            for (Primitive& primitive : mesh.primitives) resolve(primitive.material, model.materials);
+        }
+        model.meshes = add_parts("mesh", contents.meshes);
+        model.skins = add_parts("skin", contents.skins);
+        model.clips = add_parts("clip", contents.clips);
+        for (ModelNode& node : model.nodes) {
+            resolve(node.mesh, model.meshes);
+            resolve(node.skin, model.skins);
+        }
+
+        auto origin = std::make_unique<Origin>(Origin{.file = file});
+        const Handle<Model> handle = assets_.add(name_, std::move(model));
+        origin->parts.swap(parts_);
+        assets_.entries_.find(Key(handle.bits()))->origin = std::move(origin);
+        return handle;
+    }
+
+    static Error name_taken(const fs::path& file, const std::string& name) {
+        return {file.string() + ": another asset is already named \"" + name + "\"; remove that one first"};
+    }
+
+private:
+    std::string part_name(const char* kind, std::size_t index) const {
+        return name_ + '#' + kind + '/' + std::to_string(index);
+    }
+
+    template <class Part>
+    std::vector<Handle<Part>> add_parts(const char* kind, std::vector<Part>& parts) {
+        std::vector<Handle<Part>> handles(parts.size());
+        for (std::size_t index = 0; index < parts.size(); ++index) {
+            handles[index] = assets_.add(part_name(kind, index), std::move(parts[index]));
+            parts_.emplace_back(handles[index].bits());
+        }
+        return handles;
+    }
+
+    Assets& assets_;
+    std::string name_;
+    std::vector<Key> parts_;
+};
+
+Result<Handle<Model>> Assets::load_model(const fs::path& path, const ModelLimits& limits) {
+    const fs::path relative = path_from_root(root_, path);
+    const fs::path file = (root_ / relative).lexically_normal();
+    const std::string name = relative.generic_string();
+
+    if (const Entry* entry = entries_.find(key_of(name))) {
+        // After a change of root, the same name can stand for another file.
+        const bool same = entry->type == type_key<Model> && (!entry->origin || entry->origin->file == file);
+        if (!same) return Installation::name_taken(file, name);
+        return find<Model>(name);
+    }
+
+    try {
+        Result<gltf::Contents> contents = gltf::read(file, limits);
+        if (!contents) return contents.error();
+        return Installation(*this, name).run(file, std::move(*contents));
+    } catch (const std::bad_alloc&) {
+        return Error{file.string() + ": is too large: it does not fit in memory"};
+    }
+}
+
+} // namespace orrery
