@@ -25,6 +25,8 @@ function(orrery_tests name)
     target_include_directories(${name}_tests PRIVATE src)
     # Tests gain nothing from -O3, and take half as long again to compile with it.
     target_compile_options(${name}_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+    # gtest's macros end in an else of their own.
+    target_compile_options(${name}_tests PRIVATE -Wno-dangling-else)
     set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endfunction()

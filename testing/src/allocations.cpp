@@ -46,10 +46,14 @@ void operator delete[](void* memory, size_t, align_val_t) noexcept { std::free(m
 
 namespace orrery::testing {
 
+std::size_t allocations_so_far() {
+    return allocations.load(std::memory_order_relaxed);
+}
+
 std::size_t count_allocations(FunctionRef<void()> work) {
-    const std::size_t before = allocations.load(std::memory_order_relaxed);
+    const std::size_t before = allocations_so_far();
     work();
-    return allocations.load(std::memory_order_relaxed) - before;
+    return allocations_so_far() - before;
 }
 
 } // namespace orrery::testing

@@ -6,7 +6,10 @@
 
 namespace orrery::testing {
 
-/// How often any thread called operator new while `work` ran. Link `orrery_allocation_counter`.
+/// How often any thread has called operator new. Link `orrery_allocation_counter`.
+std::size_t allocations_so_far();
+
+/// The same, while `work` ran.
 std::size_t count_allocations(FunctionRef<void()> work);
 
 } // namespace orrery::testing

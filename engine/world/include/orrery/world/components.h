@@ -1,0 +1,22 @@
+#pragma once
+
+#include <orrery/core/transform.h>
+
+#include <cstdint>
+#include <string>
+
+namespace orrery {
+
+/// A label for people. It need not be unique.
+struct Name {
+    std::string text;
+};
+
+/// The layers that an entity is on, one bit each.
+struct Layers {
+    std::uint32_t mask = 1;
+
+    bool overlaps(Layers other) const { return (mask & other.mask) != 0; }
+};
+
+} // namespace orrery

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <orrery/core/entity.h>
+#include <orrery/core/type_key.h>
+#include <orrery/world/detail/tracker.h>
+
+#include <entt/entity/sparse_set.hpp>
+
+#include <span>
+
+namespace orrery::detail {
+
+class Group;
+
+/// What a pool needs to know of its type. The functions are null for a trivially copyable one.
+struct ComponentType {
+    TypeKey key;
+    std::size_t size;
+    std::size_t alignment;
+    void (*move_construct)(void* to, void* from) noexcept;
+    void (*destroy)(void* value) noexcept;
+};
+
+/// The components of one type: an EnTT sparse set beside one contiguous column, and the trackers that watch it.
+///
+/// A pool is either packed, where the last row fills a gap, or stable, where a gap stays as a hole for a later
+/// insertion and only the hierarchy decides the order.
+class Pool : public entt::basic_sparse_set<Entity> {
+public:
+    Pool(const ComponentType& type, const entt::type_info& info, entt::deletion_policy policy);
+    ~Pool() override;
+
+    const ComponentType& component() const { return type_; }
+
+    /// Holes included.
+    Row rows() const { return static_cast<Row>(size()); }
+    Row holes() const { return holes_; }
+    Row count() const { return rows() - holes_; }
+
+    /// The entity of each row; a hole has a null one.
+    const Entity* entities() const { return data(); }
+
+    /// `no_row` if the handle is stale or the entity lacks the component.
+    Row find_row(Entity entity) const { return contains(entity) ? static_cast<Row>(index(entity)) : no_row; }
+
+    template <class T>
+    T* column() const {
+        return reinterpret_cast<T*>(column_);
+    }
+    void* at(Row row) const { return column_ + row * type_.size; }
+
+    /// The rows that queries skip: holes and inactive entities.
+    const RowSet& hidden() const { return hidden_; }
+    bool any_hidden() const { return hidden_count_ != 0; }
+
+    /// Records a write. The caller has the pool to itself.
+    void mark(Row row) {
+        for (Tracker* tracker : write_trackers_) tracker->pending_rows_.insert(row);
+    }
+    /// Record writes while other threads write other rows. `writer`, if any, is not told of its own.
+    void mark_range_shared(Row first, std::uint32_t count, const Tracker* writer = nullptr);
+    void mark_rows_shared(std::span<const Row> rows, const Tracker* writer = nullptr);
+    void mark_word_shared(std::uint32_t index, std::uint64_t bits, const Tracker* writer = nullptr) {
+        for (Tracker* tracker : write_trackers_) {
+            if (tracker != writer) tracker->pending_rows_.insert_word_shared(index, bits);
+        }
+    }
+
+    /// The hole that `insert` would fill, or `no_row`.
+    Row next_hole() const { return holes_ == 0 ? no_row : static_cast<Row>(free_list()); }
+
+    /// Gives an entity the component, moved from `value`.
+    Row insert(Entity entity, void* value, bool active, bool may_fill_hole = false);
+    /// Appends rows for active entities and returns the first, in which the caller must construct the values.
+    void* append_uninitialized(std::span<const Entity> entities);
+    void replace(Row row, void* value);
+    void erase_row(Row row);
+    void swap_rows(Row first, Row second);
+    void set_active(Row row, bool active);
+
+    /// For stable pools: moves rows, given in ascending order, to the end.
+    void move_to_end(std::span<const Row> rows);
+    /// For stable pools: closes the holes and keeps the order.
+    void close_holes();
+
+    /// Which of the world's pools this is.
+    std::uint32_t number = 0;
+    /// The group that orders this pool, if any.
+    Group* group = nullptr;
+
+private:
+    friend class Tracker;
+
+    const void* get_at(std::size_t row) const override { return at(static_cast<Row>(row)); }
+
+    void reserve_rows(std::size_t rows);
+    void move_value(void* to, void* from) const;
+    void relocate(void* to, void* from) const;
+    Row occupy(Entity entity, bool may_fill_hole);
+    void vacate(Row row);
+    void move_row(Row to, Row from);
+    void forget_row(Row row);
+    void set_hidden(Row row, bool hidden);
+    void attach(Tracker& tracker);
+    void detach(Tracker& tracker);
+
+    const ComponentType& type_;
+    std::byte* column_ = nullptr; // Has one spare row past `capacity_`, for swapping.
+    std::size_t capacity_ = 0;
+    Row holes_ = 0;
+    Row hidden_count_ = 0;
+    RowSet hidden_;
+    std::vector<Tracker*> write_trackers_;   // Changed and Rows.
+    std::vector<Tracker*> row_trackers_;     // Changed, Added and Rows.
+    std::vector<Tracker*> removal_trackers_; // Removed.
+    std::vector<Entity> moving_;
+};
+
+} // namespace orrery::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+// Puts pools into an EnTT registry, with as much of the storage interface as a const registry and its views call.
+
+#include <orrery/core/transform.h>
+#include <orrery/world/detail/pool.h>
+
+#include <entt/entity/registry.hpp>
+
+#include <iterator>
+#include <tuple>
+
+namespace orrery::detail {
+
+/// Components that only propagation writes.
+template <class T>
+inline constexpr bool is_derived_component = std::is_same_v<T, WorldTransform> || std::is_same_v<T, WorldBounds>;
+
+/// Components whose order belongs to the hierarchy.
+template <class T>
+inline constexpr bool is_hierarchy_ordered = std::is_same_v<T, Transform> || std::is_same_v<T, WorldTransform>;
+
+template <class T>
+constexpr ComponentType describe_component() {
+    static_assert(std::is_class_v<T> || std::is_enum_v<T>, "a component is a struct or an enum, passed by value");
+    static_assert(!std::is_same_v<T, Entity>, "an Entity is not a component; put it into a struct");
+    static_assert(std::is_nothrow_move_constructible_v<T>, "a component must be movable without throwing");
+    ComponentType type{type_key<T>, sizeof(T), alignof(T), nullptr, nullptr};
+    if constexpr (!std::is_trivially_copyable_v<T>) {
+        type.move_construct = [](void* to, void* from) noexcept { ::new (to) T(std::move(*static_cast<T*>(from))); };
+        type.destroy = [](void* value) noexcept { static_cast<T*>(value)->~T(); };
+    }
+    return type;
+}
+
+template <class T>
+inline constexpr ComponentType component_type = describe_component<T>();
+
+template <class T>
+class Storage final : public Pool {
+public:
+    using base_type = entt::basic_sparse_set<Entity>;
+    using allocator_type = std::allocator<T>;
+    using element_type = T;
+    using value_type = std::conditional_t<std::is_empty_v<T>, void, T>;
+    static constexpr entt::deletion_policy storage_policy =
+        is_hierarchy_ordered<T> ? entt::deletion_policy::in_place : entt::deletion_policy::swap_and_pop;
+
+    explicit Storage(const std::allocator<Entity>& /*unused*/)
+        : Pool(component_type<T>, entt::type_id<T>(), storage_policy) {}
+
+    const T& get(Entity entity) const { return column<T>()[index(entity)]; }
+
+    auto get_as_tuple([[maybe_unused]] Entity entity) const {
+        if constexpr (std::is_empty_v<T>) {
+            return std::tuple{};
+        } else {
+            return std::forward_as_tuple(get(entity));
+        }
+    }
+
+    // EnTT iterates from the last row to the first.
+    auto begin() const { return std::reverse_iterator<const T*>(column<T>() + size()); }
+    auto end() const { return std::reverse_iterator<const T*>(column<T>()); }
+
+    auto each() const {
+        if constexpr (std::is_empty_v<T>) {
+            using Iterator = entt::internal::extended_storage_iterator<base_type::iterator>;
+            return entt::iterable_adaptor<Iterator>{base_type::begin(), base_type::end()};
+        } else {
+            using Iterator = entt::internal::extended_storage_iterator<base_type::iterator, decltype(begin())>;
+            return entt::iterable_adaptor<Iterator>{{base_type::begin(), begin()}, {base_type::end(), end()}};
+        }
+    }
+};
+
+} // namespace orrery::detail
+
+template <class T>
+struct entt::storage_type<T, orrery::Entity, std::allocator<T>> {
+    using type = std::conditional_t<std::is_same_v<T, orrery::Entity>, entt::basic_storage<T, orrery::Entity>,
+                                    orrery::detail::Storage<T>>;
+};

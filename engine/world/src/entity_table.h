@@ -1,0 +1,73 @@
+#pragma once
+
+#include <orrery/core/assert.h>
+#include <orrery/world/detail/storage.h>
+
+namespace orrery::detail {
+
+/// What the world knows of an entity besides its components.
+struct EntityRecord {
+    /// Bit n is set if the entity has been in a pool whose number is n modulo 64, so its end visits only those.
+    std::uint64_t pools = 0;
+    std::uint32_t scene = 0;
+    bool switched_off = false;
+    bool inactive = false; ///< It or an ancestor is switched off.
+    bool marked = false;   ///< For destruction.
+};
+
+/// Gives out ids from the registry's own entity storage, and retires spent slots, which EnTT would wrap.
+///
+/// The storage lists the living, then the free in the order of their reuse, then the retired.
+class EntityTable {
+public:
+    using Ids = entt::basic_storage<Entity, Entity>;
+
+    EntityTable(Ids& ids, std::uint32_t last_generation)
+        : ids_(ids), last_generation_(std::min(last_generation, Entity::last_generation)) {}
+
+    bool alive(Entity entity) const { return ids_.contains(entity) && ids_.index(entity) < ids_.free_list(); }
+
+    std::span<const Entity> living() const { return {ids_.data(), ids_.free_list()}; }
+    std::span<const Entity> reusable() const { return {ids_.data() + ids_.free_list(), reusable_count()}; }
+
+    EntityRecord& operator[](Entity entity) { return records_[entity.index()]; }
+    const EntityRecord& operator[](Entity entity) const { return records_[entity.index()]; }
+
+    Entity create(const EntityRecord& record) {
+        if (reusable_count() > 0) {
+            const Entity entity = ids_.generate();
+            records_[entity.index()] = record;
+            return entity;
+        }
+        ORRERY_CHECK(ids_.size() < max_slots, "a world has at most 2^31 entity slots");
+        records_.push_back(record);
+        // A new slot swaps places with the first retired one, which keeps those at the end.
+        return ids_.generate(Entity(static_cast<std::uint32_t>(ids_.size()), 0));
+    }
+
+    void reserve(std::size_t more) {
+        const std::size_t needed = ids_.free_list() + retired_ + more;
+        if (needed <= records_.capacity()) return;
+        records_.reserve(std::max(needed, records_.capacity() * 2));
+        ids_.reserve(records_.capacity());
+    }
+
+    void release(Entity entity) {
+        ids_.erase(entity);
+        if (entity.generation() < last_generation_) return;
+        ++retired_;
+        ids_.swap_elements(ids_[ids_.free_list()], ids_[ids_.size() - retired_]);
+    }
+
+private:
+    static constexpr std::size_t max_slots = std::size_t{1} << 31;
+
+    std::size_t reusable_count() const { return ids_.size() - ids_.free_list() - retired_; }
+
+    Ids& ids_;
+    std::vector<EntityRecord> records_;
+    std::size_t retired_ = 0;
+    std::uint32_t last_generation_;
+};
+
+} // namespace orrery::detail

@@ -1,0 +1,152 @@
+#include "propagator.h"
+
+#include "hierarchy.h"
+
+#include <orrery/platform/worker_pool.h>
+
+#include <numeric>
+
+namespace orrery::detail {
+namespace {
+
+/// With fewer dirty rows, waking the workers costs more than it saves.
+constexpr std::size_t parallel_rows = 8192;
+
+constexpr std::uint64_t full_word = ~std::uint64_t{0};
+
+} // namespace
+
+Propagator::Propagator(const TransformPools& pools)
+    : pools_(pools),
+      dirty_(pools.locals, Tracker::Kind::Changed),
+      changed_shears_(pools.shears, Tracker::Kind::Changed),
+      changed_bounds_(pools.bounds, Tracker::Kind::Changed) {}
+
+void Propagator::place(Row row, Row parent) {
+    if (row >= parents_.size()) grow(row + 1);
+    parents_[row] = parent;
+    near_parents_[row] = no_near_parent;
+    if (parent == no_row) return;
+
+    const std::uint32_t words_apart = row / 64 - parent / 64;
+    if (words_apart > 1) {
+        has_far_child_.insert(parent);
+    } else {
+        near_parents_[row] = static_cast<std::uint8_t>(parent % 64 + (words_apart == 0 ? 64 : 0));
+        if (words_apart == 1) has_child_in_next_word_.insert(parent);
+    }
+    if (row / chunk_rows != parent / chunk_rows || spine_.contains(row)) {
+        for (; parent != no_row && !spine_.contains(parent); parent = parents_[parent]) spine_.insert(parent);
+    }
+}
+
+void Propagator::vacate(Row row) {
+    near_parents_[row] = no_near_parent;
+    has_child_in_next_word_.erase(row);
+    has_far_child_.erase(row);
+    spine_.erase(row);
+}
+
+void Propagator::vacate_all() {
+    std::ranges::fill(near_parents_, no_near_parent);
+    has_child_in_next_word_.clear();
+    has_far_child_.clear();
+    spine_.clear();
+}
+
+void Propagator::grow(Row rows) {
+    const std::size_t size = (std::size_t{rows} + 1023) / 1024 * 1024;
+    has_child_in_next_word_.grow(size);
+    has_far_child_.grow(size);
+    spine_.grow(size);
+    near_parents_.resize(size, no_near_parent);
+    parents_.resize(size);
+}
+
+void Propagator::run(const Hierarchy& hierarchy, WorkerPool* workers) {
+    dirty_.latch();
+    collect_changes(changed_shears_, pools_.shears);
+    collect_changes(changed_bounds_, pools_.bounds);
+    const std::size_t dirty_rows = spread(hierarchy);
+    if (dirty_rows == 0) return;
+
+    const std::uint32_t words = (pools_.locals.rows() + 63) / 64;
+    if (!workers || workers->threads() == 1 || dirty_rows < parallel_rows) return compute(0, words, Part::All);
+
+    constexpr std::uint32_t chunk_words = chunk_rows / 64;
+    compute(0, words, Part::Spine);
+    workers->parallel_for((words + chunk_words - 1) / chunk_words, [&](std::uint32_t chunk, unsigned /*worker*/) {
+        compute(chunk * chunk_words, std::min(words, (chunk + 1) * chunk_words), Part::Rest);
+    });
+}
+
+/// Dirties the nodes whose component in another pool changed.
+void Propagator::collect_changes(Tracker& tracker, const Pool& pool) {
+    tracker.latch();
+    tracker.rows().each_word([&](std::uint32_t word, std::uint64_t bits) {
+        each_row(word, bits, [&](Row changed) {
+            const Row row = pools_.locals.find_row(pool.entities()[changed]);
+            if (row != no_row) dirty_.rows().insert(row);
+        });
+    });
+}
+
+/// Dirties the descendants of the dirty rows, and returns how many rows are dirty then.
+std::size_t Propagator::spread(const Hierarchy& hierarchy) {
+    RowSet& dirty = dirty_.rows();
+    std::size_t count = 0;
+    dirty.each_word([&](std::uint32_t, std::uint64_t bits) { count += std::popcount(bits); });
+    if (count == 0 || count == pools_.locals.count()) return count;
+
+    count = 0;
+    const std::uint32_t end = (pools_.locals.rows() + 63) / 64;
+    for (std::uint32_t word = dirty.next_word(0, end); word < end;) {
+        std::uint64_t bits = dirty.word(word);
+        if (bits != full_word) {
+            const std::uint64_t before = word > 0 ? dirty.word(word - 1) : 0;
+            bits = spread_to_near_descendants(before, bits, &near_parents_[std::size_t{word} * 64]);
+            dirty.insert_word(word, bits);
+        }
+        count += std::popcount(bits);
+        each_row(word, bits & has_far_child_.word(word),
+                 [&](Row parent) { hierarchy.each_child_row(parent, [&](Row child) { dirty.insert(child); }); });
+        word = (bits & has_child_in_next_word_.word(word)) != 0 ? word + 1 : dirty.next_word(word + 1, end);
+    }
+    return count;
+}
+
+void Propagator::compute(std::uint32_t first_word, std::uint32_t end_word, Part part) const {
+    constexpr std::size_t batch_rows = 128;
+    std::array<Row, batch_rows + 64> rows;
+    std::size_t count = 0;
+    const auto flush = [&] {
+        const std::span batch(rows.data(), std::exchange(count, 0));
+        compute_world_transforms(pools_, parents_.data(), batch);
+        if (!pools_.world_bounds.empty()) compute_world_bounds(pools_, batch);
+    };
+
+    const RowSet& dirty = dirty_.rows();
+    const Transform* const locals = pools_.locals.column<Transform>();
+    const WorldTransform* const worlds = pools_.worlds.column<WorldTransform>();
+    for (std::uint32_t word = first_word; (word = dirty.next_word(word, end_word)) < end_word; ++word) {
+        std::uint64_t bits = dirty.word(word);
+        if (part != Part::All) bits &= part == Part::Spine ? spine_.word(word) : ~spine_.word(word);
+        pools_.worlds.mark_word_shared(word, bits);
+        if (bits == full_word) {
+            std::iota(rows.data() + count, rows.data() + count + 64, word * 64);
+            count += 64;
+        } else {
+            // The hardware cannot guess scattered rows, so their misses are started here and overlap.
+            each_row(word, bits, [&](Row row) {
+                __builtin_prefetch(locals + row);
+                __builtin_prefetch(worlds + row);
+                __builtin_prefetch(&parents_[row]);
+                rows[count++] = row;
+            });
+        }
+        if (count >= batch_rows) flush();
+    }
+    flush();
+}
+
+} // namespace orrery::detail

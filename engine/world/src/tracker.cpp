@@ -1,0 +1,33 @@
+#include <orrery/world/detail/tracker.h>
+
+#include <orrery/world/watch.h>
+
+namespace orrery::detail {
+
+Tracker::Tracker(Pool& pool, Kind kind) : pool_(&pool), kind_(kind) {
+    pool.attach(*this);
+}
+
+Tracker::~Tracker() {
+    if (pool_) pool_->detach(*this);
+}
+
+void Tracker::latch() {
+    rows_.clear();
+    std::swap(rows_, pending_rows_);
+    removed_.clear();
+    std::swap(removed_, pending_removed_);
+    pending_removed_.reserve(removed_.capacity());
+}
+
+std::vector<std::unique_ptr<Tracker>> track_filters(std::span<Term> terms) {
+    std::vector<std::unique_ptr<Tracker>> trackers;
+    for (Term& term : terms) {
+        if (!is_filter(term.role)) continue;
+        const Tracker::Kind kind = term.role == Role::Changed ? Tracker::Kind::Changed : Tracker::Kind::Added;
+        term.tracker = trackers.emplace_back(std::make_unique<Tracker>(*term.pool, kind)).get();
+    }
+    return trackers;
+}
+
+} // namespace orrery::detail

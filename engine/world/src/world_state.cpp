@@ -1,0 +1,168 @@
+#include "world_state.h"
+
+namespace orrery::detail {
+
+WorldState::WorldState(const WorldOptions& options)
+    : entities(registry.storage<Entity>(), options.last_generation),
+      transforms{registry.storage<Transform>(), registry.storage<WorldTransform>(), registry.storage<Shear>(),
+                 registry.storage<Bounds>(), registry.storage<WorldBounds>()},
+      hierarchy(transforms),
+      current_scene(scenes.insert("main")) {
+    for (Pool* pool :
+         {&transforms.locals, &transforms.worlds, &transforms.shears, &transforms.bounds, &transforms.world_bounds}) {
+        enrol(*pool);
+    }
+    add_builtin_schemas(schemas);
+}
+
+void WorldState::enrol(Pool& pool) {
+    pool.number = static_cast<std::uint32_t>(pools.size());
+    pools.push_back(&pool);
+}
+
+Entity WorldState::create(Entity parent) {
+    if (!parent) return entities.create({.scene = current_scene.index()});
+    return entities.create({.scene = entities[parent].scene, .inactive = entities[parent].inactive});
+}
+
+void WorldState::add(Entity entity, Pool& pool, void* value) {
+    if (const Row row = pool.find_row(entity); row != no_row) return pool.replace(row, value);
+    if (&pool == &transforms.locals) return add_transform(entity, {}, *static_cast<Transform*>(value));
+    insert(entity, pool, value);
+    if (&pool == &transforms.bounds && hierarchy.contains(entity)) add_world_bounds(entity);
+}
+
+void WorldState::add_transform(Entity entity, Entity parent, Transform& local) {
+    EntityRecord& record = entities[entity];
+    hierarchy.insert(entity, parent, local, !record.inactive);
+    record.pools |= bit_of(transforms.locals) | bit_of(transforms.worlds);
+    if (transforms.bounds.contains(entity)) add_world_bounds(entity);
+}
+
+void WorldState::ensure_transform(Entity entity) {
+    if (hierarchy.contains(entity)) return;
+    Transform identity;
+    add_transform(entity, {}, identity);
+}
+
+void WorldState::add_world_bounds(Entity entity) {
+    WorldBounds empty;
+    insert(entity, transforms.world_bounds, &empty);
+}
+
+void WorldState::remove(Entity entity, Pool& pool) {
+    if ((&pool == &transforms.locals || &pool == &transforms.bounds) && transforms.world_bounds.contains(entity)) {
+        erase(entity, transforms.world_bounds);
+    }
+    if (&pool == &transforms.locals) {
+        detach_children(entity);
+        hierarchy.erase({&entity, 1});
+        return inherit(entity);
+    }
+    erase(entity, pool);
+    if (&pool == &transforms.shears && hierarchy.contains(entity)) {
+        transforms.locals.mark(transforms.locals.find_row(entity));
+    }
+}
+
+void WorldState::insert(Entity entity, Pool& pool, void* value) {
+    EntityRecord& record = entities[entity];
+    pool.insert(entity, value, !record.inactive);
+    record.pools |= bit_of(pool);
+    if (pool.group) pool.group->admit(entity);
+}
+
+void WorldState::erase(Entity entity, Pool& pool) {
+    if (pool.group) pool.group->evict(entity);
+    pool.erase_row(static_cast<Row>(pool.index(entity)));
+}
+
+void WorldState::mark_for_destruction(Entity entity, Children children) {
+    if (entities[entity].marked) return;
+    marked_.emplace_back(entity, children);
+    entities[entity].marked = true;
+}
+
+void WorldState::destroy_marked() {
+    if (open_loops > 0 || open_barriers > 0) return;
+    for (const auto& [entity, children] : marked_) {
+        if (entities.alive(entity)) destroy(entity, children);
+    }
+    marked_.clear();
+}
+
+void WorldState::destroy(Entity entity, Children children) {
+    if (!hierarchy.contains(entity)) return release(entity);
+    if (children == Children::Detach) detach_children(entity);
+    subtree_.clear();
+    hierarchy.walk(entity, [&](Entity node) { return subtree_.push_back(node), true; });
+    hierarchy.erase(subtree_);
+    // Last first, because ids are reused in the opposite order: the next subtree gets this one's, parents first.
+    for (auto node = subtree_.rbegin(); node != subtree_.rend(); ++node) release(*node);
+}
+
+void WorldState::release(Entity entity) {
+    each_pool_of(entity, [&](Pool& pool) { erase(entity, pool); });
+    entities.release(entity);
+}
+
+void WorldState::reparent(Entity node, Entity parent, const std::optional<Decomposition>& new_local) {
+    if (new_local) {
+        Decomposition parts = *new_local;
+        add(node, transforms.locals, &parts.transform);
+        if (parts.shear) {
+            add(node, transforms.shears, &*parts.shear);
+        } else if (transforms.shears.contains(node)) {
+            remove(node, transforms.shears);
+        }
+    }
+    hierarchy.reparent(node, parent);
+    inherit(node);
+}
+
+void WorldState::detach_children(Entity node) {
+    if (!hierarchy.first_child(node)) return;
+    const glm::dmat4 world = compute_world_matrix(node);
+    while (const Entity child = hierarchy.first_child(node)) {
+        hierarchy.reparent(child, {});
+        reparent(child, {}, decompose(world * compute_world_matrix(child)));
+    }
+}
+
+glm::dmat4 WorldState::compute_world_matrix(Entity entity) const {
+    glm::dmat4 world(1);
+    if (!hierarchy.contains(entity)) return world;
+    for (Entity node = entity; node; node = hierarchy.parent(node)) {
+        if (const Row row = transforms.shears.find_row(node); row != no_row) {
+            world = glm::dmat4(glm::dmat3(transforms.shears.column<Shear>()[row].matrix)) * world;
+        }
+        const Transform& local = transforms.locals.column<Transform>()[transforms.locals.index(node)];
+        glm::dmat4 matrix = glm::mat4_cast(glm::dquat(local.rotation));
+        for (int axis = 0; axis < 3; ++axis) matrix[axis] *= local.scale[axis];
+        matrix[3] = {local.position, 1};
+        world = matrix * world;
+    }
+    return world;
+}
+
+void WorldState::inherit(Entity root) {
+    if (!hierarchy.contains(root)) return set_inactive(root, entities[root].switched_off), void();
+    hierarchy.walk(root, [&](Entity node) {
+        EntityRecord& record = entities[node];
+        const Entity parent = hierarchy.parent(node);
+        const bool moved = parent && std::exchange(record.scene, entities[parent].scene) != entities[parent].scene;
+        return set_inactive(node, record.switched_off || (parent && entities[parent].inactive)) || moved;
+    });
+}
+
+/// Returns whether that is a change.
+bool WorldState::set_inactive(Entity entity, bool inactive) {
+    if (std::exchange(entities[entity].inactive, inactive) == inactive) return false;
+    each_pool_of(entity, [&](Pool& pool) { pool.set_active(pool.find_row(entity), !inactive); });
+    each_pool_of(entity, [&](Pool& pool) {
+        if (pool.group) inactive ? pool.group->evict(entity) : pool.group->admit(entity);
+    });
+    return true;
+}
+
+} // namespace orrery::detail

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "entity_table.h"
+#include "group.h"
+#include "hierarchy.h"
+
+#include <orrery/core/slot_map.h>
+#include <orrery/world/world.h>
+
+namespace orrery::detail {
+
+/// Everything that a world holds, and the steps that keep its parts consistent. `World` checks the arguments.
+class WorldState {
+public:
+    explicit WorldState(const WorldOptions& options);
+
+    void enrol(Pool& pool);
+
+    Entity create(Entity parent);
+
+    /// Adds or replaces a component, with all that follows from it.
+    void add(Entity entity, Pool& pool, void* value);
+    /// Makes an entity that has no transform a node.
+    void add_transform(Entity entity, Entity parent, Transform& local);
+    void ensure_transform(Entity entity);
+    /// The entity has the component.
+    void remove(Entity entity, Pool& pool);
+
+    void mark_for_destruction(Entity entity, Children children);
+    void destroy(Entity entity, Children children);
+    /// Destroys the marked entities, unless a loop or a barrier is still open.
+    void destroy_marked();
+
+    /// The caller has ruled out a cycle.
+    void reparent(Entity node, Entity parent, const std::optional<Decomposition>& new_local);
+    void detach_children(Entity node);
+    /// In double precision, so that a transform that is kept through many reparentings does not drift.
+    glm::dmat4 compute_world_matrix(Entity entity) const;
+    /// Passes activity and scene down to a subtree whose root has a new parent or was switched.
+    void inherit(Entity root);
+
+    template <class Visit>
+    void each_pool_of(Entity entity, Visit visit) {
+        for (std::uint64_t bits = entities[entity].pools; bits != 0; bits &= bits - 1) {
+            for (std::size_t number = std::countr_zero(bits); number < pools.size(); number += 64) {
+                if (pools[number]->contains(entity)) visit(*pools[number]);
+            }
+        }
+    }
+
+    static std::uint64_t bit_of(const Pool& pool) { return std::uint64_t{1} << pool.number % 64; }
+
+    struct Resource {
+        TypeKey key;
+        std::shared_ptr<void> value;
+    };
+
+    /// Ends its resources last first, since a later one may use an earlier one.
+    struct Resources : std::vector<Resource> {
+        ~Resources() {
+            while (!empty()) pop_back();
+        }
+    };
+
+    // Components end before the resources that they may point into.
+    Resources resources;
+    Schemas schemas;
+    Registry registry;
+    EntityTable entities;
+    TransformPools transforms;
+    Hierarchy hierarchy;
+    std::vector<Pool*> pools;
+    std::vector<std::unique_ptr<Group>> groups;
+    SlotMap<std::string, SceneTag> scenes;
+    SceneId current_scene;
+    unsigned open_loops = 0;
+    unsigned open_barriers = 0;
+
+private:
+    void insert(Entity entity, Pool& pool, void* value);
+    void erase(Entity entity, Pool& pool);
+    void add_world_bounds(Entity entity);
+    void release(Entity entity);
+    bool set_inactive(Entity entity, bool inactive);
+
+    std::vector<std::pair<Entity, Children>> marked_;
+    std::vector<Entity> subtree_; // Scratch.
+};
+
+/// Registers the schemas of the components that the world itself defines.
+void add_builtin_schemas(Schemas& schemas);
+
+/// An entity as messages name it: `3v0`, or `3v0 "Hip"` if it has a `Name`.
+std::string describe(const World& world, Entity entity);
+
+} // namespace orrery::detail
