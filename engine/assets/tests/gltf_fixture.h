@@ -91,8 +91,8 @@ private:
 
     static std::string list(const std::string& name, const std::vector<std::string>& items) {
         std::string text;
-        for (const std::string& item : items) text += (text.empty() ? ",\"" + name + "\":[" : ",") + item;
-        return text.empty() ? text : text + "]";
+        for (const std::string& item : items) text.append(text.empty() ? "" : ",").append(item);
+        return text.empty() ? text : ",\"" + name + "\":[" + text + "]";
     }
 
     std::vector<std::string> views_;

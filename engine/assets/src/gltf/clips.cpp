@@ -114,7 +114,7 @@ private:
             std::vector<float> times = read_keys<float>(accessor, Integers::AsDeclared);
             if (const auto early = std::ranges::is_sorted_until(times); early != times.end()) {
                 accessor.json.fail("key times must increase, but key " + std::to_string(early - times.begin()) +
-                                   " comes before the one ahead of it");
+                                   " is earlier than the one before it");
             }
             return SharedArray<float>(std::move(times));
         });

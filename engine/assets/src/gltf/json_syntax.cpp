@@ -11,6 +11,9 @@
 namespace orrery::gltf {
 namespace {
 
+/// Beyond this, the second reading would take many seconds, and nobody edits such a file by hand.
+constexpr std::size_t longest_text = std::size_t{32} << 20;
+
 struct ErrorListener final : nlohmann::json::json_sax_t {
     bool null() override { return true; }
     bool boolean(bool) override { return true; }
@@ -45,7 +48,7 @@ struct ErrorListener final : nlohmann::json::json_sax_t {
 
 std::optional<std::string> find_syntax_error(std::string_view text) {
     ErrorListener error;
-    if (nlohmann::json::sax_parse(text, &error)) return std::nullopt;
+    if (text.size() > longest_text || nlohmann::json::sax_parse(text, &error)) return std::nullopt;
     if (error.offset >= text.size()) error.cause = "the text ends too early; the file may be cut short";
 
     const std::string_view before = text.substr(0, error.offset);

@@ -13,11 +13,15 @@
 
 namespace orrery::gltf {
 
+inline bool within(float value, float bound) {
+    return std::abs(value) <= bound;
+}
+
 /// Whether no float in `value`, which holds nothing else, is NaN or larger in size than `bound`.
 template <class Floats>
 bool within(const Floats& value, float bound) {
     const auto floats = std::bit_cast<std::array<float, sizeof(Floats) / sizeof(float)>>(value);
-    return std::ranges::all_of(floats, [bound](float number) { return std::abs(number) <= bound; });
+    return std::ranges::all_of(floats, [bound](float number) { return within(number, bound); });
 }
 
 template <class Floats>
