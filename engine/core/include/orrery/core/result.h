@@ -3,6 +3,7 @@
 #include <orrery/core/assert.h>
 
 #include <concepts>
+#include <exception>
 #include <optional>
 #include <string>
 #include <utility>
@@ -13,6 +14,9 @@ namespace orrery {
 struct Error {
     std::string message;
 };
+
+/// An exception as the cause in an `Error`.
+std::string describe_exception(const std::exception_ptr& exception);
 
 /// A value or an `Error`. Test it before use: taking the value of a failure aborts with its message.
 template <class T = void>

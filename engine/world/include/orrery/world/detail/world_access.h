@@ -20,6 +20,7 @@ struct WorldAccess {
 
     /// While set, the structure is fixed and direct use of the world is a mistake.
     static void set_systems_running(World& world, bool running) { world.systems_running_ = running; }
+    static bool systems_running(const World& world) { return world.systems_running_; }
 
     static void assert_not_in_system(const World& world) { world.assert_not_in_system(); }
     static WorldState& state(World& world) { return *world.state_; }

@@ -1,0 +1,1 @@
+orrery_module(schedule USES core platform world)

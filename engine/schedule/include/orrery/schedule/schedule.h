@@ -1,0 +1,152 @@
+#pragma once
+
+#include <orrery/schedule/detail/binding.h>
+#include <orrery/schedule/profile.h>
+
+#include <exception>
+
+namespace orrery {
+
+class Schedule;
+
+namespace detail {
+struct System;
+}
+
+/// The parts of a tick, in order. Each ends in a barrier, where commands are applied. `Schedule` can add more.
+enum class Phase : std::uint32_t {
+    Startup, ///< Runs once, before the first tick.
+    Input,
+    Gameplay, ///< Where a system goes unless told otherwise.
+    Physics,  ///< Begins with the system "propagate_before_physics".
+    Animation,
+    Cleanup,
+    Transform, ///< Begins with the system "propagate".
+    Publish,
+};
+
+/// A feature: the schemas, resources and systems that it adds to a schedule and its world.
+struct Plugin {
+    std::string name;
+    std::function<void(Schedule&)> install;
+};
+
+/// Sets up a system that has just been added. Mistakes are reported by `Schedule::build`.
+class SystemOptions {
+public:
+    static constexpr std::uint32_t default_shard_size = 1024;
+
+    SystemOptions& in(Phase phase);
+
+    /// Orders this system against another, by name. Commands still wait for the barrier.
+    SystemOptions& after(std::string system);
+    SystemOptions& before(std::string system);
+
+    /// Calls the system once for each shard of its first query, on any thread. It may then write nothing but that
+    /// query's components, and read those only through it. `shard_size` is a multiple of 64 rows; lower it where each
+    /// entity is a lot of work.
+    SystemOptions& parallel(std::uint32_t shard_size = default_shard_size);
+
+    /// Runs only on ticks where `tick % ticks == offset`, with a `Time::step` to match.
+    SystemOptions& every(std::uint32_t ticks, std::uint32_t offset = 0);
+
+    /// Runs only if `condition` returns true. It takes parameters as a system does, but only reads.
+    template <class Function>
+    SystemOptions& run_if(Function condition) {
+        return add_condition(detail::bind<detail::CallableKind::Condition>(std::move(condition), world()));
+    }
+
+private:
+    friend class Schedule;
+
+    SystemOptions(Schedule& schedule, detail::System& system) : schedule_(&schedule), system_(&system) {}
+
+    World& world();
+    detail::System& change();
+    SystemOptions& add_condition(std::unique_ptr<detail::Callable> condition);
+
+    Schedule* schedule_;
+    detail::System* system_;
+};
+
+/// Orders systems and runs them on a world, which must outlive it. Call it from one thread.
+///
+/// Systems run at the same time unless one writes what the other touches. Such a pair runs in the order that `after`
+/// and `before` give, or else in the order of registration. The result is the same on any number of workers.
+class Schedule {
+public:
+    explicit Schedule(World& world);
+    ~Schedule();
+    Schedule(const Schedule&) = delete;
+    Schedule& operator=(const Schedule&) = delete;
+
+    World& world();
+
+    /// Adds a system (see parameters.h) under a name of its own. One that is added by a system that takes `World&`
+    /// starts with the next tick.
+    template <class Function>
+    SystemOptions add_system(std::string name, Function function) {
+        return add_callable(std::move(name), detail::bind<detail::CallableKind::System>(std::move(function), world()));
+    }
+
+    /// Between ticks only. False if there is no such system.
+    bool remove_system(std::string_view name);
+
+    /// Between ticks only. Nothing can come before `Startup`.
+    Phase add_phase_before(Phase next, std::string name);
+    Phase add_phase_after(Phase previous, std::string name);
+
+    /// Installs a plugin, unless one of that name has been.
+    void add_plugin(const Plugin& plugin);
+
+    void set_seed(std::uint64_t seed);
+    std::uint64_t seed() const;
+
+    /// The seconds in a tick; 1/60 at first.
+    void set_step(double seconds);
+    double step() const;
+
+    /// Makes `build` fail with every conflicting pair that only registration orders.
+    void set_strict(bool strict);
+
+    /// Sorts the systems, if they have changed; `start` and `tick` do so too. Fails on a cycle, an unknown or repeated
+    /// name, an order against the phases, or a parallel system that could race, and names the systems.
+    Result<> build();
+
+    /// Runs the `Startup` phase, unless it has run. The first `tick` does so too.
+    Result<> start(WorkerPool& workers);
+
+    /// Runs one tick. If a system throws, fails or lacks a resource, those running finish, no more start, commands not
+    /// yet applied are discarded, and the error names the system. The world is then whole, but part way through a
+    /// tick that does not count.
+    Result<> tick(WorkerPool& workers);
+
+    /// What the system behind the last failure threw, if anything.
+    std::exception_ptr exception() const;
+
+    /// How many ticks have been completed.
+    std::uint64_t ticks() const;
+
+    /// Totals since the start.
+    const CommandReport& commands() const;
+
+    /// One row for each system of a tick, in running order, as of the last `build`.
+    std::vector<SystemTime> system_times() const;
+
+    /// Records from now on when and where each system runs, up to `Trace::max_spans`.
+    void start_trace();
+    const Trace& trace() const;
+
+    /// The order of the systems in Graphviz's DOT language. Builds first.
+    Result<std::string> graph();
+
+private:
+    friend class SystemOptions;
+    struct State;
+
+    SystemOptions add_callable(std::string name, std::unique_ptr<detail::Callable> body);
+
+    std::unique_ptr<State> state_;
+};
+
+} // namespace orrery

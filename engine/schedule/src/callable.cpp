@@ -1,0 +1,35 @@
+#include <orrery/schedule/detail/callable.h>
+
+#include <orrery/world/watch.h>
+
+#include <stdexcept>
+
+namespace orrery::detail {
+
+Signature::QueryTerms Signature::add_query(std::span<const Term> terms) {
+    const bool first = queries.empty();
+    std::vector<Term>& kept = queries.emplace_back(terms.begin(), terms.end());
+    std::ranges::move(track_filters(kept), std::back_inserter(trackers));
+    for (const Term& term : kept) {
+        const TypeKey type = term.pool->component().key;
+        if (yields_data(term.role)) accesses.push_back({type, writes(term.role), first});
+        // Taking the marks reads the whole pool. The other terms look only at the structure.
+        if (term.role == Role::Changed) accesses.push_back({type, false, false, true});
+    }
+    return {kept.data(), first};
+}
+
+const Signature::Resource* Signature::add_resource(TypeKey type, bool writes, bool required) {
+    accesses.push_back({type, writes, false});
+    return &resources.emplace_back(Resource{type, required});
+}
+
+const Tracker* Signature::add_removals(Pool& pool) {
+    return trackers.emplace_back(std::make_unique<Tracker>(pool, Tracker::Kind::Removed)).get();
+}
+
+void throw_failure(const Error& error) {
+    throw std::runtime_error(error.message);
+}
+
+} // namespace orrery::detail

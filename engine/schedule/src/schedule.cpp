@@ -1,0 +1,273 @@
+#include <orrery/schedule/schedule.h>
+
+#include "stage_runner.h"
+
+#include <cmath>
+#include <set>
+
+namespace orrery {
+namespace {
+
+double microseconds(detail::Clock::duration duration) {
+    return std::chrono::duration<double, std::micro>(duration).count();
+}
+
+} // namespace
+
+struct Schedule::State {
+    explicit State(World& target) : world(target) {}
+
+    /// Runs the stages of start-up if `tick` is 0, and else those of a tick.
+    Result<> run(WorkerPool& workers, std::uint64_t tick);
+    void run_stages(const detail::TickContext& context);
+    Phase add_phase(Phase neighbour, bool after, std::string name);
+
+    void check_between_ticks() const { ORRERY_CHECK(!running, "a system cannot do this; call it between ticks"); }
+
+    World& world;
+    std::vector<detail::PhaseEntry> phases{
+        {Phase::Startup, "Startup"},     {Phase::Input, "Input"},         {Phase::Gameplay, "Gameplay"},
+        {Phase::Physics, "Physics"},     {Phase::Animation, "Animation"}, {Phase::Cleanup, "Cleanup"},
+        {Phase::Transform, "Transform"}, {Phase::Publish, "Publish"},
+    };
+    std::set<std::string> plugins;
+    detail::CommandMemory memory;
+    std::vector<std::unique_ptr<detail::System>> systems;
+    std::vector<detail::Stage> stages;
+    std::vector<detail::StageRunner> runners;
+
+    std::uint64_t seed = 0;
+    std::uint64_t ticks = 0;
+    double step = 1.0 / 60;
+
+    CommandReport report;
+    Trace trace;
+    std::exception_ptr exception;
+    bool strict = false;
+    bool built = false;
+    bool started = false;
+    bool running = false;
+    bool tracing = false;
+};
+
+Result<> Schedule::State::run(WorkerPool& workers, std::uint64_t tick) {
+    exception = nullptr;
+    running = true;
+    try {
+        run_stages(
+            {world, workers, memory, report, tracing ? &trace : nullptr, tick, step, RandomStream(seed).fork(tick)});
+    } catch (const detail::SystemFailure& failure) {
+        running = false;
+        exception = failure.exception;
+        const std::string when = tick == 0 ? "at start-up" : "on tick " + std::to_string(tick);
+        return Error{"system \"" + failure.system->name + "\" failed " + when + ": " + describe_exception(exception)};
+    } catch (...) {
+        running = false;
+        throw;
+    }
+    running = false;
+    return {};
+}
+
+// Besides the two systems that propagate, whatever was moved between ticks or after "propagate" is caught here, so
+// that no tick starts, publishes or ends with a stale matrix. With nothing to do, that costs next to nothing.
+void Schedule::State::run_stages(const detail::TickContext& context) {
+    world.propagate(&context.workers);
+    for (std::size_t index = 0; index < stages.size(); ++index) {
+        const Phase phase = stages[index].phase;
+        if ((phase == Phase::Startup) != (context.tick == 0)) continue;
+        if (phase == Phase::Publish) world.propagate(&context.workers);
+        runners[index].run(context);
+    }
+    world.propagate(&context.workers);
+}
+
+Phase Schedule::State::add_phase(Phase neighbour, bool after, std::string name) {
+    check_between_ticks();
+    const auto place = std::ranges::find(phases, neighbour, &detail::PhaseEntry::id);
+    ORRERY_CHECK(place != phases.end(), "place a phase next to one of the same schedule");
+    ORRERY_CHECK(after || neighbour != Phase::Startup, "no phase can come before Startup; use add_phase_after");
+    ORRERY_CHECK(std::ranges::count(phases, name, &detail::PhaseEntry::name) == 0,
+                 "there is a phase named " + name + " already; choose another name");
+    const auto id = static_cast<Phase>(phases.size());
+    phases.insert(after ? place + 1 : place, {id, std::move(name)});
+    return id;
+}
+
+Schedule::Schedule(World& world) : state_(std::make_unique<State>(world)) {
+    const auto propagate = [](World& target, WorkerPool& workers) { target.propagate(&workers); };
+    add_system("propagate_before_physics", propagate).in(Phase::Physics).change().opens_phase = true;
+    add_system("propagate", propagate).in(Phase::Transform).change().opens_phase = true;
+}
+
+Schedule::~Schedule() = default;
+
+World& Schedule::world() {
+    return state_->world;
+}
+
+SystemOptions Schedule::add_callable(std::string name, std::unique_ptr<detail::Callable> body) {
+    ORRERY_CHECK(!detail::WorldAccess::systems_running(world()),
+                 "add systems between ticks, or from one that takes World&");
+    auto system = std::make_unique<detail::System>();
+    system->name_hash = hash_name(name);
+    system->trace_name = static_cast<std::uint32_t>(state_->trace.names.size());
+    system->name = state_->trace.names.emplace_back(std::move(name));
+    system->body = std::move(body);
+    state_->built = false;
+    return {*this, *state_->systems.emplace_back(std::move(system))};
+}
+
+bool Schedule::remove_system(std::string_view name) {
+    state_->check_between_ticks();
+    if (std::erase_if(state_->systems, [&](const auto& system) { return system->name == name; }) == 0) return false;
+    state_->runners.clear();
+    state_->stages.clear();
+    state_->built = false;
+    return true;
+}
+
+Phase Schedule::add_phase_before(Phase next, std::string name) {
+    return state_->add_phase(next, false, std::move(name));
+}
+
+Phase Schedule::add_phase_after(Phase previous, std::string name) {
+    return state_->add_phase(previous, true, std::move(name));
+}
+
+void Schedule::add_plugin(const Plugin& plugin) {
+    if (state_->plugins.insert(plugin.name).second) plugin.install(*this);
+}
+
+void Schedule::set_seed(std::uint64_t seed) {
+    state_->seed = seed;
+}
+
+std::uint64_t Schedule::seed() const {
+    return state_->seed;
+}
+
+void Schedule::set_step(double seconds) {
+    ORRERY_CHECK(std::isfinite(seconds) && seconds > 0, "give a step of more than zero seconds");
+    state_->step = seconds;
+}
+
+double Schedule::step() const {
+    return state_->step;
+}
+
+void Schedule::set_strict(bool strict) {
+    state_->strict = strict;
+    state_->built = false;
+}
+
+Result<> Schedule::build() {
+    state_->check_between_ticks();
+    if (state_->built) return {};
+    Result<std::vector<detail::Stage>> stages = detail::plan(state_->systems, state_->phases, state_->strict);
+    if (!stages) return stages.error();
+    state_->runners.clear();
+    state_->stages = *std::move(stages);
+    for (const detail::Stage& stage : state_->stages) state_->runners.emplace_back(stage);
+    for (const auto& system : state_->systems) system->planned = true;
+    state_->built = true;
+    return {};
+}
+
+Result<> Schedule::start(WorkerPool& workers) {
+    if (Result<> built = build(); !built || state_->started) return built;
+    if (Result<> ran = state_->run(workers, 0); !ran) return ran;
+    state_->started = true;
+    return build(); // Start-up may have added systems.
+}
+
+Result<> Schedule::tick(WorkerPool& workers) {
+    if (Result<> started = start(workers); !started) return started;
+    if (Result<> ran = state_->run(workers, state_->ticks + 1); !ran) return ran;
+    ++state_->ticks;
+    return {};
+}
+
+std::exception_ptr Schedule::exception() const {
+    return state_->exception;
+}
+
+std::uint64_t Schedule::ticks() const {
+    return state_->ticks;
+}
+
+const CommandReport& Schedule::commands() const {
+    return state_->report;
+}
+
+std::vector<SystemTime> Schedule::system_times() const {
+    std::vector<SystemTime> times;
+    for (const detail::Stage& stage : state_->stages) {
+        if (stage.phase == Phase::Startup) continue;
+        for (const detail::System* system : stage.systems) {
+            const auto runs = static_cast<double>(std::max<std::uint64_t>(system->run_count, 1));
+            times.push_back({system->name, stage.phase_name, system->run_count, system->last_shard_count,
+                             microseconds(system->total_time) / runs, microseconds(system->longest_time)});
+        }
+    }
+    return times;
+}
+
+void Schedule::start_trace() {
+    state_->tracing = true;
+}
+
+const Trace& Schedule::trace() const {
+    return state_->trace;
+}
+
+Result<std::string> Schedule::graph() {
+    if (Result<> built = build(); !built) return built.error();
+    return detail::to_dot(state_->stages);
+}
+
+World& SystemOptions::world() {
+    return schedule_->world();
+}
+
+detail::System& SystemOptions::change() {
+    Schedule::State& state = *schedule_->state_;
+    const auto is_this = [&](const auto& system) { return system.get() == system_; };
+    ORRERY_CHECK(std::ranges::any_of(state.systems, is_this), "this system has been removed; add it again");
+    ORRERY_CHECK(!state.running || !system_->planned, "change a system's options between ticks");
+    state.built = false;
+    return *system_;
+}
+
+SystemOptions& SystemOptions::in(Phase phase) {
+    change().phase = phase;
+    return *this;
+}
+
+SystemOptions& SystemOptions::after(std::string system) {
+    change().after.push_back(std::move(system));
+    return *this;
+}
+
+SystemOptions& SystemOptions::before(std::string system) {
+    change().before.push_back(std::move(system));
+    return *this;
+}
+
+SystemOptions& SystemOptions::parallel(std::uint32_t shard_size) {
+    change().shard_size = shard_size;
+    return *this;
+}
+
+SystemOptions& SystemOptions::every(std::uint32_t ticks, std::uint32_t offset) {
+    change().period = ticks;
+    change().offset = offset;
+    return *this;
+}
+
+SystemOptions& SystemOptions::add_condition(std::unique_ptr<detail::Callable> condition) {
+    change().conditions.push_back(std::move(condition));
+    return *this;
+}
+
+} // namespace orrery

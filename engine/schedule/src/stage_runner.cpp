@@ -1,0 +1,199 @@
+#include "stage_runner.h"
+
+#include <stdexcept>
+
+namespace orrery::detail {
+namespace {
+
+template <class Work>
+void on_behalf_of(const System& system, Work work) {
+    try {
+        work();
+    } catch (...) {
+        throw SystemFailure{&system, std::current_exception()};
+    }
+}
+
+/// Holds the world's structure still for as long as it lives.
+class SystemsRunning {
+public:
+    explicit SystemsRunning(World& world) : world_(world) { WorldAccess::set_systems_running(world_, true); }
+    ~SystemsRunning() { WorldAccess::set_systems_running(world_, false); }
+    SystemsRunning(const SystemsRunning&) = delete;
+    SystemsRunning& operator=(const SystemsRunning&) = delete;
+
+private:
+    World& world_;
+};
+
+void find_resources(Callable& callable, const World& world) {
+    for (Signature::Resource& resource : callable.signature.resources) {
+        resource.value = WorldAccess::find_resource(world, resource.type);
+    }
+}
+
+/// Decides what can be known before any system of the stage runs.
+void prepare(System& system, const TickContext& context) {
+    system.runs = context.tick % system.period == system.offset;
+    system.shard_count = 1;
+    if (system.runs) {
+        system.time = {context.tick, static_cast<float>(context.step * system.period),
+                       context.step * static_cast<double>(context.tick)};
+        find_resources(*system.body, context.world);
+        for (const auto& condition : system.conditions) find_resources(*condition, context.world);
+        if (system.parallel()) {
+            system.driver = choose_driver(system.body->signature.queries.front());
+            if (system.driver.rows > 0) system.shard_count = (system.driver.rows - 1) / *system.shard_size + 1;
+        }
+    }
+    while (system.shards.size() < system.shard_count) system.shards.push_back(std::make_unique<Shard>(context.memory));
+}
+
+void get_ready(const Callable& callable) {
+    for (const Signature::Resource& resource : callable.signature.resources) {
+        if (resource.value || !resource.required) continue;
+        throw std::runtime_error("the world has no resource " + std::string(resource.type->name) +
+                                 "; set it first, or take it as a pointer");
+    }
+    for (const auto& tracker : callable.signature.trackers) tracker->latch();
+}
+
+Call make_call(const System& system, const TickContext& context, RowRange rows, Shard& shard) {
+    return {context.world, context.workers, system.time, context.random.fork(system.name_hash), rows, shard.commands};
+}
+
+/// Asks the conditions. A system that they hold back keeps its unseen changes for its next run.
+void open(System& system, const TickContext& context) {
+    for (const auto& condition : system.conditions) {
+        if (!system.runs) return;
+        get_ready(*condition);
+        system.runs = condition->call(make_call(system, context, {}, *system.shards.front()));
+    }
+    if (system.runs) get_ready(*system.body);
+}
+
+void run_shard(const System& system, std::uint32_t index, unsigned worker, const TickContext& context) {
+    if (!system.runs) return;
+    Shard& shard = *system.shards[index];
+    const RowRange rows =
+        system.parallel() ? RowRange{index * *system.shard_size, (index + 1) * *system.shard_size} : RowRange{};
+    shard.worker = worker;
+    shard.start = Clock::now();
+    system.body->call(make_call(system, context, rows, shard));
+    shard.end = Clock::now();
+}
+
+void record_time(System& system, const TickContext& context) {
+    if (!system.runs) return;
+    Clock::duration time{};
+    for (std::uint32_t index = 0; index < system.shard_count; ++index) {
+        const Shard& shard = *system.shards[index];
+        time += shard.end - shard.start;
+        if (!context.trace) continue;
+        if (context.trace->spans.size() < Trace::max_spans) {
+            context.trace->spans.push_back(
+                {shard.start, shard.end, context.tick, system.trace_name, index, shard.worker});
+        } else {
+            ++context.trace->omitted;
+        }
+    }
+    ++system.run_count;
+    system.last_shard_count = system.shard_count;
+    system.total_time += time;
+    system.longest_time = std::max(system.longest_time, time);
+}
+
+} // namespace
+
+void StageRunner::run(const TickContext& context) {
+    for (System* system : stage_.systems) prepare(*system, context);
+    try {
+        if (System& alone = *stage_.systems.front(); alone.exclusive()) {
+            on_behalf_of(alone, [&] {
+                open(alone, context);
+                run_shard(alone, 0, 0, context);
+            });
+        } else {
+            update_graph();
+            const SystemsRunning running(context.world);
+            context.workers.run(graph_, [&](TaskId id, unsigned worker) {
+                const Task task = tasks_[id];
+                on_behalf_of(*task.system, [&] {
+                    if (task.shard == Task::whole || task.shard == Task::open) open(*task.system, context);
+                    if (task.shard == Task::open || task.shard == Task::join) return;
+                    run_shard(*task.system, task.shard == Task::whole ? 0 : task.shard, worker, context);
+                });
+            });
+        }
+        apply_commands(context);
+    } catch (...) {
+        for (const System* system : stage_.systems) {
+            for (const auto& shard : system->shards) shard->commands.clear();
+        }
+        throw;
+    }
+    for (System* system : stage_.systems) record_time(*system, context);
+}
+
+bool StageRunner::runs_by_shard(const Edge& edge) const {
+    const System& before = *stage_.systems[edge.before];
+    const System& after = *stage_.systems[edge.after];
+    return edge.by_shard && before.shard_count > 1 && before.shard_count == after.shard_count &&
+           before.driver.same_order(after.driver);
+}
+
+void StageRunner::update_graph() {
+    bool changed = shape_.empty();
+    shape_.resize(stage_.systems.size() + stage_.edges.size());
+    auto known = shape_.begin();
+    const auto note = [&](std::uint32_t value) { changed |= std::exchange(*known++, value) != value; };
+    for (const System* system : stage_.systems) note(system->shard_count);
+    for (const Edge& edge : stage_.edges) note(runs_by_shard(edge) ? 1 : 0);
+    if (!changed) return;
+
+    graph_.clear();
+    tasks_.clear();
+    first_tasks_.clear();
+    const auto add_task = [&](System* system, std::uint32_t shard) {
+        tasks_.push_back({system, shard});
+        return graph_.add_tasks();
+    };
+    for (System* system : stage_.systems) {
+        const TaskId first =
+            first_tasks_.emplace_back(add_task(system, system->shard_count == 1 ? Task::whole : Task::open));
+        if (system->shard_count == 1) continue;
+        for (std::uint32_t shard = 0; shard < system->shard_count; ++shard)
+            graph_.add_edge(first, add_task(system, shard));
+        const TaskId join = add_task(system, Task::join);
+        for (TaskId shard = first + 1; shard < join; ++shard) graph_.add_edge(shard, join);
+    }
+    for (const Edge& edge : stage_.edges) {
+        const TaskId before = first_tasks_[edge.before];
+        const TaskId after = first_tasks_[edge.after];
+        if (runs_by_shard(edge)) {
+            // Opening to opening as well, which passes on what the first one waits for.
+            for (TaskId offset = 0; offset <= stage_.systems[edge.before]->shard_count; ++offset) {
+                graph_.add_edge(before + offset, after + offset);
+            }
+        } else {
+            graph_.add_edge(first_tasks_[edge.before + 1] - 1, after);
+        }
+    }
+}
+
+void StageRunner::apply_commands(const TickContext& context) const {
+    const auto each_list = [&](auto visit) {
+        for (const System* system : stage_.systems) {
+            if (!system->body->signature.takes_commands) continue;
+            on_behalf_of(*system, [&] {
+                for (std::uint32_t shard = 0; shard < system->shard_count; ++shard)
+                    visit(system->shards[shard]->commands);
+            });
+        }
+    };
+    Barrier barrier(context.world, context.report);
+    each_list([&](CommandList& list) { barrier.mark(list); });
+    each_list([&](CommandList& list) { barrier.apply(list); });
+}
+
+} // namespace orrery::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <orrery/schedule/schedule.h>
+
+#include <optional>
+
+namespace orrery::detail {
+
+using Clock = std::chrono::steady_clock;
+
+/// What one call of a system leaves behind. It has cache lines of its own.
+struct Shard {
+    explicit Shard(CommandMemory& memory) : commands(memory) {}
+
+    CommandList commands;
+    Clock::time_point start;
+    Clock::time_point end;
+    unsigned worker = 0;
+};
+
+struct System {
+    bool exclusive() const { return body->signature.takes_world; }
+    bool parallel() const { return shard_size.has_value(); }
+
+    // As declared.
+    std::string name;
+    std::unique_ptr<Callable> body;
+    std::vector<std::unique_ptr<Callable>> conditions;
+    Phase phase = Phase::Gameplay;
+    std::vector<std::string> after;
+    std::vector<std::string> before;
+    std::optional<std::uint32_t> shard_size;
+    std::uint32_t period = 1;
+    std::uint32_t offset = 0;
+    bool opens_phase = false; ///< Documented to come first, so strict mode has nothing to say of it.
+    std::uint64_t name_hash = 0;
+    std::uint32_t trace_name = 0;
+    bool planned = false;
+
+    // For the current tick.
+    Time time;
+    Driver driver{};
+    std::uint32_t shard_count = 1;
+    bool runs = false;
+    std::vector<std::unique_ptr<Shard>> shards;
+
+    // Since it was added.
+    std::uint64_t run_count = 0;
+    std::uint32_t last_shard_count = 0;
+    Clock::duration total_time{};
+    Clock::duration longest_time{};
+};
+
+} // namespace orrery::detail
