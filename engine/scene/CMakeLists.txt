@@ -1,0 +1,1 @@
+orrery_module(scene USES core assets schedule snapshot world)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <orrery/assets/assets.h>
+#include <orrery/schedule/schedule.h>
+
+namespace orrery {
+
+/// On the entity that holds a spawned model. The model's nodes are its descendants.
+struct ModelInstance {
+    Handle<Model> model;
+};
+
+/// On each node of a spawned model.
+struct ModelPart {
+    Entity instance;        ///< The entity with the `ModelInstance`.
+    std::uint32_t node = 0; ///< An index into `Model::nodes`.
+};
+
+/// Something to draw at the entity's `WorldTransform`.
+struct MeshInstance {
+    Handle<Mesh> mesh;
+    Handle<Skin> skin; ///< Null for a rigid mesh.
+};
+
+/// Gives the world an `Assets` resource, unless it has one, and the schemas of the components above.
+Plugin scene_plugin();
+
+/// Spawns an entity at `placement` and, under it, one for each node of the model, with its `Name`, `Transform`,
+/// `MeshInstance` and `Bounds` as far as it has them. Fails, and spawns nothing, if the world's `Assets` lack the model
+/// or its nodes are not listed parents first.
+Result<Entity> spawn_model(World& world, Handle<Model> model, const Transform& placement = {});
+
+/// The nodes of a spawned model by their index in `Model::nodes`; null for one that is no longer under `instance`.
+std::vector<Entity> model_parts(const World& world, Entity instance);
+
+/// The hash of the world, with asset handles counted by their stable ids.
+std::uint64_t state_hash(const World& world);
+
+} // namespace orrery

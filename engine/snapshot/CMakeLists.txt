@@ -1,0 +1,1 @@
+orrery_module(snapshot USES core PUBLIC Threads::Threads)
