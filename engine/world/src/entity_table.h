@@ -13,6 +13,7 @@ struct EntityRecord {
     bool switched_off = false;
     bool inactive = false; ///< It or an ancestor is switched off.
     bool marked = false;   ///< For destruction.
+    bool ending = false;   ///< In a batch that is being destroyed.
 };
 
 /// Gives out ids from the registry's own entity storage, and retires spent slots, which EnTT would wrap.

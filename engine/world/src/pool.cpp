@@ -96,6 +96,20 @@ void Pool::erase_row(Row row) {
     }
 }
 
+void Pool::erase_each(std::span<const Entity> ending) {
+    const bool only_bytes = !type_.destroy && row_trackers_.empty() && removal_trackers_.empty() && !any_hidden();
+    for (auto entity = ending.rbegin(); entity != ending.rend(); ++entity) {
+        const Row row = find_row(*entity);
+        if (row == no_row) continue;
+        if (!only_bytes) {
+            erase_row(row);
+            continue;
+        }
+        if (row != rows() - 1) copy_small(at(row), at(rows() - 1), type_.size);
+        swap_and_pop(end() - (row + 1));
+    }
+}
+
 void Pool::swap_rows(Row first, Row second) {
     if (first == second) return;
     const auto spare = static_cast<Row>(capacity_);

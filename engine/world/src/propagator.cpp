@@ -14,6 +14,19 @@ constexpr std::size_t parallel_rows = 8192;
 
 constexpr std::uint64_t full_word = ~std::uint64_t{0};
 
+/// Appends the rows of a word and returns the new end. It writes up to seven rows past that: with no branch for
+/// each row there is little to mispredict.
+Row* list_rows(std::uint32_t word, std::uint64_t bits, Row* next) {
+    Row* const end = next + std::popcount(bits);
+    if (bits == full_word) return std::iota(next, next + 64, word * 64), end;
+    do {
+        // The top bit spares countr_zero its test for zero, which the compiler would make a branch.
+        for (int step = 0; step < 8; ++step, bits &= bits - 1)
+            *next++ = word * 64 + std::countr_zero(bits | std::uint64_t{1} << 63);
+    } while (bits != 0);
+    return end;
+}
+
 } // namespace
 
 Propagator::Propagator(const TransformPools& pools)
@@ -95,7 +108,10 @@ void Propagator::collect_changes(Tracker& tracker, const Pool& pool) {
 std::size_t Propagator::spread(const Hierarchy& hierarchy) {
     RowSet& dirty = dirty_.rows();
     std::size_t count = 0;
-    dirty.each_word([&](std::uint32_t, std::uint64_t bits) { count += std::popcount(bits); });
+    dirty.each_word([&](std::uint32_t word, std::uint64_t bits) {
+        count += std::popcount(bits);
+        __builtin_prefetch(&near_parents_[std::size_t{word} * 64]);
+    });
     if (count == 0 || count == pools_.locals.count()) return count;
 
     count = 0;
@@ -116,36 +132,22 @@ std::size_t Propagator::spread(const Hierarchy& hierarchy) {
 }
 
 void Propagator::compute(std::uint32_t first_word, std::uint32_t end_word, Part part) const {
-    constexpr std::size_t batch_rows = 128;
+    constexpr std::ptrdiff_t batch_rows = 1024;
     std::array<Row, batch_rows + 64> rows;
-    std::size_t count = 0;
+    Row* end = rows.data();
     const auto flush = [&] {
-        const std::span batch(rows.data(), std::exchange(count, 0));
+        const std::span batch(rows.data(), std::exchange(end, rows.data()));
         compute_world_transforms(pools_, parents_.data(), batch);
         if (!pools_.world_bounds.empty()) compute_world_bounds(pools_, batch);
     };
 
     const RowSet& dirty = dirty_.rows();
-    const Transform* const locals = pools_.locals.column<Transform>();
-    const WorldTransform* const worlds = pools_.worlds.column<WorldTransform>();
-    for (std::uint32_t word = first_word; (word = dirty.next_word(word, end_word)) < end_word; ++word) {
-        std::uint64_t bits = dirty.word(word);
+    dirty.each_word(first_word, end_word, [&](std::uint32_t word, std::uint64_t bits) {
         if (part != Part::All) bits &= part == Part::Spine ? spine_.word(word) : ~spine_.word(word);
         pools_.worlds.mark_word_shared(word, bits);
-        if (bits == full_word) {
-            std::iota(rows.data() + count, rows.data() + count + 64, word * 64);
-            count += 64;
-        } else {
-            // The hardware cannot guess scattered rows, so their misses are started here and overlap.
-            each_row(word, bits, [&](Row row) {
-                __builtin_prefetch(locals + row);
-                __builtin_prefetch(worlds + row);
-                __builtin_prefetch(&parents_[row]);
-                rows[count++] = row;
-            });
-        }
-        if (count >= batch_rows) flush();
-    }
+        end = list_rows(word, bits, end);
+        if (end - rows.data() >= batch_rows) flush();
+    });
     flush();
 }
 

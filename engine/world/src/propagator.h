@@ -29,7 +29,7 @@ public:
 private:
     enum class Part : std::uint8_t { All, Spine, Rest };
 
-    static constexpr Row chunk_rows = 4096;
+    static constexpr Row chunk_rows = 64 * 64; // A word of a RowSet's summary.
 
     void grow(Row rows);
     void collect_changes(Tracker& tracker, const Pool& pool);

@@ -3,22 +3,26 @@
 namespace orrery::detail {
 
 void RowSet::grow(std::size_t rows) {
-    const std::size_t pages = (rows + std::size_t{64} * page_words - 1) / (std::size_t{64} * page_words);
-    if (pages <= pages_.size()) return;
-    words_.resize(pages * page_words);
-    pages_.resize(pages);
+    const std::size_t words = (rows + 511) / 512 * 8; // Whole cache lines.
+    if (words <= words_.size()) return;
+    summary_.resize((words + 63) / 64);
+    words_.resize(words);
 }
 
 void RowSet::insert_range_shared(Row first, std::uint32_t count) {
-    for (const Row end = first + count; first < end; first = (first / 64 + 1) * 64) {
-        insert_word_shared(first / 64, low_bits(end - first) << first % 64);
-    }
+    const auto set_range = [](AlignedVector<std::uint64_t>& words, std::uint32_t begin, std::uint32_t end) {
+        for (; begin < end; begin = (begin / 64 + 1) * 64)
+            set_shared(words[begin / 64], low_bits(end - begin) << begin % 64);
+    };
+    if (count == 0) return;
+    set_range(words_, first, first + count);
+    set_range(summary_, first / 64, (first + count + 63) / 64);
 }
 
 void RowSet::clear() {
-    for (auto page = pages_.begin(); (page = std::find(page, pages_.end(), Page::Used)) != pages_.end(); ++page) {
-        std::fill_n(words_.begin() + (page - pages_.begin()) * page_words, page_words, 0);
-        *page = Page::Empty;
+    for (std::uint32_t group = 0; group < summary_.size(); ++group) {
+        each_row(group, summary_[group], [&](std::uint32_t index) { words_[index] = 0; });
+        summary_[group] = 0;
     }
 }
 

@@ -98,6 +98,7 @@ bool World::destroy(Entity entity, Children children) {
 }
 
 void World::destroy(std::span<const Entity> entities, Children children) {
+    if (state_->open_loops == 0) return restructure().destroy(entities, children);
     for (const Entity entity : entities) destroy(entity, children);
 }
 

@@ -1,5 +1,7 @@
 #include "world_state.h"
 
+#include <ranges>
+
 namespace orrery::detail {
 
 WorldState::WorldState(const WorldOptions& options)
@@ -92,18 +94,42 @@ void WorldState::destroy_marked() {
 }
 
 void WorldState::destroy(Entity entity, Children children) {
-    if (!hierarchy.contains(entity)) return release(entity);
+    if (!hierarchy.contains(entity)) return release({&entity, 1});
     if (children == Children::Detach) detach_children(entity);
-    subtree_.clear();
-    hierarchy.walk(entity, [&](Entity node) { return subtree_.push_back(node), true; });
-    hierarchy.erase(subtree_);
-    // Last first, because ids are reused in the opposite order: the next subtree gets this one's, parents first.
-    for (auto node = subtree_.rbegin(); node != subtree_.rend(); ++node) release(*node);
+    ending_.clear();
+    hierarchy.walk(entity, [&](Entity node) { return ending_.push_back(node), true; });
+    hierarchy.erase(ending_);
+    release(ending_);
 }
 
-void WorldState::release(Entity entity) {
-    each_pool_of(entity, [&](Pool& pool) { erase(entity, pool); });
-    entities.release(entity);
+void WorldState::destroy(std::span<const Entity> doomed, Children children) {
+    // In batches, which are small enough to stay in the cache from one pool to the next.
+    std::array<Entity, 256> batch;
+    std::size_t count = 0;
+    for (auto next = doomed.rbegin(); next != doomed.rend(); ++next) {
+        if (!entities.alive(*next)) continue;
+        if (hierarchy.contains(*next)) {
+            destroy(*next, children);
+        } else if (!std::exchange(entities[*next].ending, true)) {
+            batch[batch.size() - ++count] = *next;
+            if (count == batch.size()) release(std::span(batch).last(std::exchange(count, 0)));
+        }
+    }
+    release(std::span(batch).last(count));
+}
+
+// Last first: removing the end of a pool moves nothing, and the ids come up for reuse in the order given.
+void WorldState::release(std::span<const Entity> ending) {
+    std::uint64_t bits = 0;
+    for (const Entity entity : ending) bits |= entities[entity].pools;
+    each_pool_in(bits, [&](Pool& pool) {
+        if (&pool == &transforms.locals || &pool == &transforms.worlds) return;
+        if (pool.group) {
+            for (const Entity entity : ending | std::views::reverse) pool.group->evict(entity);
+        }
+        pool.erase_each(ending);
+    });
+    for (const Entity entity : ending | std::views::reverse) entities.release(entity);
 }
 
 void WorldState::reparent(Entity node, Entity parent, const std::optional<Decomposition>& new_local) {

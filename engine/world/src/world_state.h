@@ -28,6 +28,8 @@ public:
 
     void mark_for_destruction(Entity entity, Children children);
     void destroy(Entity entity, Children children);
+    /// Skips stale and repeated handles.
+    void destroy(std::span<const Entity> doomed, Children children);
     /// Destroys the marked entities, unless a loop or a barrier is still open.
     void destroy_marked();
 
@@ -41,10 +43,16 @@ public:
 
     template <class Visit>
     void each_pool_of(Entity entity, Visit visit) {
-        for (std::uint64_t bits = entities[entity].pools; bits != 0; bits &= bits - 1) {
-            for (std::size_t number = std::countr_zero(bits); number < pools.size(); number += 64) {
-                if (pools[number]->contains(entity)) visit(*pools[number]);
-            }
+        each_pool_in(entities[entity].pools, [&](Pool& pool) {
+            if (pool.contains(entity)) visit(pool);
+        });
+    }
+
+    template <class Visit>
+    void each_pool_in(std::uint64_t bits, Visit visit) {
+        for (; bits != 0; bits &= bits - 1) {
+            for (std::size_t number = std::countr_zero(bits); number < pools.size(); number += 64)
+                visit(*pools[number]);
         }
     }
 
@@ -80,11 +88,11 @@ private:
     void insert(Entity entity, Pool& pool, void* value);
     void erase(Entity entity, Pool& pool);
     void add_world_bounds(Entity entity);
-    void release(Entity entity);
+    void release(std::span<const Entity> ending);
     bool set_inactive(Entity entity, bool inactive);
 
     std::vector<std::pair<Entity, Children>> marked_;
-    std::vector<Entity> subtree_; // Scratch.
+    std::vector<Entity> ending_; // Scratch.
 };
 
 /// Registers the schemas of the components that the world itself defines.

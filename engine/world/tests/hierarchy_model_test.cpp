@@ -30,9 +30,10 @@ public:
     void spawn_tree(std::uint32_t size, Entity under) {
         const std::size_t first = living_.size();
         spawn(under);
-        const std::uint32_t reach = random_.chance(0.3F) ? 8 : size;
+        // Mostly bushes; now and then a small tree is a chain with the odd fork.
+        const bool chain = size <= 100 && random_.chance(0.1F);
         for (std::uint32_t made = 1; made < size; ++made) {
-            spawn(living_[first + made - 1 - random_.below(std::min(made, std::max(reach, made / 8)))]);
+            spawn(living_[first + (chain && random_.chance(0.97F) ? made - 1 : random_.below(made))]);
         }
     }
 

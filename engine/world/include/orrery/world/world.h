@@ -149,6 +149,13 @@ public:
         return {pool<T>(), entity};
     }
 
+    /// `get` and `edit` for one type with its pool already found, which is faster in a loop. Usable for as long as the
+    /// world lives.
+    template <class T>
+    Lookup<T> lookup() {
+        return Lookup<T>(pool<T>());
+    }
+
     /// A query, usable for as long as the world lives. `Changed` and `Added` need a reader: see `Watch`.
     template <class... Terms>
     Query<Terms...> query() {

@@ -75,6 +75,8 @@ public:
     void* append_uninitialized(std::span<const Entity> entities);
     void replace(Row row, void* value);
     void erase_row(Row row);
+    /// For packed pools: erases those of the entities that it holds, last first.
+    void erase_each(std::span<const Entity> ending);
     void swap_rows(Row first, Row second);
     void set_active(Row row, bool active);
 
