@@ -12,3 +12,6 @@ set_source_files_properties(src/files.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_
 add_library(orrery_allocation_counter OBJECT src/allocations.cpp)
 target_link_libraries(orrery_allocation_counter PUBLIC orrery_testing)
 orrery_enable_warnings(orrery_allocation_counter)
+
+add_test(NAME layers.AnUpwardIncludeIsRefused COMMAND ${CMAKE_COMMAND}
+    -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/layers -P ${CMAKE_CURRENT_SOURCE_DIR}/test_layer_check.cmake)

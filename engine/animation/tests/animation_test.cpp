@@ -1,0 +1,75 @@
+#include <orrery/animation/animation.h>
+#include <orrery/platform/worker_pool.h>
+
+#include <gmock/gmock.h>
+
+namespace orrery {
+namespace {
+
+/// Node 0 rests at x=-1 and `slide` takes it from 0 to 8 in two seconds. `lift` moves node 1. Nothing moves node 2.
+class AnimationTest : public ::testing::Test {
+public:
+    AnimationTest() {
+        schedule.add_plugin(animation_plugin());
+        schedule.set_step(0.75);
+        schedule.set_strict(true);
+        Assets& assets = world.resource<Assets>();
+        slide = assets.add("slide", Clip{"slide", 2, {{.node = 0, .translation = {{0, 2}, {{0, 0, 0}, {8, 0, 0}}}}}});
+        lift = assets.add("lift", Clip{"lift", 0, {{.node = 1, .translation = {{0}, {{0, 5, 0}}}}}});
+        const Model model{.nodes = {{.transform = Transform::at(-1, 0, 0)}, {.parent = 0}, {}}, .clips = {slide, lift}};
+        instance = *spawn_model(world, assets.add("model", model));
+        parts = model_parts(world, instance);
+    }
+
+    glm::vec3 tick() {
+        EXPECT_TRUE(schedule.tick(*workers));
+        return world.get<WorldTransform>(parts[1])->position();
+    }
+
+    std::vector<float> path(const Animator& animator) {
+        EXPECT_TRUE(animate(world, instance, animator));
+        return {tick().x, tick().x, tick().x, tick().x};
+    }
+
+    World world;
+    Schedule schedule{world};
+    std::unique_ptr<WorkerPool> workers = *WorkerPool::create(1);
+    Handle<Clip> slide;
+    Handle<Clip> lift;
+    Entity instance;
+    std::vector<Entity> parts;
+};
+
+TEST_F(AnimationTest, LoopsHoldsAndPlaysBackwards) {
+    EXPECT_THAT(path({.clip = slide}), ::testing::ElementsAre(3, 6, 1, 4));
+    EXPECT_THAT(path({.clip = slide, .loop = false}), ::testing::ElementsAre(3, 6, 8, 8));
+    EXPECT_THAT(path({.clip = slide, .speed = -1}), ::testing::ElementsAre(5, 2, 7, 4));
+}
+
+TEST_F(AnimationTest, ChangingTheClipPutsWhatItDoesNotMoveBackToRest) {
+    ASSERT_TRUE(animate(world, instance, {.clip = slide}));
+    tick();
+    world.edit<Animator>(instance)->clip = lift;
+    EXPECT_EQ(tick(), glm::vec3(-1, 5, 0));
+    world.edit<Animator>(instance)->clip = {};
+    EXPECT_EQ(tick(), glm::vec3(-1, 0, 0));
+}
+
+TEST_F(AnimationTest, NodesThatNoClipMovesStayClean) {
+    ASSERT_TRUE(animate(world, instance, {.clip = slide}));
+    Watch<Changed<WorldTransform>> moved(world);
+    tick();
+    (void)moved.poll();
+    tick();
+    EXPECT_EQ(moved.poll().count(), 2U);
+}
+
+TEST_F(AnimationTest, RefusesWhatIsNoModelAndAClipOfAnother) {
+    const Handle<Clip> foreign = world.resource<Assets>().add("foreign", Clip{});
+    EXPECT_THAT(animate(world, parts[0], {}).error().message, ::testing::HasSubstr("not a spawned model"));
+    EXPECT_THAT(animate(world, instance, {foreign}).error().message, ::testing::HasSubstr("another model"));
+    EXPECT_FALSE(world.has<Animator>(instance));
+}
+
+} // namespace
+} // namespace orrery

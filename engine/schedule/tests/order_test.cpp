@@ -1,0 +1,118 @@
+#include "fixture.h"
+
+namespace orrery::fixtures {
+namespace {
+
+using Order = ScheduleTest;
+
+TEST_F(Order, ConflictingSystemsRunAsRegisteredUnlessToldOtherwise) {
+    schedule.add_system("a", logs("a"));
+    schedule.add_system("b", logs("b"));
+    schedule.add_system("c", logs("c"));
+    EXPECT_EQ(run(2), "abcabc");
+    schedule.add_system("d", logs("d")).after("a").before("b");
+    EXPECT_EQ(run(), "adbc");
+    EXPECT_TRUE(schedule.remove_system("c"));
+    EXPECT_FALSE(schedule.remove_system("c"));
+    EXPECT_EQ(run(), "adb");
+}
+
+TEST_F(Order, WaitingForALaterSystemDoesNotLetAConflictingOneOvertake) {
+    schedule.add_system("a", logs("a")).after("c");
+    schedule.add_system("b", logs("b"));
+    schedule.add_system("c", [] {});
+    EXPECT_EQ(run(), "ab");
+}
+
+TEST_F(Order, PhasesRunInOrderAndUsersCanAddThem) {
+    const Phase thinking = schedule.add_phase_after(Phase::Input, "Thinking");
+    const Phase late = schedule.add_phase_before(Phase::Publish, "Late");
+    const std::pair<Phase, const char*> systems[] = {
+        {Phase::Publish, "9"},   {late, "8"},           {Phase::Transform, "7"}, {Phase::Cleanup, "6"},
+        {Phase::Animation, "5"}, {Phase::Physics, "4"}, {Phase::Gameplay, "3"},  {thinking, "2"},
+        {Phase::Input, "1"},     {Phase::Startup, "0"}};
+    for (const auto& [phase, name] : systems) schedule.add_system(name, logs(name)).in(phase);
+    EXPECT_EQ(run(2), "0123456789123456789");
+    EXPECT_EQ(schedule.system_times()[1].phase, "Thinking");
+}
+
+TEST_F(Order, ACycleIsAnErrorThatNamesItsSystems) {
+    schedule.add_system("bystander", [] {}).after("a");
+    schedule.add_system("a", [] {}).after("c");
+    schedule.add_system("b", [] {}).after("a");
+    schedule.add_system("c", [] {}).after("b");
+    EXPECT_THAT(failure(), AllOf(HasSubstr(R"(cycle: "c" -> "a" -> "b" -> "c")"), Not(HasSubstr("bystander"))));
+}
+
+TEST_F(Order, StrictModeReportsEveryPairThatOnlyRegistrationOrders) {
+    schedule.set_strict(true);
+    schedule.add_system("write", [](Query<Health>) {});
+    schedule.add_system("read", [](Query<const Health>) {});
+    schedule.add_system("look", [](Lookup<const Health>) {});
+    schedule.add_system("ordered", [](Query<Health>) {}).after("read").after("look").after("write");
+    schedule.add_system("last", [](Query<Health>) {}).after("ordered");
+    schedule.add_system("apart", [](Query<Speed, With<Health>>, Commands) {});
+    schedule.add_system("physics", [](Query<Health>) {}).in(Phase::Physics);
+    EXPECT_THAT(failure(), ::testing::EndsWith("after():\n"
+                                               R"(  "write" and "read", over orrery::fixtures::Health)"
+                                               "\n"
+                                               R"(  "write" and "look", over orrery::fixtures::Health)"));
+}
+
+TEST_F(Order, MistakesAreErrorsThatNameTheSystem) {
+    schedule.add_system("early", [] {}).in(Phase::Input);
+    const auto error_of = [&](auto function, FunctionRef<void(SystemOptions)> configure) {
+        configure(schedule.add_system("it", function));
+        std::string message = schedule.build().error().message;
+        schedule.remove_system("it");
+        EXPECT_THAT(message, HasSubstr(R"("it")"));
+        return message;
+    };
+    const auto parallel = [](SystemOptions it) { it.parallel(); };
+    const auto nothing = [] {};
+    EXPECT_THAT(error_of(nothing, [](SystemOptions it) { it.after("typo"); }), HasSubstr(R"("typo", which does not)"));
+    EXPECT_THAT(error_of(nothing, [](SystemOptions it) { it.after("it"); }), HasSubstr("cycle"));
+    EXPECT_THAT(error_of(nothing, [](SystemOptions it) { it.before("early"); }),
+                HasSubstr("Gameplay comes after Input"));
+    EXPECT_THAT(error_of(nothing, [&](SystemOptions) { schedule.add_system("it", nothing); }),
+                HasSubstr("two systems"));
+    EXPECT_THAT(error_of(nothing, [](SystemOptions it) { it.every(2, 2); }), HasSubstr("below the period"));
+    EXPECT_THAT(error_of(nothing, [](SystemOptions it) { it.every(0); }), HasSubstr("below the period"));
+    EXPECT_THAT(error_of(nothing, [](SystemOptions it) { it.run_if([](Log&) { return true; }); }),
+                HasSubstr("only reads"));
+    EXPECT_THAT(error_of(nothing, parallel), HasSubstr("no Query"));
+    EXPECT_THAT(error_of([](Query<Health>) {}, [](SystemOptions it) { it.parallel(100); }),
+                HasSubstr("multiple of 64"));
+    EXPECT_THAT(error_of([](Query<Health>, Log&) {}, parallel),
+                HasSubstr("only its first query, not orrery::fixtures::Log"));
+    EXPECT_THAT(error_of([](Query<Health>, Query<Speed>) {}, parallel), HasSubstr("only its first query"));
+    EXPECT_THAT(error_of([](Query<Health>, Lookup<const Health>) {}, parallel), HasSubstr("of other entities"));
+    EXPECT_THAT(error_of([](World&, Query<Health>) {}, [](SystemOptions) {}), HasSubstr("runs alone"));
+    EXPECT_TRUE(schedule.build());
+}
+
+TEST_F(Order, TheGraphShowsWhyEachEdgeIsThereAndLeavesOutImpliedOnes) {
+    schedule.add_system("a", [](Query<Health>) {}).parallel();
+    schedule.add_system("b", [](Query<Health>) {}).parallel();
+    schedule.add_system("say \"c\"", [](Lookup<const Health>) {});
+    EXPECT_THAT(*schedule.graph(), AllOf(HasSubstr(R"("a" -> "b" [label=" orrery::fixtures::Health, by shard")"),
+                                         HasSubstr(R"("b" -> "say \"c\"")"), Not(HasSubstr(R"("a" -> "say)"))));
+}
+
+TEST_F(Order, APluginIsInstalledOnce) {
+    const Plugin plugin{"logger", [](Schedule& target) { target.add_system("log", logs("x")); }};
+    schedule.add_plugin(plugin);
+    schedule.add_plugin(plugin);
+    EXPECT_EQ(run(), "x");
+}
+
+TEST_F(Order, ASystemAddedDuringATickStartsWithTheNext) {
+    schedule.add_system("adder", [this](World&, Time time) {
+        if (time.tick == 1) schedule.add_system("added", logs("x")).in(Phase::Cleanup);
+    });
+    EXPECT_EQ(run(), "");
+    EXPECT_EQ(run(), "x");
+}
+
+} // namespace
+} // namespace orrery::fixtures

@@ -1,0 +1,100 @@
+#include <orrery/snapshot/exchange.h>
+
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <latch>
+#include <thread>
+
+namespace orrery {
+namespace {
+
+constexpr std::uint32_t rows = 500;
+
+/// Publishes a snapshot in which every value is the tick.
+void publish(SnapshotExchange& exchange, std::uint64_t tick) {
+    exchange.publish([&](Snapshot& snapshot, std::size_t /*slot*/) {
+        snapshot.set_tick(tick);
+        SnapshotColumn& column = snapshot.column(type_key<std::uint64_t>, sizeof tick);
+        column.resize(rows);
+        for (std::uint32_t row = 0; row < rows; ++row) column.write(row, std::array{Entity(row, 0)}, &tick);
+    });
+}
+
+bool whole(const Snapshot& snapshot) {
+    std::uint32_t matching = 0;
+    snapshot.table<std::uint64_t>().each([&](Entity, std::uint64_t value) { matching += value == snapshot.tick(); });
+    return matching == rows;
+}
+
+TEST(SnapshotExchange, LeasesTheNewestAndNothingBeforeTheFirst) {
+    SnapshotExchange exchange;
+    EXPECT_FALSE(exchange.lease());
+    publish(exchange, 7);
+    publish(exchange, 8);
+    const SnapshotLease lease = exchange.lease();
+    EXPECT_EQ(lease->tick(), 8U);
+    EXPECT_EQ(lease.sequence(), 2U);
+    EXPECT_EQ(*lease->table<std::uint64_t>().find({3, 0}), 8U);
+    EXPECT_EQ(lease->table<std::uint64_t>().find({3, 1}), nullptr);
+    EXPECT_EQ(lease->table<std::uint64_t>().find({}), nullptr);
+    EXPECT_EQ(lease->table<float>().find({3, 0}), nullptr);
+}
+
+TEST(SnapshotExchange, WithThreeSlotsTheWriterNeverWaitsAndALeaseNeverChanges) {
+    SnapshotExchange exchange(3);
+    publish(exchange, 1);
+    const SnapshotLease held = exchange.lease();
+    for (std::uint64_t tick = 2; tick <= 12; ++tick) publish(exchange, tick);
+    EXPECT_EQ(held->tick(), 1U);
+    EXPECT_TRUE(whole(*held));
+    EXPECT_EQ(exchange.lease()->tick(), 12U);
+}
+
+TEST(SnapshotExchange, WithTwoSlotsTheWriterWaitsForTheReader) {
+    SnapshotExchange exchange(2);
+    publish(exchange, 1);
+    SnapshotLease held = exchange.lease();
+    publish(exchange, 2);
+    std::atomic<bool> released = false; // Sequentially consistent.
+    std::latch started(1);
+    std::jthread writer([&] {
+        started.count_down();
+        exchange.publish([&](Snapshot&, std::size_t) { EXPECT_TRUE(released); });
+    });
+    started.wait();
+    for (int look = 0; look < 100; ++look) {
+        std::this_thread::yield();
+        ASSERT_TRUE(whole(*held));
+    }
+    released = true;
+    held = {};
+    writer.join();
+    EXPECT_EQ(exchange.published(), 3U);
+}
+
+TEST(SnapshotExchange, AReaderSeesOnlyWholeSnapshotsInOrderAndAlwaysTheLast) {
+    for (const std::size_t slots : {2, 3, 4}) {
+        SnapshotExchange exchange(slots);
+        std::uint64_t seen = 0;
+        std::jthread reader([&](const std::stop_token& stop) {
+            while (const SnapshotLease lease = exchange.lease_after(seen, stop)) {
+                EXPECT_TRUE(whole(*lease));
+                EXPECT_GT(lease->tick(), seen);
+                seen = lease.sequence();
+            }
+        });
+        for (std::uint64_t tick = 1; tick <= 400; ++tick) publish(exchange, tick);
+        reader.request_stop();
+        reader.join();
+        EXPECT_EQ(seen, 400U);
+    }
+}
+
+TEST(SnapshotExchange, MisuseAbortsWithAdvice) {
+    EXPECT_DEATH(SnapshotExchange(1), "from 2 to 8");
+    EXPECT_DEATH(SnapshotExchange().lease()->tick(), "test it before use");
+}
+
+} // namespace
+} // namespace orrery
