@@ -24,7 +24,14 @@ if(ORRERY_BUILD_TESTS)
 endif()
 
 foreach(module IN LISTS ORRERY_MODULES)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/engine/${module}/CMakeLists.txt)
-        add_subdirectory(engine/${module})
-    endif()
+    add_subdirectory(engine/${module})
 endforeach()
+
+if(ORRERY_BUILD_PROGRAMS)
+    add_subdirectory(samples)
+    add_subdirectory(tools/orrery)
+endif()
+
+if(ORRERY_BUILD_BENCHMARKS)
+    add_subdirectory(benchmarks)
+endif()

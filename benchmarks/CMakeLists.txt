@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+orrery_program(orrery-bench ${sources} LINK orrery::world benchmark::benchmark Taskflow::Taskflow)
+
+if(ORRERY_BUILD_TESTS)
+    # One iteration of everything, for the checks that the contestants agree. Nothing is timed here.
+    add_test(NAME benchmarks.ContestantsAgree COMMAND orrery-bench --benchmark_dry_run)
+endif()

@@ -1,0 +1,76 @@
+// Google Benchmark's program, with one more flag: --ratios prints each peer's time over Orrery's.
+// It exits with 1 if a contestant's result was wrong.
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <string_view>
+#include <vector>
+
+namespace {
+
+class Results final : public benchmark::BenchmarkReporter {
+public:
+    /// Passes everything on to `usual`, if there is one.
+    explicit Results(BenchmarkReporter* usual) : usual_(usual) {}
+
+    bool failed() const { return failed_; }
+
+    bool ReportContext(const Context& context) override { return !usual_ || usual_->ReportContext(context); }
+
+    void ReportRuns(const std::vector<Run>& runs) override {
+        if (usual_) usual_->ReportRuns(runs);
+        for (const Run& run : runs) {
+            const std::string& name = run.run_name.function_name;
+            if (run.skipped) {
+                std::fprintf(stderr, "%s: %s\n", name.c_str(), run.skip_message.c_str());
+                failed_ = true;
+            } else if (run.run_type == Run::RT_Iteration) {
+                const std::size_t slash = name.find('/');
+                const double seconds = run.real_accumulated_time / static_cast<double>(run.iterations);
+                microseconds_[name.substr(0, slash)][name.substr(slash + 1)].push_back(seconds * 1e6);
+            }
+        }
+    }
+
+    void Finalize() override { usual_ ? usual_->Finalize() : print_ratios(); }
+
+private:
+    static double median(std::vector<double> values) {
+        std::ranges::sort(values);
+        return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+    }
+
+    void print_ratios() const {
+        std::printf("%-33s %-15s %11s %11s %7s\n", "case", "peer", "peer us", "orrery us", "ratio");
+        for (const auto& [name, contestants] : microseconds_) {
+            const auto own = contestants.find("orrery");
+            for (const auto& [peer, times] : contestants) {
+                if (peer == "orrery" || own == contestants.end()) continue;
+                std::printf("%-33s %-15s %11.1f %11.1f %6.2fx\n", name.c_str(), peer.c_str(), median(times),
+                            median(own->second), median(times) / median(own->second));
+            }
+        }
+    }
+
+    BenchmarkReporter* usual_;
+    std::map<std::string, std::map<std::string, std::vector<double>>> microseconds_;
+    bool failed_ = false;
+};
+
+} // namespace
+
+int main(int argc, char** argv) {
+    std::vector<char*> arguments(argv, argv + argc);
+    const bool ratios = std::erase(arguments, std::string_view("--ratios")) > 0;
+    int count = static_cast<int>(arguments.size());
+    benchmark::Initialize(&count, arguments.data());
+    if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 2;
+
+    Results results(ratios ? nullptr : benchmark::CreateDefaultDisplayReporter());
+    const std::size_t ran = benchmark::RunSpecifiedBenchmarks(&results);
+    benchmark::Shutdown();
+    return ran == 0 || results.failed() ? 1 : 0;
+}

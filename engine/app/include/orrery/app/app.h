@@ -1,0 +1,88 @@
+#pragma once
+
+#include <orrery/app/command_line.h>
+#include <orrery/app/run.h>
+#include <orrery/assets/assets.h>
+#include <orrery/scene/publisher.h>
+#include <orrery/schedule/fixed_step.h>
+#include <orrery/schedule/schedule.h>
+
+namespace orrery {
+
+struct AppOptions {
+    /// The most ticks that one frame may run to catch up.
+    std::uint32_t catch_up_budget = FixedStep::default_budget;
+    /// With two, a tick waits for a slow reader of snapshots. With three it never does.
+    std::size_t snapshot_slots = 3;
+};
+
+/// A world, its schedule and assets, the fixed-step loop, and a second thread that reads each tick's snapshot.
+/// The scene and animation plugins are installed. Apps in one process share nothing. Call each from one thread.
+class App {
+public:
+    explicit App(const AppOptions& options = {});
+    ~App();
+    App(const App&) = delete;
+    App& operator=(const App&) = delete;
+
+    World& world() { return world_; }
+    Schedule& schedule() { return schedule_; }
+    Assets& assets() { return world_.resource<Assets>(); }
+    Schemas& schemas() { return world_.schemas(); }
+
+    /// For pause, single step and time scale. Use it between ticks, or from a system that takes `World&`.
+    FixedStep& clock() { return clock_; }
+
+    /// The game's own flags. They are parsed before start-up systems run.
+    CommandLine& flags() { return flags_; }
+
+    /// See `Schedule::add_system`.
+    template <class Function>
+    SystemOptions add_system(std::string name, Function function) {
+        return schedule_.add_system(std::move(name), std::move(function));
+    }
+
+    /// Adds a system that runs once before the first tick, after those added this way before.
+    template <class Function>
+    void start(Function function) {
+        add_startup([&](const std::string& name) { return add_system(name, std::move(function)); });
+    }
+
+    void add_plugin(const Plugin& plugin) { schedule_.add_plugin(plugin); }
+
+    /// Puts a component into the snapshots, beside `WorldTransform`, `WorldBounds` and `MeshInstance`.
+    template <class T>
+    void publish() {
+        publisher_.include<T>();
+    }
+
+    /// Calls `reader` on the second thread with the newest snapshot, whenever that thread is free and there is a new
+    /// one. It may skip ticks, but not the last. It must not touch the world. If it throws, the run fails.
+    void on_snapshot(std::function<void(const Snapshot&)> reader) { readers_.push_back(std::move(reader)); }
+
+    /// For leasing snapshots yourself, from any thread. A lease held during a run needs a slot of its own.
+    SnapshotExchange& snapshots() { return exchange_; }
+
+    /// Runs until `options.ticks` more ticks are done or a system asks to exit. It can be called again to go on.
+    Result<RunReport> run(const RunOptions& options);
+
+    /// Runs as the command line says, also until Ctrl-C, and prints the report or the failure. Returns the exit
+    /// status: 0 for success, 1 for bad input or a failed run, 2 for wrong usage.
+    int run(int argc, const char* const* argv);
+
+private:
+    void add_startup(FunctionRef<SystemOptions(const std::string& name)> add);
+    /// `keep_going` is asked once a frame, with the number of ticks done.
+    Result<RunReport> run(const RunOptions& options, FunctionRef<bool(std::uint64_t ticks)> keep_going);
+
+    World world_;
+    Schedule schedule_{world_};
+    SnapshotExchange exchange_;
+    SnapshotPublisher publisher_{world_, exchange_};
+    FixedStep clock_;
+    CommandLine flags_;
+    std::vector<std::function<void(const Snapshot&)>> readers_;
+    unsigned startup_systems_ = 0;
+};
+
+} // namespace orrery

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <orrery/core/result.h>
+
+#include <charconv>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace orrery {
+
+/// A program's flags. Each is bound to a variable, which keeps its value if the flag is absent and must last until
+/// `parse`.
+class CommandLine {
+public:
+    /// Takes a flag's text, or says what was expected instead.
+    using Parser = std::function<Result<>(const std::string& text)>;
+
+    /// What `--help` says first.
+    void describe(std::string description) { description_ = std::move(description); }
+
+    /// `--name`, without a value.
+    void flag(std::string name, bool& target, std::string help);
+
+    /// `--name VALUE`. A name without dashes is a required argument, by position.
+    void option(std::string name, std::string placeholder, std::string help, Parser parser);
+    void option(std::string name, std::string placeholder, std::string help, std::string& target);
+
+    /// `--name N`, into a number or an optional one. A value outside [lowest, highest] is wrong usage.
+    template <class Target, class Number = typename decltype(std::optional(std::declval<Target>()))::value_type>
+    void number(std::string name, std::string help, Target& target,
+                std::type_identity_t<Number> lowest = std::numeric_limits<Number>::lowest(),
+                std::type_identity_t<Number> highest = std::numeric_limits<Number>::max()) {
+        option(std::move(name), "N", std::move(help), [=, &target](const std::string& text) -> Result<> {
+            Number value{};
+            const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+            if (error != std::errc() || end != text.data() + text.size() || !(value >= lowest && value <= highest)) {
+                const std::string kind = std::is_integral_v<Number> ? "a whole number" : "a number";
+                return Error{kind + " from " + to_text(lowest) + " to " + to_text(highest)};
+            }
+            target = value;
+            return {};
+        });
+    }
+
+    /// Returns nothing if the program should go on. Otherwise it has printed the help (0) or the mistake (2), and
+    /// returns that exit status.
+    std::optional<int> parse(int argc, const char* const* argv) const;
+
+private:
+    struct Entry {
+        std::string name;
+        std::string placeholder;
+        std::string help;
+        Parser parser;
+        bool* flag = nullptr;
+    };
+
+    template <class Number>
+    static std::string to_text(Number number) {
+        std::string text(32, ' ');
+        text.resize(std::to_chars(text.data(), text.data() + text.size(), number).ptr - text.data());
+        return text;
+    }
+
+    void add(Entry entry);
+
+    std::string description_;
+    std::vector<Entry> entries_;
+};
+
+} // namespace orrery

@@ -1,0 +1,127 @@
+#include <orrery/app/app.h>
+
+#include "output.h"
+#include "snapshot_thread.h"
+
+#include <orrery/animation/animation.h>
+#include <orrery/platform/file.h>
+
+#include <cmath>
+
+namespace orrery {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Says how long each frame lasted: by the clock, after waiting for the frame's end, or headless by decree.
+class FramePacer {
+public:
+    explicit FramePacer(const RunOptions& options) : headless_(options.headless), length_(1 / options.fps) {}
+
+    double next_frame() {
+        if (headless_) return length_.count();
+        std::this_thread::sleep_until(last_ + length_);
+        const Clock::time_point now = Clock::now();
+        return std::chrono::duration<double>(now - std::exchange(last_, now)).count();
+    }
+
+private:
+    bool headless_;
+    std::chrono::duration<double> length_;
+    Clock::time_point last_ = Clock::now();
+};
+
+Result<> write_graph(Schedule& schedule, const std::string& path) {
+    if (path.empty()) return {};
+    const Result<std::string> graph = schedule.graph();
+    return graph ? write_file(path, *graph) : graph.error();
+}
+
+Result<> write_trace(const Schedule& schedule, const std::string& path) {
+    return path.empty() ? Result<>{} : write_file(path, detail::format_trace(schedule.trace()));
+}
+
+void describe_end(Schedule& schedule, RunReport& report) {
+    const World& world = schedule.world();
+    report.entities = world.entity_count();
+    report.state_hash = state_hash(world);
+    report.seed = schedule.seed();
+    report.systems = schedule.system_times();
+    report.commands = schedule.commands();
+    for (const TypeKey type : world.unhashed_types()) {
+        if (type != type_key<Assets> && type != type_key<Exit>) report.unhashed.emplace_back(type->name);
+    }
+}
+
+} // namespace
+
+App::App(const AppOptions& options)
+    : exchange_(options.snapshot_slots), clock_(schedule_.step(), options.catch_up_budget) {
+    world_.set_resource(Exit{});
+    add_plugin(scene_plugin());
+    add_plugin(animation_plugin());
+    add_system("publish_snapshot", [this](World&, const Time& time) {
+        publisher_.publish(time.tick);
+    }).in(Phase::Publish);
+}
+
+App::~App() = default;
+
+void App::add_startup(FunctionRef<SystemOptions(const std::string&)> add) {
+    const auto name = [](unsigned number) { return number == 1 ? "start" : "start_" + std::to_string(number); };
+    SystemOptions system = add(name(++startup_systems_)).in(Phase::Startup);
+    if (startup_systems_ > 1) system.after(name(startup_systems_ - 1));
+}
+
+Result<RunReport> App::run(const RunOptions& options) {
+    return run(options, [](std::uint64_t) { return true; });
+}
+
+Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint64_t)> keep_going) {
+    if (!(options.fps > 0) || !std::isfinite(options.fps)) return Error{"the frame rate must be above zero"};
+    const Result<std::unique_ptr<WorkerPool>> pool = WorkerPool::create(options.workers, options.pinning);
+    if (!pool) return pool.error();
+    WorkerPool& workers = **pool;
+
+    if (options.seed) schedule_.set_seed(*options.seed);
+    if (options.strict) schedule_.set_strict(true);
+    if (!options.trace.empty()) schedule_.start_trace();
+    clock_.set_step(schedule_.step());
+    world_.set_resource(Exit{});
+    if (const Result<> started = schedule_.start(workers); !started) return started.error();
+    if (const Result<> written = write_graph(schedule_, options.graph); !written) return written.error();
+    // Now as well as at the end, so that a path that cannot be written does not cost a whole run.
+    if (const Result<> written = write_trace(schedule_, options.trace); !written) return written.error();
+
+    if (exchange_.published() == 0) publisher_.publish(schedule_.ticks());
+    detail::SnapshotThread reader(exchange_, readers_);
+
+    RunReport report{.workers = workers.threads()};
+    Result<> outcome;
+    double total_us = 0;
+    const auto done = [&] {
+        return !outcome || report.ticks == options.ticks || world_.resource<Exit>().requested || reader.failed();
+    };
+    for (FramePacer pacer(options); !done() && keep_going(report.ticks); ++report.frames) {
+        for (std::uint32_t due = clock_.advance(pacer.next_frame()); due > 0 && !done(); --due, ++report.ticks) {
+            const Clock::time_point start = Clock::now();
+            outcome = schedule_.tick(workers);
+            const double tick_us = std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+            total_us += tick_us;
+            report.max_tick_us = std::max(report.max_tick_us, tick_us);
+        }
+    }
+
+    const Result<SnapshotReport> snapshots = reader.finish();
+    const Result<> traced = write_trace(schedule_, options.trace);
+    if (!outcome) return outcome.error();
+    if (!snapshots) return snapshots.error();
+    if (!traced) return traced.error();
+    report.snapshots = *snapshots;
+    report.mean_tick_us = report.ticks > 0 ? total_us / static_cast<double>(report.ticks) : 0;
+    report.dropped_seconds = clock_.dropped_seconds();
+    describe_end(schedule_, report);
+    return report;
+}
+
+} // namespace orrery

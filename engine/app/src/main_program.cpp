@@ -1,0 +1,91 @@
+// An app as a program: its flags, its progress line, its output and its exit status.
+
+#include "output.h"
+
+#include <orrery/app/app.h>
+#include <orrery/platform/interrupt.h>
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <iostream>
+
+namespace orrery {
+namespace {
+
+void add_run_flags(CommandLine& flags, RunOptions& options, bool& json) {
+    flags.flag("--headless", options.headless, "Do not wait for the clock");
+    flags.number("--ticks", "Stop after N ticks (default: run until Ctrl-C)", options.ticks);
+    flags.number("--workers", "Threads that run systems, the caller included (default: every core)", options.workers, 1,
+                 WorkerPool::max_threads);
+    flags.option("--pin", "cores|numa", "Pin the workers to cores or to NUMA nodes",
+                 [&](const std::string& text) -> Result<> {
+                     if (text != "cores" && text != "numa") return Error{"cores or numa"};
+                     options.pinning = text == "cores" ? Pinning::Cores : Pinning::NumaNodes;
+                     return {};
+                 });
+    flags.number("--fps", "The display rate, which a headless run imitates (default: 60)", options.fps, 0.1, 1e6);
+    flags.number("--seed", "The seed of all randomness", options.seed);
+    flags.flag("--strict", options.strict, "Fail if only registration orders two conflicting systems");
+    flags.flag("--json", json, "Print the report as one JSON object");
+    flags.option("--graph", "F.dot", "Write the order of systems, for Graphviz", options.graph);
+    flags.option("--trace", "F.json", "Write a Chrome trace, for Perfetto", options.trace);
+}
+
+/// One line that keeps itself up to date, on a terminal only.
+class Progress {
+public:
+    explicit Progress(std::optional<std::uint64_t> total) : total_(total) {}
+    ~Progress() {
+        if (shown_) std::cerr << "\r\033[K";
+    }
+    Progress(const Progress&) = delete;
+    Progress& operator=(const Progress&) = delete;
+
+    void update(std::uint64_t ticks) {
+        if (!on_terminal_ || Clock::now() - last_ < std::chrono::milliseconds(250)) return;
+        last_ = Clock::now();
+        shown_ = true;
+        std::cerr << "\rtick " << ticks;
+        total_ ? std::cerr << " of " << *total_ : std::cerr << " (Ctrl-C stops)";
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    std::optional<std::uint64_t> total_;
+    Clock::time_point last_ = Clock::now();
+    bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+    bool shown_ = false;
+};
+
+} // namespace
+
+int App::run(int argc, const char* const* argv) {
+    RunOptions options;
+    bool json = false;
+    CommandLine flags = flags_;
+    add_run_flags(flags, options, json);
+    if (const std::optional<int> status = flags.parse(argc, argv)) return *status;
+
+    const Result<RunReport> report = [&]() -> Result<RunReport> {
+        const InterruptCatcher catcher;
+        Progress progress(options.ticks);
+        try {
+            return run(options, [&](std::uint64_t ticks) { return progress.update(ticks), !catcher.interrupted(); });
+        } catch (const std::exception&) {
+            return Error{describe_exception(std::current_exception())};
+        }
+    }();
+
+    const std::string program = argc > 0 ? std::filesystem::path(argv[0]).filename().string() : "app";
+    for (const std::string& message : schedule_.commands().messages) {
+        std::cerr << program << ": a command was refused: " << message << '\n';
+    }
+    if (report && std::cout << (json ? detail::format_json(*report) : detail::format_table(*report)) << std::flush)
+        return 0;
+    std::cerr << program << ": " << (report ? "standard output cannot be written" : report.error().message) << '\n';
+    return 1;
+}
+
+} // namespace orrery

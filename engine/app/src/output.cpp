@@ -1,0 +1,125 @@
+#include "output.h"
+
+#include <nlohmann/json.hpp>
+
+#include <format>
+#include <set>
+
+namespace orrery::detail {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// As text, because many JSON readers keep only 53 bits of a number.
+std::string hex(std::uint64_t hash) {
+    return std::format("{:016x}", hash);
+}
+
+double rounded(double value) {
+    return std::round(value * 1000) / 1000;
+}
+
+std::string dump(const Json& json, int indent = -1) {
+    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json to_json(const SnapshotReport& report) {
+    const auto corner = [](glm::vec3 point) { return Json::array({point.x, point.y, point.z}); };
+    const Box& box = report.bounds;
+    return {{"published", report.published},
+            {"read", report.read},
+            {"tick", report.tick},
+            {"meshes", report.meshes},
+            {"checksum", hex(report.checksum)},
+            {"bounds", box.empty() ? Json() : Json{{"min", corner(box.min)}, {"max", corner(box.max)}}}};
+}
+
+} // namespace
+
+std::string format_table(const RunReport& report) {
+    std::size_t name_width = 6;
+    std::size_t phase_width = 5;
+    for (const SystemTime& system : report.systems) {
+        name_width = std::max(name_width, system.name.size());
+        phase_width = std::max(phase_width, system.phase.size());
+    }
+    std::string text = std::format("{:{}}  {:{}}  {:>8}  {:>6}  {:>10}  {:>10}\n", "phase", phase_width, "system",
+                                   name_width, "runs", "shards", "mean us", "max us");
+    for (const SystemTime& system : report.systems) {
+        text += std::format("{:{}}  {:{}}  {:8}  {:6}  {:10.1f}  {:10.1f}\n", system.phase, phase_width, system.name,
+                            name_width, system.runs, system.shards, system.mean_us, system.max_us);
+    }
+    text += std::format("\nticks       {}, mean {:.1f} us, max {:.1f} us\nworkers     {}\nentities    {}\n",
+                        report.ticks, report.mean_tick_us, report.max_tick_us, report.workers, report.entities);
+    text += std::format("snapshots   {} published, {} read; meshes in the last: {}\n", report.snapshots.published,
+                        report.snapshots.read, report.snapshots.meshes);
+    if (report.dropped_seconds > 0) text += std::format("dropped     {:.3f} s\n", report.dropped_seconds);
+    if (report.commands.dropped + report.commands.refused > 0) {
+        text += std::format("commands    {} dropped, {} refused\n", report.commands.dropped, report.commands.refused);
+    }
+    text += "state hash  " + hex(report.state_hash) + '\n';
+    for (const std::string& type : report.unhashed) text += "            without " + type + ", which has no schema\n";
+    return text;
+}
+
+std::string format_json(const RunReport& report) {
+    Json systems = Json::array();
+    for (const SystemTime& system : report.systems) {
+        systems.push_back({{"name", system.name},
+                           {"phase", system.phase},
+                           {"mean_us", rounded(system.mean_us)},
+                           {"max_us", rounded(system.max_us)},
+                           {"runs", system.runs},
+                           {"shards", system.shards}});
+    }
+    const Json json{{"ticks", report.ticks},
+                    {"entities", report.entities},
+                    {"state_hash", hex(report.state_hash)},
+                    {"unhashed", report.unhashed},
+                    {"seed", report.seed},
+                    {"workers", report.workers},
+                    {"frames", report.frames},
+                    {"dropped_seconds", report.dropped_seconds},
+                    {"mean_tick_us", rounded(report.mean_tick_us)},
+                    {"max_tick_us", rounded(report.max_tick_us)},
+                    {"systems", systems},
+                    {"commands", {{"dropped", report.commands.dropped}, {"refused", report.commands.refused}}},
+                    {"snapshots", to_json(report.snapshots)}};
+    return dump(json, 2) + '\n';
+}
+
+std::string format_trace(const Trace& trace) {
+    std::vector<std::string> names;
+    names.reserve(trace.names.size());
+    for (const std::string& name : trace.names) names.push_back(dump(name));
+    std::set<std::uint32_t> workers;
+    auto origin = std::chrono::steady_clock::time_point::max();
+    for (const Trace::Span& span : trace.spans) {
+        workers.insert(span.worker);
+        origin = std::min(origin, span.start);
+    }
+
+    // Written directly: a tree of millions of spans would take gigabytes.
+    std::string text = std::format(R"({{"otherData":{{"omitted_spans":{}}},"traceEvents":[)", trace.omitted);
+    text += "\n"
+            R"({"name":"process_name","ph":"M","pid":1,"tid":0,"args":{"name":"Orrery"}})";
+    const auto out = std::back_inserter(text);
+    for (const std::uint32_t worker : workers) {
+        std::format_to(out,
+                       ",\n"
+                       R"({{"name":"thread_name","ph":"M","pid":1,"tid":{},"args":{{"name":"worker {}"}}}})",
+                       worker + 1, worker);
+    }
+    using Microseconds = std::chrono::duration<double, std::micro>;
+    for (const Trace::Span& span : trace.spans) {
+        std::format_to(out,
+                       ",\n"
+                       R"({{"name":{},"ph":"X","pid":1,"tid":{},"ts":{:.3f},"dur":{:.3f},)",
+                       names[span.name], span.worker + 1, Microseconds(span.start - origin).count(),
+                       Microseconds(span.end - span.start).count());
+        std::format_to(out, R"("args":{{"tick":{},"shard":{}}}}})", span.tick, span.shard);
+    }
+    return text + "\n]}\n";
+}
+
+} // namespace orrery::detail

@@ -1,0 +1,8 @@
+foreach(sample hello crowd)
+    file(GLOB sources CONFIGURE_DEPENDS ${sample}/*.cpp)
+    orrery_program(${sample} ${sources} LINK orrery::orrery)
+    if(ORRERY_BUILD_TESTS)
+        add_test(NAME samples.${sample}.HasOneHashOnAnyWorkersAndFrameRate
+            COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${sample}> -P ${CMAKE_CURRENT_SOURCE_DIR}/check_sample.cmake)
+    endif()
+endforeach()

@@ -1,0 +1,16 @@
+# Runs PROGRAM in strict mode, and expects one hash whatever the workers and frame rate, and another for another seed.
+cmake_minimum_required(VERSION 3.25)
+
+function(hash_of result)
+    execute_process(COMMAND ${PROGRAM} --headless --ticks 40 --strict --json ${ARGN}
+        OUTPUT_VARIABLE report COMMAND_ERROR_IS_FATAL ANY)
+    string(JSON hash GET "${report}" state_hash)
+    set(${result} ${hash} PARENT_SCOPE)
+endfunction()
+
+hash_of(serial --workers 1 --fps 15)
+hash_of(parallel --workers 3 --fps 240)
+hash_of(reseeded --seed 7)
+if(NOT serial STREQUAL parallel OR serial STREQUAL reseeded)
+    message(FATAL_ERROR "one worker gave ${serial}, three gave ${parallel}, and another seed gave ${reseeded}")
+endif()

@@ -1,0 +1,10 @@
+#pragma once
+
+namespace orrery::tool {
+
+// Each takes the arguments from its own name on, and returns the exit status.
+
+int run(int argc, const char* const* argv);
+int inspect(int argc, const char* const* argv);
+
+} // namespace orrery::tool

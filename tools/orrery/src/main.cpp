@@ -1,0 +1,37 @@
+#include "commands.h"
+
+#include <orrery/core/result.h>
+
+#include <iostream>
+#include <string_view>
+#include <vector>
+
+namespace {
+
+constexpr std::string_view usage = R"(Usage: orrery COMMAND [ARGS]
+
+  run FILE       Animate copies of a glTF model by fixed ticks, and report the time of each system
+  inspect FILE   Print a model's hierarchy, at rest or at a moment of a clip
+
+See orrery COMMAND --help for the flags, and orrery --version for the version.
+)";
+
+} // namespace
+
+int main(int argc, char** argv) try {
+    const std::string_view command = argc > 1 ? argv[1] : "";
+    if (command == "run" || command == "inspect") {
+        const std::string name = "orrery " + std::string(command);
+        std::vector<const char*> arguments(argv + 1, argv + argc);
+        arguments.front() = name.c_str();
+        return (command == "run" ? orrery::tool::run : orrery::tool::inspect)(argc - 1, arguments.data());
+    }
+    if (command == "--help" || command == "-h" || command == "help") return std::cout << usage, 0;
+    if (command == "--version") return std::cout << "orrery " ORRERY_VERSION "\n", 0;
+    if (!command.empty()) std::cerr << "orrery: there is no command \"" << command << "\"\n";
+    std::cerr << usage;
+    return 2;
+} catch (...) {
+    std::cerr << "orrery: " << orrery::describe_exception(std::current_exception()) << '\n';
+    return 1;
+}

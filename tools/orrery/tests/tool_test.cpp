@@ -1,0 +1,183 @@
+// Runs the real program, as a user would.
+
+#include <orrery/testing/files.h>
+
+#include <fcntl.h>
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <set>
+
+namespace orrery {
+namespace {
+
+using nlohmann::json;
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+struct Outcome {
+    int status;
+    std::string out;
+    std::string err;
+};
+
+class Tool : public ::testing::Test {
+public:
+    /// Runs in the temporary folder, under a cap of 2 GiB where no sanitizer needs the address space.
+    Outcome run(std::vector<std::string> arguments) const {
+        arguments.insert(arguments.begin(), ORRERY_TOOL);
+        std::vector<char*> argv(arguments.size() + 1);
+        std::ranges::transform(arguments, argv.begin(), [](std::string& argument) { return argument.data(); });
+        const pid_t child = fork();
+        if (child == 0) {
+            const rlimit cap{rlim_t{2} << 30, rlim_t{2} << 30};
+            if (!ORRERY_SANITIZED) setrlimit(RLIMIT_AS, &cap);
+            if (chdir(folder.path().c_str()) != 0) _exit(126);
+            dup2(creat("out", 0600), STDOUT_FILENO);
+            dup2(creat("err", 0600), STDERR_FILENO);
+            execv(argv[0], argv.data());
+            _exit(127);
+        }
+        int status = 0;
+        EXPECT_EQ(waitpid(child, &status, 0), child);
+        return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, folder.read("out"), folder.read("err")};
+    }
+
+    json run_json(std::vector<std::string> arguments) const {
+        arguments.emplace_back("--json");
+        const Outcome outcome = run(std::move(arguments));
+        EXPECT_EQ(outcome.status, 0) << outcome.err;
+        return json::parse(outcome.out);
+    }
+
+    /// A parent at x=10 with a child at x=2, which the clip "slide" takes from x=0 to x=4 in a second.
+    json sliding_model() const {
+        const std::array<float, 8> keys{0, 1, 0, 0, 0, 4, 0, 0};
+        folder.write("key frames.bin", {reinterpret_cast<const char*>(keys.data()), sizeof keys});
+        return json::parse(R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [1]}],
+            "nodes": [{"name": "child \"é\"", "translation": [2, 0, 0]}, {"children": [0], "translation": [10, 0, 0]}],
+            "buffers": [{"uri": "key%20frames.bin", "byteLength": 32}], "bufferViews": [{"buffer": 0, "byteLength": 32}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "count": 2, "type": "SCALAR"},
+                          {"bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "VEC3"}],
+            "animations": [{"name": "slide", "samplers": [{"input": 0, "output": 1}],
+                            "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}]})");
+    }
+
+    testing::TemporaryFolder folder;
+};
+
+TEST_F(Tool, InspectListsTheHierarchyAtRestOrPosed) {
+    folder.write("m.GLTF", "\xEF\xBB\xBF" + sliding_model().dump());
+    const json rest = run_json({"inspect", "m.GLTF"}).at("entities");
+    ASSERT_EQ(rest.size(), 3U);
+    EXPECT_TRUE(rest[0]["parent"].is_null() && rest[0]["node"].is_null());
+    EXPECT_EQ(rest[1]["name"], "");
+    EXPECT_EQ(rest[2], json::parse(R"({"name": "child \"é\"", "parent": 1, "node": 0,
+                                       "world": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 12, 0, 0, 1]})"));
+    EXPECT_EQ(run_json({"inspect", "m.GLTF", "--clip", "0", "--time", "0.25"})["entities"][2]["world"][12], 11);
+    EXPECT_EQ(run_json({"inspect", "m.GLTF", "--clip", "slide", "--time", "9"})["entities"][2]["world"][12], 14);
+    EXPECT_THAT(run({"inspect", "m.GLTF"}).out,
+                AllOf(HasSubstr("node 0 at (12, 0, 0)"), HasSubstr("clip 0: \"slide\"")));
+}
+
+TEST_F(Tool, RunReportsOneHashWhereverTheFileLiesAndAnotherForAnotherSeed) {
+    const std::filesystem::path absolute = folder.write("m.gltf", sliding_model().dump());
+    const json report = run_json({"run", "m.gltf", "--copies", "50", "--headless", "--ticks", "10"});
+    EXPECT_EQ(report["ticks"], 10);
+    EXPECT_EQ(report["entities"], 150);
+    for (const char* key : {"name", "phase", "mean_us", "max_us"}) EXPECT_TRUE(report["systems"][0].contains(key));
+    EXPECT_EQ(run_json({"run", absolute, "--copies=50", "--headless", "--ticks=10", "--pin=cores"})["state_hash"],
+              report["state_hash"]);
+    EXPECT_NE(run_json({"run", absolute, "--copies=50", "--headless", "--ticks=10", "--seed=1"})["state_hash"],
+              report["state_hash"]);
+    EXPECT_THAT(run({"run", "m.gltf", "--headless", "--ticks", "0"}).out, HasSubstr("apply_clips"));
+}
+
+TEST_F(Tool, AChainOf200000NodesLoadsAndIsRight) {
+    constexpr int length = 200'000;
+    std::string text = R"({"asset": {"version": "2.0"}, "nodes": [{"translation": [1, 0, 0]})";
+    // Children come before their parents in the file.
+    for (int node = 1; node < length; ++node)
+        text += R"(,{"translation": [1, 0, 0], "children": [)" + std::to_string(node - 1) + "]}";
+    folder.write("chain.gltf", text + "]}");
+    const Outcome outcome = run({"inspect", "chain.gltf", "--json"});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(std::ranges::count(outcome.out, '{'), length + 2);
+    const std::size_t start = outcome.out.rfind('{');
+    const json tip = json::parse(outcome.out.substr(start, outcome.out.find('}', start) + 1 - start));
+    EXPECT_EQ(tip["node"], 0);
+    EXPECT_EQ(tip["parent"], length - 1);
+    EXPECT_EQ(tip["world"][12], length);
+}
+
+TEST_F(Tool, BadFilesExitWithOneAndNameTheFileAndTheCause) {
+    const auto with = [&](const char* place, const json& value) {
+        json model = sliding_model();
+        model[json::json_pointer(place)] = value;
+        return model.dump();
+    };
+    const std::pair<std::string, const char*> cases[] = {
+        {"", "empty"},
+        {sliding_model().dump().substr(0, 200), "JSON"},
+        {std::string("glTF\2\0\0\0\xFF\xFF\xFF\x7F", 12), "cut"},
+        {std::string(100'000, '['), "JSON"},
+        {with("/nodes/0/children", {1}), "cycle"},
+        {with("/nodes/0/translation", "far"), "nodes[0].translation"},
+        {with("/accessors/1/count", 3), "accessors[1]"},
+        {with("/accessors/1", {{"componentType", 5126}, {"count", 4'000'000'000}, {"type", "VEC3"}}), "accessors[1]"},
+        {with("/buffers/0/byteLength", 1e15), "buffers[0]"},
+        {with("/buffers/0/uri", "gone.bin"), "gone.bin"},
+        {with("/extensionsRequired", {"KHR_draco_mesh_compression"}), "KHR_draco_mesh_compression"},
+    };
+    for (const auto& [bytes, cause] : cases) {
+        folder.write("bad.gltf", bytes);
+        for (const Outcome& outcome :
+             {run({"inspect", "bad.gltf", "--json"}), run({"run", "bad.gltf", "--headless", "--ticks=1", "--json"})}) {
+            EXPECT_EQ(outcome.status, 1) << cause;
+            EXPECT_EQ(outcome.out, "");
+            EXPECT_THAT(outcome.err, AllOf(HasSubstr("bad.gltf"), HasSubstr(cause)));
+        }
+    }
+}
+
+TEST_F(Tool, ImpossibleRequestsExitWithOneAndWrongUsageWithTwo) {
+    folder.write("m.gltf", sliding_model().dump());
+    const std::tuple<std::vector<std::string>, int, const char*> cases[] = {
+        {{"inspect", "gone.glb"}, 1, "gone.glb"},
+        {{"inspect", "m.gltf", "--clip", "1"}, 1, "m.gltf: there is no clip 1"},
+        {{"run", "m.gltf", "--copies", "16000000"}, 1, "the limit is"},
+        {{"run", "m.gltf", "--trace", "no/folder.json"}, 1, "no/folder.json: cannot be written"},
+        {{}, 2, "Usage"},
+        {{"fly"}, 2, "no command \"fly\""},
+        {{"run"}, 2, "FILE"},
+        {{"run", "m.gltf", "--wrokers", "2"}, 2, "--wrokers"},
+        {{"run", "m.gltf", "--workers", "0"}, 2, "--workers takes a whole number from 1"},
+        {{"run", "m.gltf", "--ticks", "-1"}, 2, "--ticks"},
+        {{"run", "m.gltf", "--fps", "nan"}, 2, "--fps"},
+        {{"inspect", "m.gltf", "--time", "1,5"}, 2, "--time"},
+    };
+    for (const auto& [arguments, status, cause] : cases) {
+        const Outcome outcome = run(arguments);
+        EXPECT_EQ(outcome.status, status) << cause;
+        EXPECT_THAT(outcome.err, HasSubstr(cause));
+    }
+    EXPECT_EQ(run({"run", "--help"}).status, 0);
+}
+
+TEST_F(Tool, ACrowdOfFoxesHasOneHashOnAnyWorkersAndFrameRate) {
+    const auto models = testing::sample_models();
+    if (!models) GTEST_SKIP() << "the sample models are not here";
+    std::set<std::string> hashes;
+    for (const auto& [workers, fps] : {std::pair("1", "60"), {"2", "15"}, {"3", "240"}, {"8", "60"}}) {
+        hashes.insert(run_json({"run", *models / "Fox/Fox.glb", "--copies", "500", "--headless", "--ticks", "10",
+                                "--workers", workers, "--fps", fps})["state_hash"]
+                          .get<std::string>());
+    }
+    EXPECT_EQ(hashes.size(), 1U);
+}
+
+} // namespace
+} // namespace orrery
