@@ -205,12 +205,13 @@ void spawn_bulk(benchmark::State& state) {
 }
 
 template <class Store>
-void destroy(benchmark::State& state) {
+void destroy(benchmark::State& state, bool shuffled) {
     std::vector<typename Store::Id> ids(count);
     Store store;
     for ([[maybe_unused]] auto iteration : state) {
         state.PauseTiming();
         store.spawn_all(ids);
+        if (shuffled) shuffle(ids);
         state.ResumeTiming();
         store.destroy_all(ids);
     }
@@ -227,8 +228,10 @@ void destroy(benchmark::State& state) {
     enter("get_random_1m", "entt_registry", get_random<InEntt>);
     enter("spawn_bulk_1m", "orrery", spawn_bulk<InOrrery>);
     enter("spawn_bulk_1m", "entt_registry", spawn_bulk<InEntt>);
-    enter("destroy_1m", "orrery", destroy<InOrrery>);
-    enter("destroy_1m", "entt_registry", destroy<InEntt>);
+    enter("destroy_1m", "orrery", destroy<InOrrery>, false);
+    enter("destroy_1m", "entt_registry", destroy<InEntt>, false);
+    enter("destroy_shuffled_1m", "orrery", destroy<InOrrery>, true);
+    enter("destroy_shuffled_1m", "entt_registry", destroy<InEntt>, true);
     return true;
 }();
 

@@ -19,16 +19,19 @@ void advance_clips(Query<Animator> animators, const Assets& assets, const Time& 
     });
 }
 
-// Each node fetches its own pose, so that the loop writes only its own entity and can be sharded.
-void apply_clips(Query<Transform, const AnimatedPart> parts, Lookup<const Animator> animators, const Assets& assets) {
-    parts.each([&](Transform& transform, const AnimatedPart& part) {
+// Each node fetches its own pose, so that the loop writes only its own entity and can be sharded. A node that its
+// clip leaves alone, or whose clip has stopped, stays clean.
+void apply_clips(Query<Lazy<Transform>, const AnimatedPart> parts, Lookup<const Animator> animators,
+                 const Assets& assets) {
+    parts.each([&](Lazy<Transform> transform, const AnimatedPart& part) {
         const Animator* const animator = animators.get(part.animator);
         if (!animator) return;
-        transform = part.rest;
-        const Clip* const clip = assets.get(animator->clip);
-        if (!clip) return;
-        const auto track = std::ranges::lower_bound(clip->tracks, part.node, {}, &Track::node);
-        if (track != clip->tracks.end() && track->node == part.node) track->sample(animator->time, transform);
+        Transform pose = part.rest;
+        if (const Clip* const clip = assets.get(animator->clip)) {
+            const auto track = std::ranges::lower_bound(clip->tracks, part.node, {}, &Track::node);
+            if (track != clip->tracks.end() && track->node == part.node) track->sample(animator->time, pose);
+        }
+        if (pose != *transform) transform.write() = pose;
     });
 }
 

@@ -55,13 +55,16 @@ TEST_F(AnimationTest, ChangingTheClipPutsWhatItDoesNotMoveBackToRest) {
     EXPECT_EQ(tick(), glm::vec3(-1, 0, 0));
 }
 
-TEST_F(AnimationTest, NodesThatNoClipMovesStayClean) {
+TEST_F(AnimationTest, NodesThatDoNotMoveStayClean) {
     ASSERT_TRUE(animate(world, instance, {.clip = slide}));
     Watch<Changed<WorldTransform>> moved(world);
     tick();
     (void)moved.poll();
     tick();
     EXPECT_EQ(moved.poll().count(), 2U);
+    world.edit<Animator>(instance)->speed = 0;
+    tick();
+    EXPECT_EQ(moved.poll().count(), 0U);
 }
 
 TEST_F(AnimationTest, RefusesWhatIsNoModelAndAClipOfAnother) {

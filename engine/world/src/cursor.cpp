@@ -54,6 +54,12 @@ Driver choose_driver(std::span<const Term> terms) {
     return best;
 }
 
+const Tracker* own_tracker(std::span<const Term> terms, const Pool& pool) {
+    const auto found =
+        std::ranges::find_if(terms, [&](const Term& term) { return term.role == Role::Changed && term.pool == &pool; });
+    return found == terms.end() ? nullptr : found->tracker;
+}
+
 Cursor::Cursor(std::span<const Term> terms, RowRange range, World* guarded, bool mark_writes)
     : terms_(terms),
       driver_(choose_driver(terms)),
@@ -210,12 +216,9 @@ bool Cursor::take_list() {
 
 void Cursor::mark() const {
     for (std::size_t index = 0; index < terms_.size(); ++index) {
-        if (!writes(terms_[index].role)) continue;
+        if (!writes(terms_[index].role) || terms_[index].role == Role::LazyWrite) continue;
         Pool& pool = *terms_[index].pool;
-        const Tracker* own = nullptr;
-        for (const Term& term : terms_) {
-            if (term.role == Role::Changed && term.pool == &pool) own = term.tracker;
-        }
+        const Tracker* const own = own_tracker(terms_, pool);
         if (!dense) {
             pool.mark_rows_shared({rows[index].data(), count}, own);
         } else if (rows[index][0] != no_row) {

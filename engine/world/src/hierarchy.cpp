@@ -1,5 +1,7 @@
 #include "hierarchy.h"
 
+#include <ranges>
+
 namespace orrery::detail {
 
 bool Hierarchy::within(Entity node, Entity root) const {
@@ -18,7 +20,9 @@ bool Hierarchy::within(Entity node, Entity root) const {
 void Hierarchy::insert(Entity entity, Entity parent, Transform& local, bool active) {
     if (entity.index() >= links_.size()) links_.resize(std::size_t{entity.index()} + 1);
     const bool may_fill_hole = !parent || pools_.locals.next_hole() > links_[parent.index()].row;
-    WorldTransform world;
+    // Where it will be, so that nobody sees it at the origin before the next propagation.
+    WorldTransform world{local.matrix()};
+    if (parent) world = {pools_.worlds.column<WorldTransform>()[links_[parent.index()].row] * world};
     const Row row = pools_.locals.insert(entity, &local, active, may_fill_hole);
     pools_.worlds.insert(entity, &world, active, may_fill_hole);
 
@@ -51,10 +55,10 @@ void Hierarchy::erase(std::span<const Entity> subtree) {
     for (const Entity node : subtree) rows_.push_back(links_[node.index()].row);
     sort_rows();
     // Holes are filled last first, so the next subtree finds these in ascending order, as it needs them.
-    for (auto row = rows_.rbegin(); row != rows_.rend(); ++row) {
-        propagator_.vacate(*row);
-        pools_.locals.erase_row(*row);
-        pools_.worlds.erase_row(*row);
+    for (const Row row : rows_ | std::views::reverse) {
+        propagator_.vacate(row);
+        pools_.locals.erase_row(row);
+        pools_.worlds.erase_row(row);
     }
     close_holes_if_many();
 }

@@ -67,7 +67,7 @@ ChildRange::Iterator& ChildRange::Iterator::operator++() {
 }
 
 void World::propagate(WorkerPool* workers) {
-    ORRERY_CHECK(!systems_running_, undeclared_access);
+    ORRERY_CHECK(!systems_running_, detail::undeclared_access);
     // A loop marks its rows before it visits them, so what it wrote from here on would go unnoticed.
     ORRERY_CHECK(state_->open_loops == 0, "call propagate() after a query's loop, not within it");
     state_->hierarchy.propagate(workers);

@@ -1,6 +1,7 @@
 #include <orrery/world/detail/pool.h>
 
 #include <cstring>
+#include <ranges>
 
 namespace orrery::detail {
 namespace {
@@ -98,8 +99,8 @@ void Pool::erase_row(Row row) {
 
 void Pool::erase_each(std::span<const Entity> ending) {
     const bool only_bytes = !type_.destroy && row_trackers_.empty() && removal_trackers_.empty() && !any_hidden();
-    for (auto entity = ending.rbegin(); entity != ending.rend(); ++entity) {
-        const Row row = find_row(*entity);
+    for (const Entity entity : ending | std::views::reverse) {
+        const Row row = find_row(entity);
         if (row == no_row) continue;
         if (!only_bytes) {
             erase_row(row);
@@ -121,7 +122,10 @@ void Pool::swap_rows(Row first, Row second) {
 
 void Pool::set_active(Row row, bool active) {
     set_hidden(row, !active);
-    // Readers skipped the entity while it was inactive, so on its return all of it is news.
+    // To a reader, the component goes with the entity's activity, and on its return all of it is news.
+    for (Tracker* tracker : removal_trackers_) {
+        if (!active) tracker->pending_removed_.push_back(entities()[row]);
+    }
     for (Tracker* tracker : row_trackers_) {
         if (active || tracker->kind_ == Tracker::Kind::Rows) tracker->pending_rows_.insert(row);
     }

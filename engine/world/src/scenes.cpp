@@ -41,8 +41,7 @@ Result<> World::unload_scene(SceneId scene) {
     for (const Entity entity : state.entities.living()) {
         if (state.entities[entity].scene == scene.index() && !parent(entity)) roots.push_back(entity);
     }
-    // From the back, where removing from a pool moves nothing.
-    for (auto root = roots.rbegin(); root != roots.rend(); ++root) state.destroy(*root, Children::Destroy);
+    state.destroy(roots, Children::Destroy);
     state.scenes.erase(scene);
     return {};
 }

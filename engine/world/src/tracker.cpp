@@ -20,6 +20,11 @@ void Tracker::latch() {
     pending_removed_.reserve(removed_.capacity());
 }
 
+void Tracker::unlatch() {
+    rows_.each_word([&](std::uint32_t index, std::uint64_t bits) { pending_rows_.insert_word(index, bits); });
+    pending_removed_.insert(pending_removed_.begin(), removed_.begin(), removed_.end());
+}
+
 std::vector<std::unique_ptr<Tracker>> track_filters(std::span<Term> terms) {
     std::vector<std::unique_ptr<Tracker>> trackers;
     for (Term& term : terms) {

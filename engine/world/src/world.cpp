@@ -34,7 +34,7 @@ detail::WorldState& World::restructure() {
 }
 
 Pool& World::create_pool(entt::id_type id, PoolFactory factory) {
-    ORRERY_CHECK(!systems_running_, undeclared_access);
+    ORRERY_CHECK(!systems_running_, detail::undeclared_access);
     // EnTT tells types apart by a hash of their names, which two types in unnamed namespaces can share.
     while (state_->registry.storage(id)) ++id;
     Pool& created = factory(state_->registry, id);
@@ -154,7 +154,7 @@ Result<> World::make_group(std::span<Pool* const> pools) {
 }
 
 void World::store_resource(TypeKey key, std::shared_ptr<void> value) {
-    ORRERY_CHECK(!systems_running_, undeclared_access);
+    ORRERY_CHECK(!systems_running_, detail::undeclared_access);
     std::erase_if(state_->resources, [&](const auto& resource) { return resource.key == key; });
     if (value) state_->resources.push_back({key, std::move(value)});
 }

@@ -48,8 +48,9 @@ void WorldState::ensure_transform(Entity entity) {
 }
 
 void WorldState::add_world_bounds(Entity entity) {
-    WorldBounds empty;
-    insert(entity, transforms.world_bounds, &empty);
+    const Affine& world = *Lookup<const WorldTransform>(transforms.worlds).get(entity);
+    WorldBounds box{Lookup<const Bounds>(transforms.bounds).get(entity)->transformed(world)};
+    insert(entity, transforms.world_bounds, &box);
 }
 
 void WorldState::remove(Entity entity, Pool& pool) {
@@ -87,9 +88,13 @@ void WorldState::mark_for_destruction(Entity entity, Children children) {
 
 void WorldState::destroy_marked() {
     if (open_loops > 0 || open_barriers > 0) return;
-    for (const auto& [entity, children] : marked_) {
+    ++open_barriers; // A component's destructor may run a loop, whose end would come back here.
+    // NOLINTNEXTLINE(modernize-loop-convert): such a loop can mark more.
+    for (std::size_t next = 0; next < marked_.size(); ++next) {
+        const auto [entity, children] = marked_[next];
         if (entities.alive(entity)) destroy(entity, children);
     }
+    --open_barriers;
     marked_.clear();
 }
 
@@ -106,12 +111,12 @@ void WorldState::destroy(std::span<const Entity> doomed, Children children) {
     // In batches, which are small enough to stay in the cache from one pool to the next.
     std::array<Entity, 256> batch;
     std::size_t count = 0;
-    for (auto next = doomed.rbegin(); next != doomed.rend(); ++next) {
-        if (!entities.alive(*next)) continue;
-        if (hierarchy.contains(*next)) {
-            destroy(*next, children);
-        } else if (!std::exchange(entities[*next].ending, true)) {
-            batch[batch.size() - ++count] = *next;
+    for (const Entity next : doomed | std::views::reverse) {
+        if (!entities.alive(next)) continue;
+        if (hierarchy.contains(next)) {
+            destroy(next, children);
+        } else if (!std::exchange(entities[next].ending, true)) {
+            batch[batch.size() - ++count] = next;
             if (count == batch.size()) release(std::span(batch).last(std::exchange(count, 0)));
         }
     }

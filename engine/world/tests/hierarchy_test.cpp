@@ -32,6 +32,11 @@ TEST_F(HierarchyTest, AChildAndItsBoundsFollowTheParent) {
     EXPECT_EQ(*world.get<WorldBounds>(child), (Box{{21, -1, -1}, {23, 1, 1}}));
 }
 
+TEST_F(HierarchyTest, ANewEntityIsNeverSeenAtTheOrigin) {
+    EXPECT_EQ(world.get<WorldTransform>(child)->position().x, 12);
+    EXPECT_EQ(world.get<WorldBounds>(child)->min.x, 11);
+}
+
 TEST_F(HierarchyTest, KeepingWorldWorksBeforeAnyPropagation) {
     ASSERT_TRUE(world.set_parent(child, other, Keep::World));
     EXPECT_EQ(local_x(child), 7);

@@ -96,6 +96,19 @@ TEST(Filters, AQueryIsNotToldOfItsOwnWritesButOthersAre) {
     EXPECT_THAT(matches(other.poll()), ElementsAre(entity));
 }
 
+TEST(Filters, ALazyTermMarksOnlyWhatItWrites) {
+    World world;
+    std::vector<Entity> entities(100);
+    world.spawn_many(entities, Health{1});
+    Watch<Changed<Health>> changed(world);
+    (void)changed.poll();
+    world.query<Lazy<Health>>().each([&](Entity entity, Lazy<Health> health) {
+        if (entity == entities[70]) health.write().points = health->points + 1;
+    });
+    EXPECT_THAT(matches(changed.poll()), ElementsAre(entities[70]));
+    EXPECT_EQ(world.get<Health>(entities[70])->points, 2);
+}
+
 TEST(Filters, WhatHappenedWhileInactiveIsReportedOnReturn) {
     World world;
     const Entity entity = world.spawn();

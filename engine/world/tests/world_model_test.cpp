@@ -80,6 +80,7 @@ public:
         case 8:
             expected.active = !expected.active;
             world.set_active(entity, expected.active);
+            if (!expected.active && expected.health) lost_health.push_back(entity);
             expected.health_changed |= expected.active;
             expected.speed_added |= expected.active;
             break;

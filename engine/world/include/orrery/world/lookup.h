@@ -9,6 +9,21 @@ namespace detail {
 
 [[noreturn]] void missing_component(Entity entity, TypeKey type);
 
+inline constexpr const char* undeclared_access =
+    "undeclared access: a running system used the World directly. Name what it needs in its signature "
+    "(Query, Lookup, Commands, a resource), or take World& to run alone";
+
+/// A pool, and for access that no system declared, the world's flag that systems are running.
+struct PoolAccess {
+    Pool* operator->() const {
+        ORRERY_ASSERT(!forbidden || !*forbidden, undeclared_access);
+        return pool;
+    }
+
+    Pool* pool;
+    const bool* forbidden = nullptr;
+};
+
 } // namespace detail
 
 /// Write access to one entity's component. Each use finds the component anew and marks it as changed, so an `Edit`
@@ -20,7 +35,7 @@ class Edit {
                   "WorldTransform and WorldBounds are read-only: write Transform or Bounds");
 
 public:
-    Edit(detail::Pool& pool, Entity entity) : pool_(&pool), entity_(entity) {}
+    Edit(detail::PoolAccess pool, Entity entity) : pool_(pool), entity_(entity) {}
 
     /// Whether the entity lives and has the component. Using the edit otherwise aborts.
     explicit operator bool() const { return pool_->contains(entity_); }
@@ -34,7 +49,7 @@ public:
     T* operator->() const { return &**this; }
 
 private:
-    detail::Pool* pool_;
+    detail::PoolAccess pool_;
     Entity entity_;
 };
 
@@ -42,7 +57,7 @@ private:
 template <class T>
 class Lookup {
 public:
-    explicit Lookup(detail::Pool& pool) : pool_(&pool) {}
+    explicit Lookup(detail::Pool& pool, const bool* forbidden = nullptr) : pool_{&pool, forbidden} {}
 
     /// Null if the handle is stale or the entity lacks the component. The pointer lasts until the next change of
     /// structure.
@@ -52,10 +67,10 @@ public:
 
     bool has(Entity entity) const { return pool_->contains(entity); }
 
-    Edit<T> edit(Entity entity) const { return {*pool_, entity}; }
+    Edit<T> edit(Entity entity) const { return {pool_, entity}; }
 
 private:
-    detail::Pool* pool_;
+    detail::PoolAccess pool_;
 };
 
 } // namespace orrery

@@ -12,6 +12,29 @@ namespace orrery {
 template <class T>
 struct Optional {};
 
+/// Like `T`, for a loop that changes few of its matches: a component is marked as changed only when it is written.
+/// The function receives a `Lazy<T>`.
+template <class T>
+class Lazy {
+public:
+    const T& operator*() const { return pool_->column<T>()[row_]; }
+    const T* operator->() const { return &**this; }
+
+    T& write() const {
+        pool_->mark_word_shared(row_ / 64, std::uint64_t{1} << row_ % 64, writer_);
+        return pool_->column<T>()[row_];
+    }
+
+    /// For the engine.
+    Lazy(detail::Pool& pool, detail::Row row, const detail::Tracker* writer)
+        : pool_(&pool), writer_(writer), row_(row) {}
+
+private:
+    detail::Pool* pool_;
+    const detail::Tracker* writer_;
+    detail::Row row_;
+};
+
 /// Matches only entities that have `T`, without reading it.
 template <class T>
 struct With {};
@@ -45,6 +68,7 @@ struct TermOf {
 // clang-format off
 template <class T> struct TermTraits : TermOf<T, std::is_const_v<T> ? Role::Read : Role::Write> {};
 template <class T> struct TermTraits<Optional<T>> : TermOf<T, std::is_const_v<T> ? Role::OptionalRead : Role::OptionalWrite> {};
+template <class T> struct TermTraits<Lazy<T>> : TermOf<T, Role::LazyWrite> {};
 template <class T> struct TermTraits<With<T>> : TermOf<T, Role::With> {};
 template <class T> struct TermTraits<Without<T>> : TermOf<T, Role::Without> {};
 template <class T> struct TermTraits<Changed<T>> : TermOf<T, Role::Changed> {};
@@ -71,7 +95,23 @@ struct Column {
         return optional && first == no_row ? std::span<Value>{} : std::span<Value>{values + first, count};
     }
 
+    explicit Column(std::span<const Term> terms) : values(terms[Index].pool->template column<Value>()) {}
+
     Value* values;
+};
+
+template <class T, std::size_t Index>
+struct Column<TermTraits<Lazy<T>>, Index> {
+    using Value = T;
+    using Argument = Lazy<T>;
+    static constexpr std::size_t index = Index;
+
+    Argument at(Row first, std::size_t offset = 0) const { return {*pool, static_cast<Row>(first + offset), writer}; }
+
+    explicit Column(std::span<const Term> terms) : pool(terms[Index].pool), writer(own_tracker(terms, *pool)) {}
+
+    Pool* pool;
+    const Tracker* writer;
 };
 
 template <bool WithEntity, class Function, class... Columns>
@@ -146,7 +186,7 @@ public:
                 }
             } else {
                 static_assert(with_entity, "each() takes an optional Entity, then the query's components in order: "
-                                           "T& for T, const T& for const T, and T* for Optional<T>");
+                                           "T& for T, const T& for const T, T* for Optional<T>, and Lazy<T> as it is");
             }
         });
     }
@@ -155,6 +195,7 @@ public:
     /// every pool. A declared group gives one run.
     template <class Function>
     void each_span(Function&& function) const {
+        static_assert(((Traits<Terms>::role != detail::Role::LazyWrite) && ...), "Lazy<T> works with each() only");
         with_columns([&]<class... Columns>(Columns... columns) {
             constexpr bool with_entities =
                 std::is_invocable_v<Function&, std::span<const Entity>, std::span<typename Columns::Value>...>;
@@ -191,8 +232,7 @@ private:
         } else {
             using Term = Traits<std::tuple_element_t<Index, std::tuple<Terms...>>>;
             if constexpr (detail::yields_data(Term::role)) {
-                const detail::Column<Term, Index> column{terms_[Index].pool->template column<typename Term::Value>()};
-                with_columns<Index + 1>(body, columns..., column);
+                with_columns<Index + 1>(body, columns..., detail::Column<Term, Index>(terms_));
             } else {
                 with_columns<Index + 1>(body, columns...);
             }

@@ -33,8 +33,9 @@ private:
     std::vector<std::unique_ptr<detail::Tracker>> trackers_;
 };
 
-/// As a system's parameter: the entities that lost `T`, or were destroyed with it, since the system last ran, in
-/// that order. The handles may be stale, and an entity may have gained `T` again.
+/// As a system's parameter: the entities that lost `T`, or were destroyed or became inactive with it, since the system
+/// last ran, in that order. It is the counterpart of `Added<T>`: handle it first, since an entity may be in both.
+/// The handles may be stale, and one may come more than once.
 template <class T>
 struct Removed : std::span<const Entity> {};
 

@@ -146,14 +146,14 @@ public:
     /// `world.edit<Transform>(ship)->position.y += 1;`
     template <class T>
     Edit<T> edit(Entity entity) {
-        return {pool<T>(), entity};
+        return lookup<T>().edit(entity);
     }
 
     /// `get` and `edit` for one type with its pool already found, which is faster in a loop. Usable for as long as the
     /// world lives.
     template <class T>
     Lookup<T> lookup() {
-        return Lookup<T>(pool<T>());
+        return Lookup<T>(pool<T>(), &systems_running_);
     }
 
     /// A query, usable for as long as the world lives. `Changed` and `Added` need a reader: see `Watch`.
@@ -324,7 +324,7 @@ private:
         return {Value{&writable_pool<Components>(), std::addressof(components)}...};
     }
 
-    void assert_not_in_system() const { ORRERY_ASSERT(!systems_running_, undeclared_access); }
+    void assert_not_in_system() const { ORRERY_ASSERT(!systems_running_, detail::undeclared_access); }
 
     detail::WorldState& restructure();
     detail::Pool& create_pool(entt::id_type id, PoolFactory factory);
@@ -338,17 +338,15 @@ private:
     void* find_resource(TypeKey key) const;
     void* require_resource(TypeKey key) const;
 
-    static constexpr const char* undeclared_access =
-        "undeclared access: a running system used the World directly. Name what it needs in its signature "
-        "(Query, Lookup, Commands, a resource), or take World& to run alone";
-
     std::vector<PoolSlot> pool_table_; // Open addressing, at most a quarter full.
     std::uint64_t pool_mask_ = 0;
     bool systems_running_ = false;
     std::unique_ptr<detail::WorldState> state_;
 };
 
+// By value, because a reference into a pool would dangle as the pool grows.
 template <class... Components>
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
 void World::spawn_many(std::span<Entity> entities, Components... components) {
     if constexpr ((std::is_nothrow_copy_constructible_v<Components> && ...)) {
         const auto append = [&] {

@@ -16,7 +16,7 @@ namespace orrery::detail {
 
 inline constexpr std::size_t max_terms = 16;
 
-enum class Role : std::uint8_t { Read, Write, OptionalRead, OptionalWrite, With, Without, Changed, Added };
+enum class Role : std::uint8_t { Read, Write, LazyWrite, OptionalRead, OptionalWrite, With, Without, Changed, Added };
 
 constexpr bool is_optional(Role role) {
     return role == Role::OptionalRead || role == Role::OptionalWrite;
@@ -28,10 +28,10 @@ constexpr bool is_filter(Role role) {
     return role == Role::Changed || role == Role::Added;
 }
 constexpr bool writes(Role role) {
-    return role == Role::Write || role == Role::OptionalWrite;
+    return role == Role::Write || role == Role::LazyWrite || role == Role::OptionalWrite;
 }
 constexpr bool yields_data(Role role) {
-    return role == Role::Read || role == Role::Write || is_optional(role);
+    return role == Role::Read || role == Role::OptionalRead || writes(role);
 }
 
 struct Term {
@@ -58,6 +58,9 @@ struct Driver {
 /// A filtered pool if there is one; else the fewest rows, the first term winning a tie. Depends on the world's
 /// structure alone.
 Driver choose_driver(std::span<const Term> terms);
+
+/// The tracker with which the terms watch a pool for changes, and which is not told of their own writes.
+const Tracker* own_tracker(std::span<const Term> terms, const Pool& pool);
 
 /// Walks a query's matches in batches. A batch is either dense, with consecutive rows in every pool, or a list.
 class Cursor {

@@ -27,6 +27,9 @@ public:
     /// Ends the period being recorded, and shows it in `rows` and `removed` until the next call.
     void latch();
 
+    /// Makes the next `latch` show all this again. The structure has not changed since the last.
+    void unlatch();
+
     RowSet& rows() { return rows_; }
     const RowSet& rows() const { return rows_; }
     const std::vector<Entity>& removed() const { return removed_; }
