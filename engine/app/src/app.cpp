@@ -47,6 +47,7 @@ void describe_end(Schedule& schedule, RunReport& report) {
     report.state_hash = state_hash(world);
     report.seed = schedule.seed();
     report.systems = schedule.system_times();
+    report.mean_barrier_us = schedule.mean_barrier_us();
     report.commands = schedule.commands();
     for (const TypeKey type : world.unhashed_types()) {
         if (type != type_key<Assets> && type != type_key<Exit>) report.unhashed.emplace_back(type->name);
@@ -69,7 +70,7 @@ App::~App() = default;
 
 void App::add_startup(FunctionRef<SystemOptions(const std::string&)> add) {
     const auto name = [](unsigned number) { return number == 1 ? "start" : "start_" + std::to_string(number); };
-    SystemOptions system = add(name(++startup_systems_)).in(Phase::Startup);
+    SystemOptions system = add(name(++startup_systems_)).in(Phase::Startup).then_barrier();
     if (startup_systems_ > 1) system.after(name(startup_systems_ - 1));
 }
 
@@ -86,9 +87,9 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
     if (options.seed) schedule_.set_seed(*options.seed);
     if (options.strict) schedule_.set_strict(true);
     if (!options.trace.empty()) schedule_.start_trace();
-    clock_.set_step(schedule_.step());
-    world_.set_resource(Exit{});
+    world_.resource<Exit>() = {};
     if (const Result<> started = schedule_.start(workers); !started) return started.error();
+    clock_.set_step(schedule_.step());
     if (const Result<> written = write_graph(schedule_, options.graph); !written) return written.error();
     // Now as well as at the end, so that a path that cannot be written does not cost a whole run.
     if (const Result<> written = write_trace(schedule_, options.trace); !written) return written.error();
@@ -103,7 +104,15 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
         return !outcome || report.ticks == options.ticks || world_.resource<Exit>().requested || reader.failed();
     };
     for (FramePacer pacer(options); !done() && keep_going(report.ticks); ++report.frames) {
-        for (std::uint32_t due = clock_.advance(pacer.next_frame()); due > 0 && !done(); --due, ++report.ticks) {
+        for (const auto& hook : frame_hooks_) hook(world_, clock_, world_.resource<Exit>());
+        if (clock_.stopped() && frame_hooks_.empty()) {
+            outcome = Error{"the clock was stopped on tick " + std::to_string(schedule_.ticks()) +
+                            ", and no on_frame hook could start it again"};
+        }
+        // A system that stops the clock stops it at its own tick, however many the frame had left.
+        const bool stepping = clock_.paused() || clock_.time_scale() == 0;
+        for (std::uint32_t due = clock_.advance(pacer.next_frame());
+             due > 0 && !done() && (stepping || !clock_.stopped()); --due, ++report.ticks) {
             const Clock::time_point start = Clock::now();
             outcome = schedule_.tick(workers);
             const double tick_us = std::chrono::duration<double, std::micro>(Clock::now() - start).count();

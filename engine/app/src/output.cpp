@@ -53,6 +53,7 @@ std::string format_table(const RunReport& report) {
                         report.ticks, report.mean_tick_us, report.max_tick_us, report.workers, report.entities);
     text += std::format("snapshots   {} published, {} read; meshes in the last: {}\n", report.snapshots.published,
                         report.snapshots.read, report.snapshots.meshes);
+    if (report.mean_barrier_us > 0) text += std::format("barriers    mean {:.1f} us a tick\n", report.mean_barrier_us);
     if (report.dropped_seconds > 0) text += std::format("dropped     {:.3f} s\n", report.dropped_seconds);
     if (report.commands.dropped + report.commands.refused > 0) {
         text += std::format("commands    {} dropped, {} refused\n", report.commands.dropped, report.commands.refused);
@@ -82,6 +83,7 @@ std::string format_json(const RunReport& report) {
                     {"dropped_seconds", report.dropped_seconds},
                     {"mean_tick_us", rounded(report.mean_tick_us)},
                     {"max_tick_us", rounded(report.max_tick_us)},
+                    {"mean_barrier_us", rounded(report.mean_barrier_us)},
                     {"systems", systems},
                     {"commands", {{"dropped", report.commands.dropped}, {"refused", report.commands.refused}}},
                     {"snapshots", to_json(report.snapshots)}};

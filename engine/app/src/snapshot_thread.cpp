@@ -10,12 +10,9 @@ void survey(const Snapshot& snapshot, SnapshotReport& report) {
     Hasher hasher;
     report.tick = snapshot.tick();
     report.meshes = 0;
-    snapshot.table<MeshInstance>().each([&](Entity entity, const MeshInstance&) {
-        if (const WorldTransform* const transform = transforms.find(entity)) {
-            hasher.add_bytes(transform, sizeof *transform);
-            ++report.meshes;
-        }
-    });
+    snapshot.table<MeshInstance>().each(
+        [&](Entity entity, const MeshInstance&) { report.meshes += transforms.find(entity) ? 1 : 0; });
+    transforms.each([&](Entity, const WorldTransform& transform) { hasher.add_bytes(&transform, sizeof transform); });
     report.checksum = hasher.digest();
     report.bounds = {};
     snapshot.table<WorldBounds>().each([&](Entity, const WorldBounds& bounds) { report.bounds.enclose(bounds); });

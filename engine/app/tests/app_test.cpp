@@ -57,9 +57,7 @@ void add_game(App& app, int walkers) {
     app.add_system("emit_sparks", emit_sparks).parallel(64);
     app.add_system("age_sparks", age_sparks).parallel(64);
     const auto watch = [](Query<Changed<WorldBounds>> moved, Removed<Age>) { EXPECT_FALSE(moved.empty()); };
-    app.add_system("watch", watch).parallel().every(2, 1).run_if([](Entities entities) {
-        return entities.count() > 0;
-    });
+    app.add_system("watch", watch).every(2, 1).run_if([](Entities entities) { return entities.count() > 0; });
 }
 
 TEST(App, OneHashAndOneLastSnapshotOnAnyWorkersFrameRateAndSlots) {
@@ -147,6 +145,34 @@ TEST(App, ASystemCanEndARunThatFollowsTheClock) {
     app.schedule().set_step(0.001);
     app.add_system("quit", [](Exit& exit, const Time& time) { exit.requested = time.tick == 3; });
     EXPECT_EQ(app.run({.fps = 1000})->ticks, 3U);
+}
+
+TEST(App, APauseHoldsAtItsOwnTickAtAnyFrameRateUntilAFrameHookGoesOn) {
+    for (const double fps : {15, 240}) {
+        App app;
+        std::uint64_t tick = 0;
+        app.add_system("pause", [&](World&, const Time& time) {
+            tick = time.tick;
+            if (tick == 5) app.clock().set_paused(true);
+        });
+        EXPECT_THAT(app.run({.headless = true, .ticks = 100, .fps = fps}).error().message,
+                    HasSubstr("stopped on tick 5"));
+        app.on_frame([&](const World&, FixedStep& clock, Exit& exit) {
+            exit.requested = tick == 7;
+            clock.single_step();
+        });
+        EXPECT_EQ(app.run({.headless = true, .fps = fps})->ticks, 2U);
+    }
+}
+
+TEST(App, StartUpSystemsSeeEachOthersSpawnsAndCanSetTheStep) {
+    App app;
+    Exit& exit = app.world().resource<Exit>();
+    app.start([](Commands commands) { commands.spawn(Age{}); });
+    app.start([](Query<Age> all) { EXPECT_EQ(all.count(), 1U); });
+    app.start([&](World&) { app.schedule().set_step(1.0 / 30); });
+    app.add_system("quit", [&](World&) { exit.requested = true; }).every(10);
+    EXPECT_EQ(app.run({.headless = true})->frames, 20U);
 }
 
 TEST(App, AThrowingReaderFailsTheRun) {

@@ -20,6 +20,8 @@ Result<> check_parallel(const Signature& signature, std::uint32_t shard_size) {
     if (shard_size == 0 || shard_size % 64 != 0) {
         return Error{"has a shard size of " + std::to_string(shard_size) + "; use a multiple of 64"};
     }
+    if (signature.takes_removals)
+        return Error{"is parallel, so each shard would handle all of Removed; drop parallel()"};
     for (const Access& access : signature.accesses) {
         if (access.own_entity || access.marks_only) continue;
         if (access.writes) {
@@ -51,6 +53,9 @@ Result<> find_fault(const System& system) {
     }
     if (signature.takes_world && (!signature.accesses.empty() || !signature.queries.empty() || system.parallel())) {
         return Error{"takes World, so it runs alone and reaches components and resources through that"};
+    }
+    if (signature.takes_workers && !signature.takes_world) {
+        return Error{"takes WorkerPool without World, but its other parameters are for one thread; use parallel()"};
     }
     return system.parallel() ? check_parallel(signature, *system.shard_size) : Result<>{};
 }

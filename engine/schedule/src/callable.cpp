@@ -25,6 +25,7 @@ const Signature::Resource* Signature::add_resource(TypeKey type, bool writes, bo
 }
 
 const Tracker* Signature::add_removals(Pool& pool) {
+    takes_removals = true;
     return trackers.emplace_back(std::make_unique<Tracker>(pool, Tracker::Kind::Removed)).get();
 }
 

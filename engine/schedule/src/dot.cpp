@@ -14,6 +14,10 @@ std::string quote(std::string_view text) {
     return result + '"';
 }
 
+std::string arrow(const std::string& from, const std::string& to, const std::string& attributes) {
+    return "    " + from + " -> " + to + " [" + attributes + "];\n";
+}
+
 std::string describe_stage(const Stage& stage, const std::string& entry, const std::string& exit) {
     std::string text;
     for (std::uint32_t index = 0; index < stage.systems.size(); ++index) {
@@ -25,17 +29,17 @@ std::string describe_stage(const Stage& stage, const std::string& entry, const s
                                       : "") +
                 ";\n";
         if (!entry.empty() && std::ranges::count(stage.edges, index, &Edge::after) == 0) {
-            text += "    " + entry + " -> " + name + " [color=gray];\n";
+            text += arrow(entry, name, "color=gray");
         }
         if (std::ranges::count(stage.edges, index, &Edge::before) == 0) {
-            text += "    " + name + " -> " + exit + " [color=gray];\n";
+            text += arrow(name, exit, "color=gray");
         }
     }
     for (const Edge& edge : stage.edges) {
         std::string label = edge.conflict ? std::string(edge.conflict->name) : "";
         if (edge.by_shard) label += label.empty() ? "by shard" : ", by shard";
-        text += "    " + quote(stage.systems[edge.before]->name) + " -> " + quote(stage.systems[edge.after]->name);
-        text += " [label=" + quote(" " + label) + (edge.conflict ? ", style=dashed" : "") + "];\n";
+        text += arrow(quote(stage.systems[edge.before]->name), quote(stage.systems[edge.after]->name),
+                      "label=" + quote(" " + label) + (edge.conflict ? ", style=dashed" : ""));
     }
     return text;
 }

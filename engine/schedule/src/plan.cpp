@@ -156,7 +156,8 @@ private:
         for (const std::size_t member : order.sorted()) {
             if (members[member]->exclusive()) add_stage(phase, std::exchange(batch, {}));
             batch.push_back(member);
-            if (members[member]->exclusive()) add_stage(phase, std::exchange(batch, {}));
+            if (members[member]->exclusive() || members[member]->then_barrier)
+                add_stage(phase, std::exchange(batch, {}));
         }
         add_stage(phase, batch);
     }

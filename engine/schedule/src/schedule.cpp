@@ -41,11 +41,12 @@ struct Schedule::State {
     double step = 1.0 / 60;
 
     CommandReport report;
+    detail::Clock::duration barrier_time{};
     Trace trace;
     std::exception_ptr exception;
     bool strict = false;
     bool built = false;
-    bool started = false;
+    std::optional<Result<>> startup; ///< How it went, once it has run.
     bool running = false;
     bool tracing = false;
 };
@@ -54,8 +55,8 @@ Result<> Schedule::State::run(WorkerPool& workers, std::uint64_t tick) {
     exception = nullptr;
     running = true;
     try {
-        run_stages(
-            {world, workers, memory, report, tracing ? &trace : nullptr, tick, step, RandomStream(seed).fork(tick)});
+        run_stages({world, workers, memory, report, barrier_time, tracing ? &trace : nullptr, tick, step,
+                    RandomStream(seed).fork(tick)});
     } catch (const detail::SystemFailure& failure) {
         running = false;
         exception = failure.exception;
@@ -149,6 +150,7 @@ std::uint64_t Schedule::seed() const {
 
 void Schedule::set_step(double seconds) {
     ORRERY_CHECK(std::isfinite(seconds) && seconds > 0, "give a step of more than zero seconds");
+    ORRERY_CHECK(state_->ticks == 0, "set the step before the first tick; to change the pace, scale the time");
     state_->step = seconds;
 }
 
@@ -175,10 +177,17 @@ Result<> Schedule::build() {
 }
 
 Result<> Schedule::start(WorkerPool& workers) {
-    if (Result<> built = build(); !built || state_->started) return built;
-    if (Result<> ran = state_->run(workers, 0); !ran) return ran;
-    state_->started = true;
-    return build(); // Start-up may have added systems.
+    if (Result<> built = build(); !built) return built;
+    if (!state_->startup) {
+        state_->startup = state_->run(workers, 0);
+        // They will not read again, so nothing need be recorded for them.
+        for (const auto& system : state_->systems) {
+            if (system->phase != Phase::Startup) continue;
+            system->body->signature.trackers.clear();
+            system->conditions.clear();
+        }
+    }
+    return *state_->startup ? build() : *state_->startup; // Start-up may have added systems.
 }
 
 Result<> Schedule::tick(WorkerPool& workers) {
@@ -211,6 +220,10 @@ std::vector<SystemTime> Schedule::system_times() const {
         }
     }
     return times;
+}
+
+double Schedule::mean_barrier_us() const {
+    return microseconds(state_->barrier_time) / static_cast<double>(std::max<std::uint64_t>(state_->ticks, 1));
 }
 
 void Schedule::start_trace() {
@@ -256,6 +269,11 @@ SystemOptions& SystemOptions::before(std::string system) {
 
 SystemOptions& SystemOptions::parallel(std::uint32_t shard_size) {
     change().shard_size = shard_size;
+    return *this;
+}
+
+SystemOptions& SystemOptions::then_barrier() {
+    change().then_barrier = true;
     return *this;
 }
 

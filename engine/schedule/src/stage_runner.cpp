@@ -26,6 +26,18 @@ private:
     World& world_;
 };
 
+template <class Visit>
+void each_callable(const System& system, Visit visit) {
+    for (const auto& condition : system.conditions) visit(*condition);
+    visit(*system.body);
+}
+
+/// Hands back the changes that a callable has been shown, because nothing came of them.
+void unlatch(Callable& callable) {
+    if (!std::exchange(callable.signature.latched, false)) return;
+    for (const auto& tracker : callable.signature.trackers) tracker->unlatch();
+}
+
 void find_resources(Callable& callable, const World& world) {
     for (Signature::Resource& resource : callable.signature.resources) {
         resource.value = WorldAccess::find_resource(world, resource.type);
@@ -36,11 +48,11 @@ void find_resources(Callable& callable, const World& world) {
 void prepare(System& system, const TickContext& context) {
     system.runs = context.tick % system.period == system.offset;
     system.shard_count = 1;
+    each_callable(system, [](Callable& callable) { callable.signature.latched = false; });
     if (system.runs) {
         system.time = {context.tick, static_cast<float>(context.step * system.period),
                        context.step * static_cast<double>(context.tick)};
-        find_resources(*system.body, context.world);
-        for (const auto& condition : system.conditions) find_resources(*condition, context.world);
+        each_callable(system, [&](Callable& callable) { find_resources(callable, context.world); });
         if (system.parallel()) {
             system.driver = choose_driver(system.body->signature.queries.front());
             if (system.driver.rows > 0) system.shard_count = (system.driver.rows - 1) / *system.shard_size + 1;
@@ -49,27 +61,36 @@ void prepare(System& system, const TickContext& context) {
     while (system.shards.size() < system.shard_count) system.shards.push_back(std::make_unique<Shard>(context.memory));
 }
 
-void get_ready(const Callable& callable) {
+void get_ready(Callable& callable) {
     for (const Signature::Resource& resource : callable.signature.resources) {
         if (resource.value || !resource.required) continue;
         throw std::runtime_error("the world has no resource " + std::string(resource.type->name) +
                                  "; set it first, or take it as a pointer");
     }
     for (const auto& tracker : callable.signature.trackers) tracker->latch();
+    callable.signature.latched = true;
 }
 
 Call make_call(const System& system, const TickContext& context, RowRange rows, Shard& shard) {
     return {context.world, context.workers, system.time, context.random.fork(system.name_hash), rows, shard.commands};
 }
 
-/// Asks the conditions. A system that they hold back keeps its unseen changes for its next run.
+/// Asks the conditions. If one holds the system back, it and the conditions that had agreed keep their changes.
 void open(System& system, const TickContext& context) {
+    if (!system.runs) return;
     for (const auto& condition : system.conditions) {
-        if (!system.runs) return;
         get_ready(*condition);
-        system.runs = condition->call(make_call(system, context, {}, *system.shards.front()));
+        if (condition->call(make_call(system, context, {}, *system.shards.front()))) continue;
+        system.runs = condition->signature.latched = false;
+        return each_callable(system, unlatch);
     }
-    if (system.runs) get_ready(*system.body);
+    get_ready(*system.body);
+}
+
+void add_span(const TickContext& context, const Trace::Span& span) {
+    if (!context.trace) return;
+    context.trace->spans.size() < Trace::max_spans ? context.trace->spans.push_back(span)
+                                                   : void(++context.trace->omitted);
 }
 
 void run_shard(const System& system, std::uint32_t index, unsigned worker, const TickContext& context) {
@@ -89,13 +110,7 @@ void record_time(System& system, const TickContext& context) {
     for (std::uint32_t index = 0; index < system.shard_count; ++index) {
         const Shard& shard = *system.shards[index];
         time += shard.end - shard.start;
-        if (!context.trace) continue;
-        if (context.trace->spans.size() < Trace::max_spans) {
-            context.trace->spans.push_back(
-                {shard.start, shard.end, context.tick, system.trace_name, index, shard.worker});
-        } else {
-            ++context.trace->omitted;
-        }
+        add_span(context, {shard.start, shard.end, context.tick, system.trace_name, index, shard.worker});
     }
     ++system.run_count;
     system.last_shard_count = system.shard_count;
@@ -107,32 +122,38 @@ void record_time(System& system, const TickContext& context) {
 
 void StageRunner::run(const TickContext& context) {
     for (System* system : stage_.systems) prepare(*system, context);
+    bool systems_done = false;
     try {
-        if (System& alone = *stage_.systems.front(); alone.exclusive()) {
-            on_behalf_of(alone, [&] {
-                open(alone, context);
-                run_shard(alone, 0, 0, context);
-            });
-        } else {
-            update_graph();
-            const SystemsRunning running(context.world);
-            context.workers.run(graph_, [&](TaskId id, unsigned worker) {
-                const Task task = tasks_[id];
-                on_behalf_of(*task.system, [&] {
-                    if (task.shard == Task::whole || task.shard == Task::open) open(*task.system, context);
-                    if (task.shard == Task::open || task.shard == Task::join) return;
-                    run_shard(*task.system, task.shard == Task::whole ? 0 : task.shard, worker, context);
-                });
-            });
-        }
+        run_systems(context);
+        systems_done = true;
         apply_commands(context);
     } catch (...) {
         for (const System* system : stage_.systems) {
             for (const auto& shard : system->shards) shard->commands.clear();
+            if (!systems_done && !system->exclusive()) each_callable(*system, unlatch);
         }
         throw;
     }
     for (System* system : stage_.systems) record_time(*system, context);
+}
+
+void StageRunner::run_systems(const TickContext& context) {
+    if (System& alone = *stage_.systems.front(); alone.exclusive()) {
+        return on_behalf_of(alone, [&] {
+            open(alone, context);
+            run_shard(alone, 0, 0, context);
+        });
+    }
+    update_graph();
+    const SystemsRunning running(context.world);
+    context.workers.run(graph_, [&](TaskId id, unsigned worker) {
+        const Task task = tasks_[id];
+        on_behalf_of(*task.system, [&] {
+            if (task.shard == Task::whole || task.shard == Task::open) open(*task.system, context);
+            if (task.shard == Task::open || task.shard == Task::join) return;
+            run_shard(*task.system, task.shard == Task::whole ? 0 : task.shard, worker, context);
+        });
+    });
 }
 
 bool StageRunner::runs_by_shard(const Edge& edge) const {
@@ -191,9 +212,19 @@ void StageRunner::apply_commands(const TickContext& context) const {
             });
         }
     };
-    Barrier barrier(context.world, context.report);
-    each_list([&](CommandList& list) { barrier.mark(list); });
-    each_list([&](CommandList& list) { barrier.apply(list); });
+    bool any = false;
+    each_list([&](const CommandList& list) { any |= !list.empty(); });
+    if (!any) return;
+
+    const Clock::time_point start = Clock::now();
+    {
+        Barrier barrier(context.world, context.report);
+        each_list([&](CommandList& list) { barrier.mark(list); });
+        each_list([&](CommandList& list) { barrier.apply(list); });
+    }
+    const Clock::time_point end = Clock::now();
+    if (context.tick > 0) context.barrier_time += end - start;
+    add_span(context, {start, end, context.tick, Trace::barrier, 0, 0});
 }
 
 } // namespace orrery::detail

@@ -12,6 +12,7 @@ struct TickContext {
     WorkerPool& workers;
     CommandMemory& memory;
     CommandReport& report;
+    Clock::duration& barrier_time;
     Trace* trace;
     std::uint64_t tick;
     double step;
@@ -40,6 +41,7 @@ private:
         std::uint32_t shard;
     };
 
+    void run_systems(const TickContext& context);
     bool runs_by_shard(const Edge& edge) const;
     void update_graph();
     void apply_commands(const TickContext& context) const;

@@ -32,6 +32,7 @@ struct System {
     std::optional<std::uint32_t> shard_size;
     std::uint32_t period = 1;
     std::uint32_t offset = 0;
+    bool then_barrier = false;
     bool opens_phase = false; ///< Documented to come first, so strict mode has nothing to say of it.
     std::uint64_t name_hash = 0;
     std::uint32_t trace_name = 0;

@@ -88,6 +88,8 @@ TEST_F(Order, MistakesAreErrorsThatNameTheSystem) {
     EXPECT_THAT(error_of([](Query<Health>, Query<Speed>) {}, parallel), HasSubstr("only its first query"));
     EXPECT_THAT(error_of([](Query<Health>, Lookup<const Health>) {}, parallel), HasSubstr("of other entities"));
     EXPECT_THAT(error_of([](World&, Query<Health>) {}, [](SystemOptions) {}), HasSubstr("runs alone"));
+    EXPECT_THAT(error_of([](Query<Health>, Removed<Speed>) {}, parallel), HasSubstr("all of Removed"));
+    EXPECT_THAT(error_of([](Lookup<Health>, WorkerPool&) {}, [](SystemOptions) {}), HasSubstr("for one thread"));
     EXPECT_TRUE(schedule.build());
 }
 

@@ -58,6 +58,40 @@ TEST_F(Tick, CommandsApplyAtTheEndOfThePhaseOrBeforeASystemThatTakesTheWorld) {
     EXPECT_EQ(run(), "012");
 }
 
+TEST_F(Tick, ASystemCanAskForABarrierAfterItself) {
+    schedule.add_system("count", [](Query<Health> all, Log& log) { log.text += std::to_string(all.count()); })
+        .after("spawn");
+    schedule.add_system("spawn", [](Commands commands) { commands.spawn(Health{}); }).then_barrier();
+    EXPECT_EQ(run(2), "12");
+}
+
+TEST_F(Tick, ChangesThatLedToNothingAreReportedAgain) {
+    world.remove<Speed>(spawn(3).front());
+    schedule.add_system("woken", logs("x"))
+        .run_if([](Query<Changed<Health>> changed) { return !changed.empty(); })
+        .run_if([](Time time) { return time.tick >= 3; });
+    EXPECT_EQ(run(2), "");
+    EXPECT_EQ(run(2), "x");
+
+    schedule.add_system("react", [](Query<Added<Speed>> added, Removed<Health> removed, Commands commands) {
+        for (std::size_t count = added.count() + removed.size(); count > 0; --count) commands.spawn();
+    });
+    schedule.add_system("fail", []() -> Result<> { return Error{"no"}; }).after("react");
+    world.remove<Health>(Entity(0, 0));
+    EXPECT_THAT(failure(), HasSubstr("no"));
+    schedule.remove_system("fail");
+    run(2);
+    EXPECT_EQ(world.entity_count(), 3U + 2 + 1);
+}
+
+TEST_F(Tick, AFailedStartUpIsFinalAndIsNotRepeated) {
+    schedule.add_system("spawn", [](World& all) { all.spawn(); }).in(Phase::Startup);
+    schedule.add_system("fail", []() -> Result<> { return Error{"no"}; }).in(Phase::Startup);
+    EXPECT_THAT(failure(), HasSubstr("at start-up: no"));
+    EXPECT_THAT(failure(), HasSubstr("at start-up: no"));
+    EXPECT_EQ(world.entity_count(), 1U);
+}
+
 TEST_F(Tick, TwoEntitiesThatDestroyBothInOneLoopEachEndOnce) {
     const auto token = std::make_shared<int>();
     const std::array both{world.spawn(Health{1}, token), world.spawn(Health{2}, token)};
@@ -83,7 +117,7 @@ TEST_F(Tick, OneSystemDestroysAndAnotherAddsInEitherOrder) {
     EXPECT_EQ(schedule.commands().dropped, 2U);
 }
 
-TEST_F(Tick, NoPhaseThatReadsWorldMatricesFindsThemStale) {
+TEST_F(Tick, WorldMatricesAreCurrentAtInputPhysicsTransformPublishAndTheEnd) {
     const Entity parent = world.spawn(Transform::at(1, 0, 0));
     const Entity child = world.spawn_child(parent);
     const auto move = [=](Lookup<Transform> transforms) { transforms.edit(parent)->position.x += 1; };
@@ -141,6 +175,9 @@ TEST_F(Tick, UndeclaredAccessIsCaught) {
     schedule.add_system("reads", [&] { (void)world.get<Health>(entity); });
     EXPECT_DEBUG_DEATH(run(), "undeclared access");
     schedule.remove_system("reads");
+    schedule.add_system("edits", [edit = world.edit<Health>(entity)] { edit->points = 1; });
+    EXPECT_DEBUG_DEATH(run(), "undeclared access");
+    schedule.remove_system("edits");
     schedule.add_system("destroys", [&] { world.destroy(entity); });
     EXPECT_DEATH(run(), "take Commands instead");
 }

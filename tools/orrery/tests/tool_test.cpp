@@ -34,7 +34,7 @@ public:
         const pid_t child = fork();
         if (child == 0) {
             const rlimit cap{rlim_t{2} << 30, rlim_t{2} << 30};
-            if (!ORRERY_SANITIZED) setrlimit(RLIMIT_AS, &cap);
+            if (std::string_view(ORRERY_SANITIZE).empty()) setrlimit(RLIMIT_AS, &cap);
             if (chdir(folder.path().c_str()) != 0) _exit(126);
             dup2(creat("out", 0600), STDOUT_FILENO);
             dup2(creat("err", 0600), STDERR_FILENO);

@@ -30,7 +30,8 @@ public:
     Assets& assets() { return world_.resource<Assets>(); }
     Schemas& schemas() { return world_.schemas(); }
 
-    /// For pause, single step and time scale. Use it between ticks, or from a system that takes `World&`.
+    /// For pause, single step and time scale. Use it between ticks, from a system that takes `World&`, or in
+    /// `on_frame`.
     FixedStep& clock() { return clock_; }
 
     /// The game's own flags. They are parsed before start-up systems run.
@@ -42,7 +43,7 @@ public:
         return schedule_.add_system(std::move(name), std::move(function));
     }
 
-    /// Adds a system that runs once before the first tick, after those added this way before.
+    /// Adds a system that runs once before the first tick, and sees all that those added this way before have done.
     template <class Function>
     void start(Function function) {
         add_startup([&](const std::string& name) { return add_system(name, std::move(function)); });
@@ -59,6 +60,12 @@ public:
     /// Calls `reader` on the second thread with the newest snapshot, whenever that thread is free and there is a new
     /// one. It may skip ticks, but not the last. It must not touch the world. If it throws, the run fails.
     void on_snapshot(std::function<void(const Snapshot&)> reader) { readers_.push_back(std::move(reader)); }
+
+    /// Calls `hook` on the app's thread before each frame's ticks, also while paused. Frames follow the display, so it
+    /// cannot change the simulation, only when it runs. A run whose clock is stopped fails unless it has a hook.
+    void on_frame(std::function<void(const World&, FixedStep&, Exit&)> hook) {
+        frame_hooks_.push_back(std::move(hook));
+    }
 
     /// For leasing snapshots yourself, from any thread. A lease held during a run needs a slot of its own.
     SnapshotExchange& snapshots() { return exchange_; }
@@ -82,6 +89,7 @@ private:
     FixedStep clock_;
     CommandLine flags_;
     std::vector<std::function<void(const Snapshot&)>> readers_;
+    std::vector<std::function<void(const World&, FixedStep&, Exit&)>> frame_hooks_;
     unsigned startup_systems_ = 0;
 };
 

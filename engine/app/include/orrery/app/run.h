@@ -36,7 +36,7 @@ struct SnapshotReport {
     // Of the last one.
     std::uint64_t tick = 0;
     std::uint64_t meshes = 0;
-    std::uint64_t checksum = 0; ///< Of the meshes' world matrices.
+    std::uint64_t checksum = 0; ///< Of all world matrices.
     Box bounds;
 };
 
@@ -49,6 +49,7 @@ struct RunReport {
     unsigned workers = 0;
     double mean_tick_us = 0;
     double max_tick_us = 0;
+    double mean_barrier_us = 0; ///< The part of a tick that applies commands.
     double dropped_seconds = 0; ///< By the catch-up budget.
     std::vector<SystemTime> systems;
     CommandReport commands;

@@ -27,10 +27,15 @@ public:
     bool paused() const { return paused_; }
     void single_step() { ++single_steps_; }
 
+    /// An `App` sets this to its schedule's step.
     void set_step(double step_seconds);
+
+    /// Whether no frame will run a tick until something changes.
+    bool stopped() const { return (paused_ || scale_ == 0) && single_steps_ == 0; }
 
     /// Simulated seconds for each second of display. It changes how often ticks run, never their length.
     void set_time_scale(double scale);
+    double time_scale() const { return scale_; }
 
 private:
     double step_ = 0;

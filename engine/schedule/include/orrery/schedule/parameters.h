@@ -9,7 +9,7 @@
 //   T*, const T*                 the same, null if it does not
 //   Commands                     changes the structure at the next barrier
 //   Time, Random, Entities       see below
-//   WorkerPool&                  for a loop of the system's own
+//   WorkerPool&                  beside World&, for a parallel loop of the system's own
 //   World&                       everything: the system runs alone, on the calling thread, between two barriers
 //
 // It returns void or Result<>, and keeps no state of its own: state lives in components and resources.

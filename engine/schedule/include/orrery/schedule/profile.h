@@ -22,7 +22,10 @@ struct SystemTime {
 struct Trace {
     static constexpr std::size_t max_spans = 2'000'000;
 
-    /// One call of a system.
+    /// The name of the spans in which commands are applied.
+    static constexpr std::uint32_t barrier = 0;
+
+    /// One call of a system, or one barrier.
     struct Span {
         std::chrono::steady_clock::time_point start;
         std::chrono::steady_clock::time_point end;
@@ -32,7 +35,7 @@ struct Trace {
         std::uint32_t worker;
     };
 
-    std::vector<std::string> names;
+    std::vector<std::string> names{"barrier"};
     std::vector<Span> spans;
     std::uint64_t omitted = 0; ///< Spans past the limit.
 };

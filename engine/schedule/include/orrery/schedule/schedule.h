@@ -44,8 +44,12 @@ public:
 
     /// Calls the system once for each shard of its first query, on any thread. It may then write nothing but that
     /// query's components, and read those only through it. `shard_size` is a multiple of 64 rows; lower it where each
-    /// entity is a lot of work.
+    /// entity is a lot of work. What the system does outside that query's loop, it does once for each shard.
     SystemOptions& parallel(std::uint32_t shard_size = default_shard_size);
+
+    /// Applies the commands of the phase so far when this system has run, so that those ordered after it see them.
+    /// No system runs across a barrier.
+    SystemOptions& then_barrier();
 
     /// Runs only on ticks where `tick % ticks == offset`, with a `Time::step` to match.
     SystemOptions& every(std::uint32_t ticks, std::uint32_t offset = 0);
@@ -102,7 +106,7 @@ public:
     void set_seed(std::uint64_t seed);
     std::uint64_t seed() const;
 
-    /// The seconds in a tick; 1/60 at first.
+    /// The seconds in a tick; 1/60 unless it is set before the first tick.
     void set_step(double seconds);
     double step() const;
 
@@ -113,7 +117,7 @@ public:
     /// name, an order against the phases, or a parallel system that could race, and names the systems.
     Result<> build();
 
-    /// Runs the `Startup` phase, unless it has run. The first `tick` does so too.
+    /// Runs the `Startup` phase, unless it has run. The first `tick` does so too. A failure here is final.
     Result<> start(WorkerPool& workers);
 
     /// Runs one tick. If a system throws, fails or lacks a resource, those running finish, no more start, commands not
@@ -132,6 +136,9 @@ public:
 
     /// One row for each system of a tick, in running order, as of the last `build`.
     std::vector<SystemTime> system_times() const;
+
+    /// The time that a tick spends applying commands.
+    double mean_barrier_us() const;
 
     /// Records from now on when and where each system runs, up to `Trace::max_spans`.
     void start_trace();

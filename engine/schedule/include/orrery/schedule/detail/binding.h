@@ -62,7 +62,7 @@ template <> struct Parameter<Random> : FromCall<> {
 template <> struct Parameter<Entities> : FromCall<> {
     static Entities fetch(bool, const Call& call) { return Entities(call.world); }
 };
-template <> struct Parameter<WorkerPool> : FromCall<> {
+template <> struct Parameter<WorkerPool> : FromCall<&Signature::takes_workers> {
     static WorkerPool& fetch(bool, const Call& call) { return call.workers; }
 };
 template <> struct Parameter<Commands> : FromCall<&Signature::takes_commands> {

@@ -37,6 +37,9 @@ struct Signature {
     std::vector<std::unique_ptr<Tracker>> trackers;
     bool takes_world = false;
     bool takes_commands = false;
+    bool takes_workers = false;
+    bool takes_removals = false;
+    bool latched = false; ///< Whether the trackers have been latched in the current stage.
 };
 
 /// What differs from one call to the next.
