@@ -5,6 +5,7 @@
 #include <orrery/world/detail/world_access.h>
 
 #include <cstring>
+#include <numeric>
 
 namespace orrery::detail {
 namespace {
@@ -31,6 +32,41 @@ bool covers(std::span<const Term> terms, const Group& group) {
 std::uint32_t common_prefix(const Entity* first, const Entity* second, std::uint32_t length) {
     if (std::memcmp(first, second, length * sizeof(Entity)) == 0) return length;
     return static_cast<std::uint32_t>(std::mismatch(first, first + length, second).first - first);
+}
+
+/// A bit for each of 64 entities that is not where it would be if they lay in order from `first` on.
+std::uint64_t find_strays(const Pool& pool, const Entity* entities, Row first) {
+    if (first >= pool.rows() || pool.rows() - first < 64) return ~std::uint64_t{0};
+    const Entity* const there = pool.entities() + first;
+    std::uint64_t strays = 0;
+    for (std::uint64_t at = 0; at < 64; ++at) strays |= std::uint64_t{entities[at].bits() != there[at].bits()} << at;
+    return strays;
+}
+
+/// Finds each entity's row in a term's pool, and returns a bit for each that has one and passes the filter.
+std::uint64_t find_rows(const Term& term, const Entity* entities, std::span<Row> rows) {
+    const Pool& pool = *term.pool;
+    // Entities that were spawned together stay in order in every pool, apart from the strays that have filled gaps.
+    // Comparing is several times faster than looking up, so three of them are each tried as the anchor of that order.
+    std::uint64_t strays = low_bits(static_cast<std::uint32_t>(rows.size()));
+    for (Row anchor = 0; rows.size() == 64 && anchor < 48; anchor += 16) {
+        const Row first = pool.find_row(entities[anchor]) - anchor;
+        if (const std::uint64_t found = find_strays(pool, entities, first); std::popcount(found) < 48) {
+            std::iota(rows.data(), rows.data() + 64, first);
+            strays = found;
+            break;
+        }
+    }
+    Row highest = 0;
+    each_row(0, strays, [&](Row at) { highest = std::max(highest, rows[at] = pool.find_row(entities[at])); });
+    if (highest != no_row && !term.tracker) return low_bits(static_cast<std::uint32_t>(rows.size()));
+
+    std::uint64_t present = 0;
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+        present |= std::uint64_t{rows[at] != no_row && (!term.tracker || term.tracker->rows().contains(rows[at]))}
+                   << at;
+    }
+    return present;
 }
 
 } // namespace
@@ -89,7 +125,7 @@ Cursor::~Cursor() {
 
 bool Cursor::next() {
     while (seek()) {
-        if (!take_dense() && !take_list()) continue;
+        if (!(may_be_dense_ && take_dense()) && !take_list()) continue;
         if (mark_writes_) mark();
         return true;
     }
@@ -168,34 +204,48 @@ bool Cursor::take_dense() {
     return true;
 }
 
-bool Cursor::take_list() {
-    // Whole words only, so that the next attempt at a dense run starts on one.
-    std::array<Row, list_size> taken;
+/// Lists the next candidates' entities, and their rows in `taken`, and returns how many.
+std::uint32_t Cursor::list_candidates(std::array<Row, list_size>& taken) {
+    const Entity* const all = driver_.pool->entities();
     std::uint32_t listed = 0;
+    // Whole words only, so that the next attempt at a dense run starts on one.
     do {
         const std::uint32_t word = row_ / 64;
         const std::uint64_t bits = candidates(word) & ~low_bits(row_ % 64);
         if (listed + std::popcount(bits) > list_size) break;
+        row_ = (word + 1) * 64;
+        if (~bits == 0) {
+            std::iota(taken.begin(), taken.end(), word * 64);
+            std::copy_n(all + taken.front(), list_size, listed_.begin());
+            return list_size;
+        }
         each_row(word, bits, [&](Row row) {
-            listed_[listed] = driver_.pool->entities()[row];
+            listed_[listed] = all[row];
             taken[listed++] = row;
         });
-        row_ = (word + 1) * 64;
     } while (seek());
+    return listed;
+}
 
+bool Cursor::take_list() {
+    std::array<Row, list_size> taken;
+    const std::uint32_t listed = list_candidates(taken);
     std::uint64_t matches = low_bits(listed);
+    may_be_dense_ = true;
     for (std::size_t index = 0; index < terms_.size(); ++index) {
-        const auto [pool, role, tracker] = terms_[index];
+        const Term& term = terms_[index];
+        const std::span found(rows[index].data(), listed);
         if (in_step_ >> index & 1) {
-            std::copy_n(taken.begin(), listed, rows[index].begin());
+            std::memcpy(rows[index].data(), taken.data(), sizeof taken);
             continue;
         }
-        std::uint64_t present = 0;
-        for (std::uint32_t at = 0; at < listed; ++at) {
-            const Row row = rows[index][at] = pool->find_row(listed_[at]);
-            present |= std::uint64_t{row != no_row && (!tracker || tracker->rows().contains(row))} << at;
-        }
-        if (!is_optional(role)) matches &= role == Role::Without ? ~present : present;
+        const std::uint64_t present = find_rows(term, listed_.data(), found);
+        if (!is_optional(term.role)) matches &= term.role == Role::Without ? ~present : present;
+        // Where the end of this list is out of step, what follows most likely is too.
+        const auto tail = found.last(std::min<std::size_t>(listed, 16));
+        Row strays = 0;
+        for (Row at = 0; at < tail.size(); ++at) strays |= tail[at] ^ (tail[0] + at);
+        may_be_dense_ &= strays == 0 || tail.back() == no_row;
     }
 
     count = static_cast<std::uint32_t>(std::popcount(matches));
@@ -219,7 +269,9 @@ void Cursor::mark() const {
         if (!writes(terms_[index].role) || terms_[index].role == Role::LazyWrite) continue;
         Pool& pool = *terms_[index].pool;
         const Tracker* const own = own_tracker(terms_, pool);
-        if (!dense) {
+        const bool consecutive =
+            dense || ((in_step_ >> index & 1) && rows[index][count - 1] - rows[index][0] == count - 1);
+        if (!consecutive) {
             pool.mark_rows_shared({rows[index].data(), count}, own);
         } else if (rows[index][0] != no_row) {
             pool.mark_range_shared(rows[index][0], count, own);

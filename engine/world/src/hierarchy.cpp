@@ -21,8 +21,8 @@ void Hierarchy::insert(Entity entity, Entity parent, Transform& local, bool acti
     if (entity.index() >= links_.size()) links_.resize(std::size_t{entity.index()} + 1);
     const bool may_fill_hole = !parent || pools_.locals.next_hole() > links_[parent.index()].row;
     // Where it will be, so that nobody sees it at the origin before the next propagation.
-    WorldTransform world{local.matrix()};
-    if (parent) world = {pools_.worlds.column<WorldTransform>()[links_[parent.index()].row] * world};
+    WorldTransform world =
+        compose(parent ? pools_.worlds.column<WorldTransform>()[links_[parent.index()].row] : WorldTransform{}, local);
     const Row row = pools_.locals.insert(entity, &local, active, may_fill_hole);
     pools_.worlds.insert(entity, &world, active, may_fill_hole);
 

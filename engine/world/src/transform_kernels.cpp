@@ -277,16 +277,33 @@ void compute_world_transforms(const TransformPools& pools, const Row* parents, s
     }
 }
 
+WorldTransform compose(const Affine& parent, const Transform& local) {
+    LocalMatrices locals;
+    locals.convert(0, [&](std::size_t /*node*/) { return floats(local); });
+    WorldTransform world;
+    locals.compose(0, Matrix(parent)).store(world);
+    return world;
+}
+
 void compute_world_bounds(const TransformPools& pools, std::span<Row> rows) {
+    const Entity* const entities = pools.locals.entities();
+    const WorldTransform* const worlds = pools.worlds.column<WorldTransform>();
+    const std::span sources(pools.bounds.entities(), pools.bounds.rows());
+    const std::span targets(pools.world_bounds.entities(), pools.world_bounds.rows());
+    const Bounds* const boxes = pools.bounds.column<Bounds>();
+    auto* const results = pools.world_bounds.column<WorldBounds>();
+
+    // Both pools are usually in the order of the nodes, so the next row is tried before a lookup.
     std::size_t written = 0;
+    Row target = no_row;
     for (const Row row : rows) {
-        const Entity entity = pools.locals.entities()[row];
-        const Row target = pools.world_bounds.find_row(entity);
-        if (target == no_row) continue;
-        transform_box(pools.worlds.column<WorldTransform>()[row],
-                      pools.bounds.column<Bounds>()[pools.bounds.index(entity)],
-                      pools.world_bounds.column<WorldBounds>()[target]);
-        rows[written++] = target;
+        const Entity entity = entities[row];
+        const Row next = target + 1;
+        const Row found = next < targets.size() && targets[next] == entity ? next : pools.world_bounds.find_row(entity);
+        if (found == no_row) continue;
+        rows[written++] = target = found;
+        transform_box(worlds[row], boxes[sources[target] == entity ? target : pools.bounds.index(entity)],
+                      results[target]);
     }
     pools.world_bounds.mark_rows_shared(rows.first(written));
 }

@@ -27,6 +27,9 @@ std::uint64_t spread_to_near_descendants(std::uint64_t dirty_before, std::uint64
 /// world = parent's world * local for each of `rows`, which ascend. `parents` has the parent's row by row.
 void compute_world_transforms(const TransformPools& pools, const Row* parents, std::span<const Row> rows);
 
+/// The same for one node without shear.
+WorldTransform compose(const Affine& parent, const Transform& local);
+
 /// Computes and marks the world bounds of those of `rows` that have bounds. Overwrites `rows`.
 void compute_world_bounds(const TransformPools& pools, std::span<Row> rows);
 

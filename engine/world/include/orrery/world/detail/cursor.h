@@ -88,6 +88,7 @@ private:
     std::uint32_t consecutive_candidates(std::uint32_t most) const;
     std::uint32_t align(std::uint32_t length);
     bool take_dense();
+    std::uint32_t list_candidates(std::array<Row, list_size>& taken);
     bool take_list();
     void mark() const;
 
@@ -97,6 +98,7 @@ private:
     Row end_;
     World* guarded_;
     bool mark_writes_;
+    bool may_be_dense_ = true;
     std::uint32_t in_step_ = 0;      // A bit for each term whose rows are the driver's.
     const RowSet* filter_ = nullptr; // One of the filters that are in step, to skip by.
     std::array<Entity, list_size> listed_;
