@@ -6,3 +6,8 @@ foreach(sample hello crowd)
             COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${sample}> -P ${CMAKE_CURRENT_SOURCE_DIR}/check_sample.cmake)
     endif()
 endforeach()
+
+if(ORRERY_BUILD_TESTS)
+    add_test(NAME samples.hello.IsTheExampleInTheReadme
+        COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_readme.cmake)
+endif()
