@@ -1,5 +1,6 @@
 // Iterating, getting, spawning and destroying a million entities.
 
+#include "cases.h"
 #include "contest.h"
 
 #include <orrery/core/random.h>
@@ -218,7 +219,9 @@ void destroy(benchmark::State& state, bool shuffled) {
     expect(state, store.alive() == 0 && store.moving() == 0);
 }
 
-[[maybe_unused]] const bool registered = [] {
+} // namespace
+
+void add_entities() {
     enter("iterate_1m", "orrery", iterate_orrery, false);
     enter("iterate_1m", "entt_view", iterate_entt_view, false);
     enter("iterate_1m", "raw_arrays", iterate_raw_arrays);
@@ -232,8 +235,6 @@ void destroy(benchmark::State& state, bool shuffled) {
     enter("destroy_1m", "entt_registry", destroy<InEntt>, false);
     enter("destroy_shuffled_1m", "orrery", destroy<InOrrery>, true);
     enter("destroy_shuffled_1m", "entt_registry", destroy<InEntt>, true);
-    return true;
-}();
+}
 
-} // namespace
 } // namespace orrery::bench

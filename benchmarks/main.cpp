@@ -1,6 +1,8 @@
 // Google Benchmark's program, with one more flag: --ratios prints each peer's time over Orrery's.
 // It exits with 1 if a contestant's result was wrong.
 
+#include "cases.h"
+
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
@@ -68,6 +70,11 @@ int main(int argc, char** argv) {
     int count = static_cast<int>(arguments.size());
     benchmark::Initialize(&count, arguments.data());
     if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 2;
+
+    orrery::bench::add_entities();
+    orrery::bench::add_transform_queries();
+    orrery::bench::add_transforms();
+    orrery::bench::add_schedule();
 
     Results results(ratios ? nullptr : benchmark::CreateDefaultDisplayReporter());
     const std::size_t ran = benchmark::RunSpecifiedBenchmarks(&results);

@@ -1,5 +1,7 @@
 // A prebuilt graph of 1,000 tasks, run to its end once per iteration.
 
+#include "cases.h"
+
 #include <orrery/core/cache_line.h>
 #include <orrery/core/random.h>
 #include <orrery/platform/task_graph.h>
@@ -13,7 +15,7 @@
 #include <string>
 #include <vector>
 
-namespace orrery {
+namespace orrery::bench {
 namespace {
 
 constexpr std::uint32_t task_count = 1000;
@@ -133,13 +135,13 @@ constexpr Case cases[] = {
     {"schedule_layered_oversubscribed", layered, 8, microsecond},
 };
 
-[[maybe_unused]] const bool registered = [] {
+} // namespace
+
+void add_schedule() {
     for (const Case& work : cases) {
         benchmark::RegisterBenchmark(std::string(work.name) + "/orrery", run_orrery, work)->UseRealTime();
         benchmark::RegisterBenchmark(std::string(work.name) + "/taskflow", run_taskflow, work)->UseRealTime();
     }
-    return true;
-}();
+}
 
-} // namespace
-} // namespace orrery
+} // namespace orrery::bench

@@ -1,5 +1,6 @@
 // A query that includes Transform, which no group can order, after a fifth of the entities have been replaced.
 
+#include "cases.h"
 #include "contest.h"
 
 #include <orrery/core/random.h>
@@ -59,11 +60,11 @@ void run_orrery(benchmark::State& state) {
     expect_fallen(state, ids, [&](PeerEntity id) { return registry.get<Transform>(id); });
 }
 
-[[maybe_unused]] const bool registered = [] {
+} // namespace
+
+void add_transform_queries() {
     enter("iterate_transform_100k", "orrery", run_orrery);
     enter("iterate_transform_100k", "entt_view", run_entt_view);
-    return true;
-}();
+}
 
-} // namespace
 } // namespace orrery::bench

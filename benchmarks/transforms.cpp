@@ -1,5 +1,6 @@
 // Local transforms to world matrices, on one thread. The timed part has both the changes and the propagation.
 
+#include "cases.h"
 #include "transform_peers.h"
 
 #include <orrery/core/random.h>
@@ -183,7 +184,9 @@ void run_memcpy(benchmark::State& state, const Case& work) {
     expect(state, source == target);
 }
 
-[[maybe_unused]] const bool registered = [] {
+} // namespace
+
+void add_transforms() {
     const std::pair<const char*, Case> cases[] = {
         {"transform_forest_all_100k", {Shape::Forest, Change::All, 100'000}},
         {"transform_wide_all_100k", {Shape::Wide, Change::All, 100'000}},
@@ -201,8 +204,6 @@ void run_memcpy(benchmark::State& state, const Case& work) {
         enter(name, "pointer_graph", run<PointerGraph>, work);
         if (work.change != Change::Churn) enter(name, "entt_sorted", run<EnttSorted>, work);
     }
-    return true;
-}();
+}
 
-} // namespace
 } // namespace orrery::bench

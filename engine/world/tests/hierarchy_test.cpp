@@ -8,7 +8,7 @@ namespace {
 
 using testing::near;
 
-const Bounds unit_box{{glm::vec3(-1), glm::vec3(1)}};
+constexpr Bounds unit_box{{glm::vec3(-1), glm::vec3(1)}};
 
 class HierarchyTest : public ::testing::Test {
 public:

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace orrery::bench {
+
+// Each registers the contestants of the file of that name.
+
+void add_entities();
+void add_transform_queries();
+void add_transforms();
+void add_schedule();
+
+} // namespace orrery::bench
