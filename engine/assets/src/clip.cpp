@@ -43,10 +43,14 @@ float arc_weight(float fraction, float cosine) {
 }
 
 glm::quat blend(glm::quat from, glm::quat to, float fraction) {
-    const float dot = glm::dot(from, to);
+    if (from == to) return from;
+    // In double, because for keys half a turn apart its sign picks the way round.
+    const auto dot = static_cast<float>(glm::dot(glm::dquat(from), glm::dquat(to)));
     const float cosine = std::abs(dot);
     if (dot < 0) to = -to;
-    // Neighbouring keys are nearly always this close. The series needs no trigonometry and holds at an angle of zero.
+    // This close, the cosine says more about the keys' rounding than about their angle, and the chord is the arc.
+    if (cosine >= 0.9995F) return glm::normalize(from * (1 - fraction) + to * fraction);
+    // Neighbouring keys are nearly always this close. The series needs no trigonometry.
     if (cosine > 0.9F) return from * arc_weight(1 - fraction, cosine) + to * arc_weight(fraction, cosine);
     const float angle = std::acos(cosine);
     return (from * std::sin((1 - fraction) * angle) + to * std::sin(fraction * angle)) / std::sqrt(1 - dot * dot);

@@ -76,7 +76,12 @@ TEST_F(GltfScene, AChainOf200000NodesLoadsAndARingOfThemIsRefused) {
     EXPECT_THAT(refusal(chain(length, true)), HasSubstr("cycle"));
 }
 
-TEST_F(GltfScene, RotationsAreNormalised) {
+TEST_F(GltfScene, ARoundedRotationStaysAsWritten) {
+    const Model& model = load(R"("nodes":[{"rotation":[0,0.707,0,0.707]}])");
+    EXPECT_EQ(model.nodes[0].transform.rotation, glm::quat::wxyz(0.707F, 0, 0.707F, 0));
+}
+
+TEST_F(GltfScene, RotationsFarFromUnitLengthAreNormalised) {
     const Model& model = load(R"("nodes":[{"translation":[1,2,3],"rotation":[0,3e30,0,4e30],"scale":[0,-1,2]},
                                           {"rotation":[0,0,0,0]}])");
     EXPECT_TRUE(near(model.nodes[0].transform.matrix().matrix(),
@@ -158,6 +163,34 @@ TEST_F(GltfClip, HasOneTrackForEachNodeOfTheSceneInOrder) {
     std::vector<float> weights(2);
     walk.tracks[1].sample_weights(1, weights);
     EXPECT_THAT(weights, ElementsAre(0.2F, 1));
+}
+
+std::string one_channel(const std::string& path, int input, int output) {
+    return R"("nodes":[{}],"animations":[{"samplers":[{"input":)" + std::to_string(input) + R"(,"output":)" +
+           std::to_string(output) + R"(}],"channels":[{"sampler":0,"target":{"node":0,"path":")" + path + R"("}}]}])";
+}
+
+TEST_F(GltfClip, ByteKeysAreBlendedAsWrittenByTheFormulaOfTheSpecification) {
+    file.data("SCALAR", {0, 1});
+    file.data<std::int8_t>("VEC4", {0, 0, 0, 127, 0, 90, 0, 90}, R"("normalized":true)");
+    Transform pose;
+    assets.get(load(one_channel("rotation", 0, 1)).clips.at(0))->tracks.at(0).sample(0.8F, pose);
+    const double part = 90.0 / 127;
+    const double angle = std::acos(part);
+    EXPECT_NEAR(pose.rotation.y, std::sin(0.8 * angle) * part / std::sin(angle), 1e-6);
+    EXPECT_NEAR(pose.rotation.w, (std::sin(0.2 * angle) + std::sin(0.8 * angle) * part) / std::sin(angle), 1e-6);
+}
+
+TEST_F(GltfClip, KeysOfAWrongComponentTypeAreRefusedAndEarlyOnesReported) {
+    file.data("SCALAR", {-1});
+    file.data<std::uint32_t>("SCALAR", {0});
+    file.data("VEC3", {1, 2, 3});
+    file.data<std::uint32_t>("VEC3", {1, 2, 3});
+    file.data<std::uint32_t>("VEC4", {0, 0, 0, 1});
+    EXPECT_THAT(refusal(one_channel("scale", 1, 2)), HasSubstr("accessors[1].componentType: key times"));
+    EXPECT_THAT(refusal(one_channel("scale", 0, 3)), HasSubstr("accessors[3].componentType"));
+    EXPECT_THAT(refusal(one_channel("rotation", 0, 4)), HasSubstr("accessors[4].componentType: rotation"));
+    EXPECT_THAT(load(one_channel("scale", 0, 2)).warnings, ElementsAre(HasSubstr("before time zero")));
 }
 
 TEST_F(GltfClip, SplineTangentsKeepTheirLength) {

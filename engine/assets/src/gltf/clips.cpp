@@ -97,6 +97,13 @@ private:
 
     template <class Floats>
     std::vector<Floats> read_keys(const Accessor& accessor, Integers integers) const {
+        // Rotations and weights may be small integers, as fractions. Any other integers are floats under a wrong label.
+        const bool fractions = integers == Integers::Fractions && accessor.component != ComponentType::Uint32;
+        if (accessor.component != ComponentType::Float && !fractions) {
+            accessor.json["componentType"].fail(integers == Integers::Fractions
+                                                    ? "rotation and weight keys must be floats, bytes or shorts"
+                                                    : "key times, translations and scales must be floats (5126)");
+        }
         std::vector<Floats> keys = accessors_.floats<Floats>(accessor, integers);
         const auto bad = std::ranges::find_if(keys, [](const Floats& key) { return !within(key, largest_key); });
         if (bad != keys.end()) {
@@ -116,6 +123,8 @@ private:
                 accessor.json.fail("key times must increase, but key " + std::to_string(early - times.begin()) +
                                    " is earlier than the one before it");
             }
+            if (times.front() < 0)
+                context_.warn(accessor.json, "has keys before time zero, which a clip never reaches");
             return SharedArray<float>(std::move(times));
         });
     }

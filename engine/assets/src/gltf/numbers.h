@@ -29,11 +29,14 @@ bool is_finite(const Floats& value) {
     return within(value, std::numeric_limits<float>::max());
 }
 
-/// A finite quaternion in glTF's order, brought to unit length. None if it is zero.
+/// A finite quaternion in glTF's order, at or near unit length. None if it is zero.
+///
+/// One that is off only by rounding, to a few digits or to bytes, stays as written. Other viewers use it so, and
+/// normalising would move the pose away from the one that its author saw.
 inline std::optional<glm::quat> unit_rotation(glm::vec4 xyzw) {
     const double length = glm::length(glm::dvec4(xyzw)); // In double, the squares neither overflow nor vanish.
     if (length == 0) return std::nullopt;
-    const glm::vec4 unit(glm::dvec4(xyzw) / length);
+    const glm::vec4 unit(std::abs(length - 1) <= 0.02 ? glm::dvec4(xyzw) : glm::dvec4(xyzw) / length);
     return glm::quat::wxyz(unit.w, unit.x, unit.y, unit.z);
 }
 

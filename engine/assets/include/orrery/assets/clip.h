@@ -29,7 +29,7 @@ struct Curve {
 struct Track {
     std::uint32_t node = 0; ///< An index into `Model::nodes`.
     Curve<glm::vec3> translation;
-    Curve<glm::quat> rotation; ///< Keep `Step` and `Linear` keys at unit length.
+    Curve<glm::quat> rotation; ///< Keep `Step` and `Linear` keys at or near unit length.
     Curve<glm::vec3> scale;
     Curve<float> weights; ///< Each value or tangent is a run of `weight_count()` numbers.
 
