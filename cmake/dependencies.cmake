@@ -7,6 +7,7 @@ find_package(hwy CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(zstd CONFIG REQUIRED)
 
 # Imports a C library that ships no CMake package, as <name>::<name>.
 function(orrery_find_library name header)

@@ -3,7 +3,7 @@ set(ORRERY_ROWS
     "core"
     "platform reflect"
     "world assets"
-    "schedule snapshot"
+    "schedule snapshot serialize"
     "scene"
     "animation"
     "app")

@@ -16,7 +16,8 @@ bool is_plain(const ValueType& type) {
     }
 }
 
-void hash_value(Hasher& hasher, const ValueType& type, const void* value, const Schemas& schemas, AssetIds asset_ids) {
+void hash_value(Hasher& hasher, const ValueType& type, const void* value, const SchemaTable& schemas,
+                AssetIds asset_ids) {
     if (is_plain(type)) {
         hasher.add_bytes(value, type.size);
     } else if (type.kind == ValueKind::String) {
@@ -39,7 +40,8 @@ void hash_value(Hasher& hasher, const ValueType& type, const void* value, const 
 
 } // namespace
 
-void hash_fields(Hasher& hasher, const Schema& schema, const void* object, const Schemas& schemas, AssetIds asset_ids) {
+void hash_fields(Hasher& hasher, const Schema& schema, const void* object, const SchemaTable& schemas,
+                 AssetIds asset_ids) {
     for (const Field& field : schema.fields) {
         if (!field.attributes.transient) hash_value(hasher, *field.type, field.in(object), schemas, asset_ids);
     }

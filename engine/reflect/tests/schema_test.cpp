@@ -52,7 +52,9 @@ public:
         return hasher.digest();
     }
 
-    Schemas schemas;
+    struct : SchemaTable {
+        using SchemaTable::add;
+    } schemas;
 };
 
 TEST_F(SchemaTest, HoldsIdsTypesAndDefaults) {

@@ -33,11 +33,9 @@ detail::WorldState& World::restructure() {
     return *state_;
 }
 
-Pool& World::create_pool(entt::id_type id, PoolFactory factory) {
+Pool& World::create_pool(const detail::ComponentType& type) {
     ORRERY_CHECK(!systems_running_, detail::undeclared_access);
-    // EnTT tells types apart by a hash of their names, which two types in unnamed namespaces can share.
-    while (state_->registry.storage(id)) ++id;
-    Pool& created = factory(state_->registry, id);
+    Pool& created = type.create_pool(state_->registry);
     state_->enrol(created);
     index_pools();
     return created;

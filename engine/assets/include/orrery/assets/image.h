@@ -1,6 +1,6 @@
 #pragma once
 
-#include <orrery/assets/shared_array.h>
+#include <orrery/core/shared_array.h>
 
 #include <cstddef>
 #include <string>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <orrery/assets/material.h>
-#include <orrery/assets/shared_array.h>
 #include <orrery/core/geometry.h>
 #include <orrery/core/handle.h>
+#include <orrery/core/shared_array.h>
 
 #include <glm/ext/vector_uint4_sized.hpp>
 

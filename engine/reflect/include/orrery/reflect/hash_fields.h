@@ -10,6 +10,7 @@ namespace orrery {
 using AssetIds = FunctionRef<std::uint64_t(std::uint64_t handle_bits)>;
 
 /// Adds an object's fields to a hash, in order of id. Padding, addresses, names and transient fields never count.
-void hash_fields(Hasher& hasher, const Schema& schema, const void* object, const Schemas& schemas, AssetIds asset_ids);
+void hash_fields(Hasher& hasher, const Schema& schema, const void* object, const SchemaTable& schemas,
+                 AssetIds asset_ids);
 
 } // namespace orrery

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <orrery/core/entity.h>
+#include <orrery/core/persistent_id.h>
 #include <orrery/core/type_key.h>
 
-#include <glm/fwd.hpp>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
 
 #include <array>
 #include <optional>
@@ -22,10 +25,12 @@ enum class ValueKind : std::uint8_t {
     EntityHandle,
     SceneHandle,
     AssetHandle, ///< A `Handle` to anything else.
-    Array,       ///< A fixed number of `element`: std::array, a C array, or a glm vector, quaternion or matrix.
-    Vector,      ///< std::vector of `element`.
-    Optional,    ///< std::optional of `element`.
-    Struct,      ///< A type with a schema of its own.
+    SoftReference,
+    Array,      ///< `count` of `element`: std::array, a C array, a glm vector, or a glm matrix as its columns.
+    Quaternion, ///< Like an array of x, y, z and w.
+    Vector,     ///< std::vector of `element`.
+    Optional,   ///< std::optional of `element`.
+    Struct,     ///< A type with a schema of its own.
 };
 
 /// Consecutive values of one type.
@@ -40,8 +45,13 @@ struct ValueType {
     std::size_t size;
     TypeKey key;
     const ValueType* element = nullptr;
-    /// The elements of an array, vector or optional.
+    std::size_t count = 0;
+    /// The elements of an array, quaternion, vector or optional.
     Elements (*elements)(const void* value) = nullptr;
+    /// Gives a vector or optional that many default elements in place of its own, and returns the first.
+    void* (*refill)(void* value, std::size_t count) = nullptr;
+    /// What an asset handle points to.
+    TypeKey asset = nullptr;
 };
 
 namespace detail {
@@ -58,9 +68,11 @@ inline constexpr ValueType value_type = detail::describe<T>();
 namespace detail {
 
 template <class T, class Element>
-constexpr ValueType describe_array() {
-    return {ValueKind::Array, sizeof(T), type_key<T>, &value_type<Element>,
-            [](const void* value) { return Elements{value, sizeof(T) / sizeof(Element)}; }};
+constexpr ValueType describe_array(ValueKind kind = ValueKind::Array) {
+    constexpr std::size_t count = sizeof(T) / sizeof(Element);
+    return {kind,        sizeof(T),
+            type_key<T>, &value_type<Element>,
+            count,       [](const void* value) { return Elements{value, count}; }};
 }
 
 template <class T>
@@ -74,7 +86,13 @@ struct Compound<Handle<T>> {
     static constexpr ValueKind kind = std::is_same_v<T, EntityTag>  ? ValueKind::EntityHandle
                                       : std::is_same_v<T, SceneTag> ? ValueKind::SceneHandle
                                                                     : ValueKind::AssetHandle;
-    static constexpr ValueType type{kind, sizeof(Handle<T>), type_key<Handle<T>>};
+    static constexpr ValueType type{
+        .kind = kind, .size = sizeof(Handle<T>), .key = type_key<Handle<T>>, .asset = type_key<T>};
+};
+
+template <>
+struct Compound<SoftRef> {
+    static constexpr ValueType type{ValueKind::SoftReference, sizeof(SoftRef), type_key<SoftRef>};
 };
 
 template <class T, std::size_t Count>
@@ -94,12 +112,13 @@ struct Compound<glm::vec<Count, T, glm::packed_highp>> {
 
 template <glm::length_t Columns, glm::length_t Rows, class T>
 struct Compound<glm::mat<Columns, Rows, T, glm::packed_highp>> {
-    static constexpr ValueType type = describe_array<glm::mat<Columns, Rows, T, glm::packed_highp>, T>();
+    static constexpr ValueType type =
+        describe_array<glm::mat<Columns, Rows, T, glm::packed_highp>, glm::vec<Rows, T, glm::packed_highp>>();
 };
 
 template <class T>
 struct Compound<glm::qua<T, glm::packed_highp>> {
-    static constexpr ValueType type = describe_array<glm::qua<T, glm::packed_highp>, T>();
+    static constexpr ValueType type = describe_array<glm::qua<T, glm::packed_highp>, T>(ValueKind::Quaternion);
 };
 
 template <class T>
@@ -109,18 +128,30 @@ struct Compound<std::vector<T>> {
         const auto& vector = *static_cast<const std::vector<T>*>(value);
         return {vector.data(), vector.size()};
     }
-    static constexpr ValueType type{ValueKind::Vector, sizeof(std::vector<T>), type_key<std::vector<T>>, &value_type<T>,
-                                    elements};
+    static void* refill(void* value, std::size_t count) {
+        auto& vector = *static_cast<std::vector<T>*>(value);
+        vector.clear();
+        vector.resize(count);
+        return vector.data();
+    }
+    static constexpr ValueType type{
+        ValueKind::Vector, sizeof(std::vector<T>), type_key<std::vector<T>>, &value_type<T>, 0, elements, refill};
 };
 
 template <class T>
 struct Compound<std::optional<T>> {
+    static_assert(value_type<T>.kind != ValueKind::Optional, "an optional of an optional cannot be a field");
     static Elements elements(const void* value) {
         const auto& optional = *static_cast<const std::optional<T>*>(value);
         return optional ? Elements{&*optional, 1} : Elements{nullptr, 0};
     }
-    static constexpr ValueType type{ValueKind::Optional, sizeof(std::optional<T>), type_key<std::optional<T>>,
-                                    &value_type<T>, elements};
+    static void* refill(void* value, std::size_t count) {
+        auto& optional = *static_cast<std::optional<T>*>(value);
+        optional.reset();
+        return count == 0 ? nullptr : &optional.emplace();
+    }
+    static constexpr ValueType type{
+        ValueKind::Optional, sizeof(std::optional<T>), type_key<std::optional<T>>, &value_type<T>, 0, elements, refill};
 };
 
 template <class T>

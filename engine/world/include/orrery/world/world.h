@@ -5,6 +5,7 @@
 #include <orrery/world/components.h>
 #include <orrery/world/lookup.h>
 #include <orrery/world/query.h>
+#include <orrery/world/schemas.h>
 
 #include <memory>
 #include <span>
@@ -287,8 +288,6 @@ private:
         void* object;
     };
 
-    using PoolFactory = detail::Pool& (*)(Registry&, entt::id_type);
-
     detail::Pool* find_pool(TypeKey key) const {
         for (std::uint64_t probe = key->hash;; ++probe) {
             const PoolSlot& slot = pool_table_[probe & pool_mask_];
@@ -298,13 +297,14 @@ private:
 
     template <class T>
     detail::Pool& pool() {
+        return pool(detail::component_type<std::remove_const_t<T>>);
+    }
+
+    detail::Pool& pool(const detail::ComponentType& type) {
         assert_not_in_system();
-        if (detail::Pool* const found = find_pool(type_key<T>)) [[likely]]
+        if (detail::Pool* const found = find_pool(type.key)) [[likely]]
             return *found;
-        return create_pool(entt::type_hash<std::remove_const_t<T>>::value(),
-                           [](Registry& registry, entt::id_type id) -> detail::Pool& {
-                               return registry.storage<std::remove_const_t<T>>(id);
-                           });
+        return create_pool(type);
     }
 
     template <class T>
@@ -327,7 +327,7 @@ private:
     void assert_not_in_system() const { ORRERY_ASSERT(!systems_running_, detail::undeclared_access); }
 
     detail::WorldState& restructure();
-    detail::Pool& create_pool(entt::id_type id, PoolFactory factory);
+    detail::Pool& create_pool(const detail::ComponentType& type);
     void index_pools();
     Entity create(Entity parent, std::span<const Value> values);
     bool create_in_bulk(std::span<Entity> entities, std::span<detail::Pool* const> pools, FunctionRef<void()> append);

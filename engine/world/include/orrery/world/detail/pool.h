@@ -4,6 +4,7 @@
 #include <orrery/core/type_key.h>
 #include <orrery/world/detail/tracker.h>
 
+#include <entt/entity/fwd.hpp>
 #include <entt/entity/sparse_set.hpp>
 
 #include <span>
@@ -11,12 +12,15 @@
 namespace orrery::detail {
 
 class Group;
+class Pool;
 
-/// What a pool needs to know of its type. The functions are null for a trivially copyable one.
+/// What a pool needs to know of its type.
 struct ComponentType {
     TypeKey key;
     std::size_t size;
     std::size_t alignment;
+    Pool& (*create_pool)(entt::basic_registry<Entity>& registry);
+    // Null for a trivially copyable type.
     void (*move_construct)(void* to, void* from) noexcept;
     void (*destroy)(void* value) noexcept;
 };

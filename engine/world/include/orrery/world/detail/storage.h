@@ -2,6 +2,7 @@
 
 // Puts pools into an EnTT registry, with as much of the storage interface as a const registry and its views call.
 
+#include <orrery/core/persistent_id.h>
 #include <orrery/core/transform.h>
 #include <orrery/world/detail/pool.h>
 
@@ -12,20 +13,24 @@
 
 namespace orrery::detail {
 
-/// Components that only propagation writes.
+/// Components that only the world writes.
 template <class T>
-inline constexpr bool is_derived_component = std::is_same_v<T, WorldTransform> || std::is_same_v<T, WorldBounds>;
+inline constexpr bool is_derived_component =
+    std::is_same_v<T, WorldTransform> || std::is_same_v<T, WorldBounds> || std::is_same_v<T, PersistentId>;
 
 /// Components whose order belongs to the hierarchy.
 template <class T>
 inline constexpr bool is_hierarchy_ordered = std::is_same_v<T, Transform> || std::is_same_v<T, WorldTransform>;
 
 template <class T>
+Pool& create_pool(entt::basic_registry<Entity>& registry);
+
+template <class T>
 constexpr ComponentType describe_component() {
     static_assert(std::is_class_v<T> || std::is_enum_v<T>, "a component is a struct or an enum, passed by value");
     static_assert(!std::is_same_v<T, Entity>, "an Entity is not a component; put it into a struct");
     static_assert(std::is_nothrow_move_constructible_v<T>, "a component must be movable without throwing");
-    ComponentType type{type_key<T>, sizeof(T), alignof(T), nullptr, nullptr};
+    ComponentType type{type_key<T>, sizeof(T), alignof(T), create_pool<T>, nullptr, nullptr};
     if constexpr (!std::is_trivially_copyable_v<T>) {
         type.move_construct = [](void* to, void* from) noexcept { ::new (to) T(std::move(*static_cast<T*>(from))); };
         type.destroy = [](void* value) noexcept { static_cast<T*>(value)->~T(); };
@@ -81,3 +86,11 @@ struct entt::storage_type<T, orrery::Entity, std::allocator<T>> {
     using type = std::conditional_t<std::is_same_v<T, orrery::Entity>, entt::basic_storage<T, orrery::Entity>,
                                     orrery::detail::Storage<T>>;
 };
+
+template <class T>
+orrery::detail::Pool& orrery::detail::create_pool(entt::basic_registry<Entity>& registry) {
+    // EnTT tells types apart by a hash of their names, which two types in unnamed namespaces can share.
+    entt::id_type id = entt::type_hash<T>::value();
+    while (registry.storage(id)) ++id;
+    return registry.storage<T>(id);
+}

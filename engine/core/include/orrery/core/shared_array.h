@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -25,6 +26,10 @@ public:
         const auto block = std::make_shared<const std::vector<T>>(std::move(values));
         data_ = {block, block->data()};
     }
+
+    /// Part of what `owner` keeps alive. With a null owner it borrows, and `values` must outlast every copy.
+    SharedArray(const std::shared_ptr<const void>& owner, std::span<const T> values)
+        : data_(owner, values.empty() ? nullptr : values.data()), size_(values.size()) {}
 
     const T* data() const { return data_.get(); }
     std::size_t size() const { return data_ ? size_ : 0; } // Moving clears only the pointer.

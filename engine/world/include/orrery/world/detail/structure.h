@@ -1,0 +1,65 @@
+#pragma once
+
+#include <orrery/core/entity.h>
+#include <orrery/core/persistent_id.h>
+#include <orrery/core/shared_array.h>
+
+#include <string>
+
+namespace orrery::detail {
+
+/// What a world is apart from its components and resources. Entities go by their handles throughout.
+struct Structure {
+    /// The living.
+    SharedArray<Entity> entities;
+    SharedArray<Entity> switched_off;
+
+    /// Pairs, in the order of the pool of ids.
+    SharedArray<Entity> identified;
+    SharedArray<PersistentId> ids;
+
+    /// Pairs. Siblings come in their order.
+    SharedArray<Entity> children;
+    SharedArray<Entity> parents;
+};
+
+/// What it takes beyond that to go on exactly as the world would have.
+struct Continuation {
+    struct SceneSlot {
+        std::uint32_t generation = 0;
+        bool used = false;
+        std::string name;
+    };
+
+    /// What one named reader of changes has yet to see.
+    struct Unseen {
+        std::string reader;
+        SharedArray<Entity> entities; ///< The removed may be stale or repeated, and their order counts.
+    };
+
+    /// How many entity slots there are. One that is neither living nor reusable is retired.
+    std::uint32_t slots = 0;
+    /// The handles that will be given out next, in that order.
+    SharedArray<Entity> reusable;
+    /// Goes into the persistent ids that will be given out.
+    std::uint64_t id_salt = 0;
+
+    std::vector<SceneSlot> scenes;
+    std::vector<std::uint32_t> free_scenes; ///< The last is reused first.
+    std::uint32_t current_scene = 0;
+    /// The scene slot of each of `Structure::entities`. Empty if all are in the current one.
+    SharedArray<std::uint32_t> scene_of;
+
+    // A restore follows these as far as they fit the rest, which a person may have edited.
+
+    /// The empty rows of the transform pools, in the order in which they will be filled.
+    SharedArray<std::uint32_t> holes;
+    /// The order of the pool of `WorldBounds`, whose values are computed anew.
+    SharedArray<Entity> bounded;
+    /// The schema ids of each group's members.
+    std::vector<std::vector<std::uint64_t>> groups;
+    /// In order of name.
+    std::vector<Unseen> unseen;
+};
+
+} // namespace orrery::detail
