@@ -50,7 +50,7 @@ Result<> write_asset(void* object, const ValueType& type, const Value& value, As
 
 Result<> write_list(const ValueWriter& writer, void* object, const ValueType& type, const Value& value) {
     const auto* const list = value.get<Value::List>();
-    if (!list || (!type.refill && list->size() > type.count)) {
+    if (!list || (!type.refill && list->size() != type.count)) {
         return expected(type.refill ? "a list" : "a list of " + std::to_string(type.count), value);
     }
     auto* const first = static_cast<std::byte*>(type.refill ? type.refill(object, list->size()) : object);
@@ -150,6 +150,12 @@ Result<> ValueWriter::write_value(void* object, const ValueType& type, const Val
     }
     default: return write_list(*this, object, type, value);
     }
+}
+
+void copy_value(void* object, const ValueType& type, const Value& value, const SchemaTable& schemas) {
+    const auto no_paths = [](const std::string& path, TypeKey) -> Result<std::uint64_t> { return Error{path}; };
+    const Result<> written = ValueWriter{schemas, no_paths}.write_value(object, type, value);
+    ORRERY_CHECK(written, "a value does not fit its field" + written.error().message);
 }
 
 bool holds_references(const ValueType& type, const SchemaTable& schemas) {

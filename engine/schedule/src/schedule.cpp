@@ -12,6 +12,13 @@ double microseconds(detail::Clock::duration duration) {
     return std::chrono::duration<double, std::micro>(duration).count();
 }
 
+/// Lets a save hold what the callable has yet to see of changes.
+void name_readers(const detail::Callable& callable, const std::string& name) {
+    const auto& trackers = callable.signature.trackers;
+    for (std::size_t index = 0; index < trackers.size(); ++index)
+        trackers[index]->name = name + '#' + std::to_string(index);
+}
+
 } // namespace
 
 struct Schedule::State {
@@ -20,6 +27,7 @@ struct Schedule::State {
     /// Runs the stages of start-up if `tick` is 0, and else those of a tick.
     Result<> run(WorkerPool& workers, std::uint64_t tick);
     void run_stages(const detail::TickContext& context);
+    void end_startup(Result<> outcome);
     Phase add_phase(Phase neighbour, bool after, std::string name);
 
     void check_between_ticks() const { ORRERY_CHECK(!running, "a system cannot do this; call it between ticks"); }
@@ -40,6 +48,7 @@ struct Schedule::State {
     std::uint64_t ticks = 0;
     double step = 1.0 / 60;
 
+    std::uint64_t ticks_run = 0; ///< Unlike `ticks`, not those before a `resume`.
     CommandReport report;
     detail::Clock::duration barrier_time{};
     Trace trace;
@@ -83,6 +92,16 @@ void Schedule::State::run_stages(const detail::TickContext& context) {
     world.propagate(&context.workers);
 }
 
+void Schedule::State::end_startup(Result<> outcome) {
+    startup = std::move(outcome);
+    // They will not read again, so nothing need be recorded for them.
+    for (const auto& system : systems) {
+        if (system->phase != Phase::Startup) continue;
+        system->body->signature.trackers.clear();
+        system->conditions.clear();
+    }
+}
+
 Phase Schedule::State::add_phase(Phase neighbour, bool after, std::string name) {
     check_between_ticks();
     const auto place = std::ranges::find(phases, neighbour, &detail::PhaseEntry::id);
@@ -115,6 +134,7 @@ SystemOptions Schedule::add_callable(std::string name, std::unique_ptr<detail::C
     system->trace_name = static_cast<std::uint32_t>(state_->trace.names.size());
     system->name = state_->trace.names.emplace_back(std::move(name));
     system->body = std::move(body);
+    name_readers(*system->body, system->name);
     state_->built = false;
     return {*this, *state_->systems.emplace_back(std::move(system))};
 }
@@ -178,22 +198,27 @@ Result<> Schedule::build() {
 
 Result<> Schedule::start(WorkerPool& workers) {
     if (Result<> built = build(); !built) return built;
-    if (!state_->startup) {
-        state_->startup = state_->run(workers, 0);
-        // They will not read again, so nothing need be recorded for them.
-        for (const auto& system : state_->systems) {
-            if (system->phase != Phase::Startup) continue;
-            system->body->signature.trackers.clear();
-            system->conditions.clear();
-        }
-    }
+    if (!state_->startup) state_->end_startup(state_->run(workers, 0));
     return *state_->startup ? build() : *state_->startup; // Start-up may have added systems.
+}
+
+void Schedule::resume(std::uint64_t ticks, double step) {
+    state_->check_between_ticks();
+    state_->ticks = 0;
+    set_step(step);
+    state_->ticks = ticks;
+    state_->end_startup({});
+}
+
+bool Schedule::running() const {
+    return state_->running;
 }
 
 Result<> Schedule::tick(WorkerPool& workers) {
     if (Result<> started = start(workers); !started) return started;
     if (Result<> ran = state_->run(workers, state_->ticks + 1); !ran) return ran;
     ++state_->ticks;
+    ++state_->ticks_run;
     return {};
 }
 
@@ -223,7 +248,7 @@ std::vector<SystemTime> Schedule::system_times() const {
 }
 
 double Schedule::mean_barrier_us() const {
-    return microseconds(state_->barrier_time) / static_cast<double>(std::max<std::uint64_t>(state_->ticks, 1));
+    return microseconds(state_->barrier_time) / static_cast<double>(std::max<std::uint64_t>(state_->ticks_run, 1));
 }
 
 void Schedule::start_trace() {
@@ -284,7 +309,9 @@ SystemOptions& SystemOptions::every(std::uint32_t ticks, std::uint32_t offset) {
 }
 
 SystemOptions& SystemOptions::add_condition(std::unique_ptr<detail::Callable> condition) {
-    change().conditions.push_back(std::move(condition));
+    detail::System& system = change();
+    name_readers(*condition, system.name + " if " + std::to_string(system.conditions.size()));
+    system.conditions.push_back(std::move(condition));
     return *this;
 }
 

@@ -53,6 +53,23 @@ public:
         ids_.reserve(records_.capacity());
     }
 
+    std::uint32_t slots() const { return static_cast<std::uint32_t>(ids_.size()); }
+
+    /// Starts afresh. A slot that neither list names is retired.
+    void restore(std::span<const Entity> living, std::span<const Entity> reusable, std::uint32_t slots,
+                 const EntityRecord& record) {
+        ids_.clear();
+        ids_.reserve(slots);
+        records_.assign(slots, record);
+        for (const Entity entity : living) ids_.generate(entity);
+        for (const Entity entity : reusable) ids_.generate(entity);
+        retired_ = slots - ids_.size();
+        for (std::uint32_t slot = 0; ids_.size() < slots; ++slot) {
+            if (!Entity(slot, ids_.current(Entity(slot, 0)))) ids_.generate(Entity(slot, last_generation_));
+        }
+        ids_.free_list(living.size());
+    }
+
     void release(Entity entity) {
         ids_.erase(entity);
         if (entity.generation() < last_generation_) return;

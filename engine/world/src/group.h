@@ -9,6 +9,14 @@ class Group {
 public:
     explicit Group(std::span<Pool* const> pools) : pools_(pools.begin(), pools.end()) {
         for (Pool* pool : pools_) pool->group = this;
+        admit_all();
+    }
+
+    /// For when its pools have been emptied.
+    void reset() { rows_ = 0; }
+
+    /// Moves nothing in pools that are in step already.
+    void admit_all() {
         const Pool& leader = *pools_.front();
         for (Row row = 0; row < leader.rows(); ++row) admit(leader.entities()[row]);
     }

@@ -63,6 +63,15 @@ void Hierarchy::erase(std::span<const Entity> subtree) {
     close_holes_if_many();
 }
 
+void Hierarchy::restore(std::uint32_t slots, std::span<const Entity> children, std::span<const Entity> parents) {
+    links_.assign(pools_.locals.empty() ? 0 : slots, {});
+    for (std::size_t index = 0; index < children.size(); ++index) link(children[index].index(), parents[index].index());
+    propagator_.vacate_all();
+    for (Row row = 0; row < pools_.locals.rows(); ++row) {
+        if (pools_.locals.entities()[row]) place(row);
+    }
+}
+
 void Hierarchy::link(std::uint32_t node, std::uint32_t parent) {
     Links& links = links_[node];
     links.parent = parent;

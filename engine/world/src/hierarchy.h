@@ -46,6 +46,9 @@ public:
     /// Takes out a whole subtree, given as `walk` lists it.
     void erase(std::span<const Entity> subtree);
 
+    /// Starts afresh on pools that have been filled parents first. Each child is paired with its parent.
+    void restore(std::uint32_t slots, std::span<const Entity> children, std::span<const Entity> parents);
+
     void propagate(WorkerPool* workers) { propagator_.run(*this, workers); }
 
     template <class Visit>

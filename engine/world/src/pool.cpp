@@ -160,6 +160,37 @@ void Pool::close_holes() {
     for (const Entity entity : moving_) basic_sparse_set::try_emplace(entity, true);
 }
 
+void Pool::erase_all() {
+    for (Row row = 0; (type_.destroy || !removal_trackers_.empty()) && row < rows(); ++row) {
+        if (!entities()[row]) continue;
+        for (Tracker* tracker : removal_trackers_) tracker->pending_removed_.push_back(entities()[row]);
+        if (type_.destroy) type_.destroy(at(row));
+    }
+    for (Tracker* tracker : row_trackers_) {
+        tracker->rows_.clear();
+        tracker->pending_rows_.clear();
+        if (tracker->kind_ == Tracker::Kind::Rows) tracker->pending_rows_.insert_range_shared(0, rows());
+    }
+    basic_sparse_set::pop_all();
+    hidden_.clear();
+    holes_ = hidden_count_ = 0;
+}
+
+std::vector<Row> Pool::list_holes() const {
+    std::vector<Row> rows;
+    // EnTT keeps the next hole where a hole's entity would have its index.
+    for (Row row = next_hole(); rows.size() < holes_; row = entities()[row].index()) rows.push_back(row);
+    return rows;
+}
+
+void Pool::open_holes(std::span<const Row> rows) {
+    for (const Row row : rows | std::views::reverse) {
+        forget_row(row);
+        vacate(row);
+        set_hidden(row, true);
+    }
+}
+
 void Pool::reserve_rows(std::size_t rows) {
     if (rows <= capacity_) return;
     const std::size_t capacity = std::max({rows, capacity_ * 2, std::size_t{63}});

@@ -22,6 +22,9 @@ void hash_structure(Hasher& hasher, const detail::WorldState& state) {
     }
     hasher.add(std::uint64_t{state.entities.reusable().size()});
     for (const Entity entity : state.entities.reusable()) hasher.add(entity.bits());
+    hasher.add(state.id_salt);
+    hasher.add_bytes(state.ids.entities(), state.ids.rows() * sizeof(Entity));
+    hasher.add_bytes(state.ids.column<PersistentId>(), state.ids.rows() * sizeof(PersistentId));
 }
 
 } // namespace
@@ -69,7 +72,7 @@ std::uint64_t World::state_hash(AssetIds asset_ids) const {
 std::vector<TypeKey> World::unhashed_types() const {
     std::vector<TypeKey> types;
     for (const detail::Pool* known : state_->pools) {
-        if (known->count() > 0) types.push_back(known->component().key);
+        if (known->count() > 0 && known != &state_->ids) types.push_back(known->component().key);
     }
     for (const auto& resource : state_->resources) types.push_back(resource.key);
     std::erase_if(types, [&](TypeKey type) { return schemas().find(type) != nullptr; });

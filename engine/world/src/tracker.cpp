@@ -25,6 +25,22 @@ void Tracker::unlatch() {
     pending_removed_.insert(pending_removed_.begin(), removed_.begin(), removed_.end());
 }
 
+std::vector<Entity> Tracker::pending() const {
+    std::vector<Entity> entities = pending_removed_;
+    pending_rows_.each_word([&](std::uint32_t word, std::uint64_t bits) {
+        each_row(word, bits, [&](Row row) { entities.push_back(pool_->entities()[row]); });
+    });
+    return entities;
+}
+
+void Tracker::set_pending(std::span<const Entity> entities) {
+    if (kind_ == Kind::Removed) return pending_removed_.assign(entities.begin(), entities.end());
+    pending_rows_.clear();
+    for (const Entity entity : entities) {
+        if (const Row row = entity ? pool_->find_row(entity) : no_row; row != no_row) pending_rows_.insert(row);
+    }
+}
+
 std::vector<std::unique_ptr<Tracker>> track_filters(std::span<Term> terms) {
     std::vector<std::unique_ptr<Tracker>> trackers;
     for (Term& term : terms) {

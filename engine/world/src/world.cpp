@@ -112,6 +112,7 @@ bool World::set_active(Entity entity, bool active) {
     if (!alive(entity)) return false;
     detail::WorldState& state = restructure();
     state.entities[entity].switched_off = !active;
+    state.any_switched_off |= !active;
     state.inherit(entity);
     return true;
 }
@@ -175,6 +176,10 @@ Schemas& World::schemas() {
 
 const Schemas& World::schemas() const {
     return state_->schemas;
+}
+
+std::uint64_t World::epoch() const {
+    return state_->epoch;
 }
 
 const Registry& World::registry() const {

@@ -9,9 +9,10 @@ WorldState::WorldState(const WorldOptions& options)
       transforms{registry.storage<Transform>(), registry.storage<WorldTransform>(), registry.storage<Shear>(),
                  registry.storage<Bounds>(), registry.storage<WorldBounds>()},
       hierarchy(transforms),
+      ids(registry.storage<PersistentId>()),
       current_scene(scenes.insert("main")) {
-    for (Pool* pool :
-         {&transforms.locals, &transforms.worlds, &transforms.shears, &transforms.bounds, &transforms.world_bounds}) {
+    for (Pool* pool : {&transforms.locals, &transforms.worlds, &transforms.shears, &transforms.bounds,
+                       &transforms.world_bounds, &ids}) {
         enrol(*pool);
     }
     add_builtin_schemas(schemas);
@@ -80,6 +81,12 @@ void WorldState::erase(Entity entity, Pool& pool) {
     pool.erase_row(static_cast<Row>(pool.index(entity)));
 }
 
+void WorldState::set_id(Entity entity, PersistentId id) {
+    if (const PersistentId* const old = Lookup<const PersistentId>(ids).get(entity)) by_id.erase(*old);
+    by_id.emplace(id, entity);
+    add(entity, ids, &id);
+}
+
 void WorldState::mark_for_destruction(Entity entity, Children children) {
     if (entities[entity].marked) return;
     marked_.emplace_back(entity, children);
@@ -129,6 +136,9 @@ void WorldState::release(std::span<const Entity> ending) {
     for (const Entity entity : ending) bits |= entities[entity].pools;
     each_pool_in(bits, [&](Pool& pool) {
         if (&pool == &transforms.locals || &pool == &transforms.worlds) return;
+        for (std::size_t index = 0; &pool == &ids && index < ending.size(); ++index) {
+            if (const PersistentId* const id = Lookup<const PersistentId>(ids).get(ending[index])) by_id.erase(*id);
+        }
         if (pool.group) {
             for (const Entity entity : ending | std::views::reverse) pool.group->evict(entity);
         }

@@ -5,7 +5,13 @@
 #include "hierarchy.h"
 
 #include <orrery/core/slot_map.h>
-#include <orrery/world/world.h>
+#include <orrery/world/detail/world_access.h>
+
+#include <entt/container/dense_map.hpp>
+
+namespace orrery {
+struct FieldWrite;
+}
 
 namespace orrery::detail {
 
@@ -25,6 +31,9 @@ public:
     void ensure_transform(Entity entity);
     /// The entity has the component.
     void remove(Entity entity, Pool& pool);
+
+    /// No other entity has the id.
+    void set_id(Entity entity, PersistentId id);
 
     void mark_for_destruction(Entity entity, Children children);
     void destroy(Entity entity, Children children);
@@ -77,10 +86,16 @@ public:
     EntityTable entities;
     TransformPools transforms;
     Hierarchy hierarchy;
+    Pool& ids;
+    entt::dense_map<PersistentId, Entity> by_id;
+    std::uint64_t id_salt = 0;
+    std::uint64_t epoch = 0;
+    std::vector<std::weak_ptr<const std::function<void(const FieldWrite&)>>> write_observers;
     std::vector<Pool*> pools;
     std::vector<std::unique_ptr<Group>> groups;
     SlotMap<std::string, SceneTag> scenes;
     SceneId current_scene;
+    bool any_switched_off = false; ///< Now or earlier. Spares a save a pass over every entity.
     unsigned open_loops = 0;
     unsigned open_barriers = 0;
 
@@ -97,8 +112,5 @@ private:
 
 /// Registers the schemas of the components that the world itself defines.
 void add_builtin_schemas(Schemas& schemas);
-
-/// An entity as messages name it: `3v0`, or `3v0 "Hip"` if it has a `Name`.
-std::string describe(const World& world, Entity entity);
 
 } // namespace orrery::detail

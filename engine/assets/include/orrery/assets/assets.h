@@ -38,6 +38,24 @@ public:
     /// leaves the store as it was.
     Result<Handle<Model>> load_model(const std::filesystem::path& path, const ModelLimits& limits = {});
 
+    /// Lets `load`, and so scene files, read a `T` from a file of its own. The error should start with the path.
+    template <class T>
+    void set_loader(std::function<Result<T>(const std::filesystem::path& file)> loader) {
+        loaders_[type_key<T>] = [loader = std::move(loader)](const std::filesystem::path& file) -> Result<Owned> {
+            Result<T> value = loader(file);
+            if (!value) return value.error();
+            return own(*std::move(value));
+        };
+    }
+
+    /// Like `load_model`, for a model, a part of one such as "Fox.glb#mesh/0", or a type that has a loader.
+    template <class T>
+    Result<Handle<T>> load(const std::filesystem::path& path) {
+        const Result<std::uint64_t> bits = load(path, type_key<T>);
+        if (!bits) return bits.error();
+        return Handle<T>(*bits);
+    }
+
     /// Takes over `value`. A name belongs to one asset: an earlier one of this type is replaced behind its handle, and
     /// one of another type is removed.
     template <class T>
@@ -80,8 +98,38 @@ public:
         return entry ? entry->stable_id : 0;
     }
 
+    /// Every `T`, in order of name.
+    template <class T>
+    std::vector<Handle<T>> all() const {
+        std::vector<Handle<T>> handles;
+        for (const auto& [name, key] : keys_) {
+            if (get(Handle<T>(key.bits()))) handles.emplace_back(key.bits());
+        }
+        return handles;
+    }
+
     /// How many assets there are, parts of models included.
     std::size_t size() const { return keys_.size(); }
+
+    // For code that knows a type by its key, and a handle by its bits.
+
+    struct Source {
+        std::string name;           ///< Without the part. Empty for a null or stale handle.
+        std::filesystem::path file; ///< Absolute. Empty for an asset that was added, not loaded.
+        std::string part;           ///< Such as "#mesh/0", or empty.
+    };
+
+    Source source(std::uint64_t handle_bits) const;
+
+    /// Cuts "Fox.glb#mesh/0" into the file and the part. Any other # belongs to the file.
+    static std::pair<std::string_view, std::string_view> split_part(std::string_view path);
+
+    /// A save gives the `name` that the file had, so that the state hash stays the same wherever the root lies now.
+    /// An asset of that name serves if there is one; else the file at `path`, or else the one that the name leads to.
+    Result<std::uint64_t> load(const std::filesystem::path& path, TypeKey type, std::string_view name = {});
+
+    /// Fails unless an asset of this type has the name.
+    Result<std::uint64_t> find(std::string_view name, TypeKey type) const;
 
 private:
     struct Entry;
@@ -91,6 +139,7 @@ private:
     struct Origin {
         std::filesystem::path file;
         std::vector<Key> parts;
+        bool named_by_save = false; ///< It stands for whatever file its name leads to.
     };
 
     struct Entry {
@@ -98,7 +147,7 @@ private:
         Owned value;
         std::uint64_t stable_id;
         const std::string* name;        ///< The key in `keys_`.
-        std::unique_ptr<Origin> origin; ///< Only for a model that was loaded.
+        std::unique_ptr<Origin> origin; ///< Only for what was loaded from a file.
     };
 
     class Installation;
@@ -108,6 +157,9 @@ private:
         return {new T(std::move(value)), [](const void* owned) { delete static_cast<const T*>(owned); }};
     }
 
+    Result<Key> load_file(const std::filesystem::path& path, TypeKey type, const ModelLimits& limits);
+    Result<Key> read_file(const std::filesystem::path& file, const std::string& name, TypeKey type,
+                          const ModelLimits& limits);
     Key put(std::string name, TypeKey type, Owned value);
     Key key_of(std::string_view name) const;
     void erase(Key key);
@@ -115,6 +167,7 @@ private:
     std::filesystem::path root_;
     SlotMap<Entry> entries_;
     std::map<std::string, Key, std::less<>> keys_;
+    std::map<TypeKey, std::function<Result<Owned>(const std::filesystem::path&)>> loaders_;
 };
 
 } // namespace orrery

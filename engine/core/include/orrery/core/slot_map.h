@@ -61,12 +61,20 @@ public:
         }
     }
 
-private:
     struct Slot {
         std::optional<Value> value;
         std::uint32_t generation = 0;
     };
 
+    /// The whole state, for saving. The last of the free slots is reused first.
+    const std::vector<Slot>& slots() const { return slots_; }
+    const std::vector<std::uint32_t>& free_slots() const { return free_; }
+    void restore(std::vector<Slot> slots, std::vector<std::uint32_t> free_slots) {
+        slots_ = std::move(slots);
+        free_ = std::move(free_slots);
+    }
+
+private:
     std::vector<Slot> slots_;
     std::vector<std::uint32_t> free_;
     std::uint32_t last_generation_;

@@ -54,6 +54,7 @@ public:
     Entity parent(Entity entity) const { return world_->parent(entity); }
     ChildRange children(Entity entity) const { return world_->children(entity); }
     SceneId scene_of(Entity entity) const { return world_->scene_of(entity); }
+    Entity resolve(SoftRef reference) const { return world_->resolve(reference); }
     std::size_t count() const { return world_->entity_count(); }
 
 private:

@@ -120,6 +120,12 @@ public:
     /// Runs the `Startup` phase, unless it has run. The first `tick` does so too. A failure here is final.
     Result<> start(WorkerPool& workers);
 
+    /// Goes on from a restored world: start-up counts as done, and so do `ticks` ticks. Between ticks only.
+    void resume(std::uint64_t ticks, double step);
+
+    /// Whether start-up or a tick is under way.
+    bool running() const;
+
     /// Runs one tick. If a system throws, fails or lacks a resource, those running finish, no more start, commands not
     /// yet applied are discarded, and the error names the system. The world is then whole, but part way through a
     /// tick that does not count.

@@ -91,6 +91,18 @@ public:
         });
     }
 
+    /// The same for a soft reference. `other` is given a persistent id if it has none.
+    template <class Component>
+    void link(CommandTarget target, SoftRef Component::* member, CommandTarget other) const {
+        on(target, [member, linked = check(other)](World& world, Entity entity) -> Result<> {
+            const Edit<Component> component = world.edit<Component>(entity);
+            if (!component) return cannot_link(entity, type_key<Component>);
+            const SoftRef reference{world.identify(linked.get())};
+            (*component).*member = reference;
+            return {};
+        });
+    }
+
     /// Calls `function(World&, Entity...)` at the barrier, with the handles of `targets`, whether or not they live.
     /// It may return a `Result<>`, whose failure counts as a refusal.
     template <class Function, std::convertible_to<CommandTarget>... Targets>

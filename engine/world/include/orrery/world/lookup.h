@@ -31,8 +31,9 @@ struct PoolAccess {
 template <class T>
 class Edit {
     static_assert(!std::is_const_v<T>, "to write a component, name it without const");
-    static_assert(!detail::is_derived_component<T>,
-                  "WorldTransform and WorldBounds are read-only: write Transform or Bounds");
+    static_assert(
+        !detail::is_derived_component<T>,
+        "WorldTransform, WorldBounds and PersistentId are read-only: write Transform or Bounds, or call identify()");
 
 public:
     Edit(detail::PoolAccess pool, Entity entity) : pool_(pool), entity_(entity) {}

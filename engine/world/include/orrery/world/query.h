@@ -62,7 +62,7 @@ struct TermOf {
     static_assert(!std::is_reference_v<T> && !std::is_pointer_v<T>,
                   "write Query<A, const B, Optional<C>>, without & or *");
     static_assert(!writes(role) || !is_derived_component<Component>,
-                  "WorldTransform and WorldBounds are read-only: ask for them as const, and write Transform or Bounds");
+                  "WorldTransform, WorldBounds and PersistentId are read-only: ask for them as const");
 };
 
 // clang-format off

@@ -219,6 +219,22 @@ public:
     /// Null if the scene is stale.
     const std::string* scene_name(SceneId scene) const;
 
+    // Persistent ids
+
+    /// The entity's persistent id, which it is given now if it has none. Null if the handle is stale. Giving one is a
+    /// change of structure; `get<PersistentId>` only reads.
+    PersistentId identify(Entity entity);
+
+    /// Gives an entity the id of your choice, in place of any that it had. Fails if another entity has it.
+    Result<> identify(Entity entity, PersistentId id);
+
+    /// The entity that has the id now; null if it is not loaded.
+    Entity resolve(SoftRef reference) const;
+
+    /// New ids follow from the entity's handle, the scenes loaded so far, and what has been passed here. A tool that
+    /// writes several files in separate runs passes something different in each, so that their ids differ.
+    void salt_ids(std::uint64_t salt);
+
     // Resources
 
     /// Sets the one value of type `T` that the world holds beside its entities. References to it last until it is
@@ -263,13 +279,18 @@ public:
     Schemas& schemas();
     const Schemas& schemas() const;
 
-    /// A hash of the entities, their scenes, activity and hierarchy, the ids that will be given out next, and every
-    /// component and resource that has a schema. Without `asset_ids`, asset handles count by their bits.
+    /// A hash of the entities, their scenes, activity, hierarchy and persistent ids, the ids that will be given out
+    /// next, and every component and resource that has a schema. Without `asset_ids`, asset handles count by their
+    /// bits.
     std::uint64_t state_hash() const;
     std::uint64_t state_hash(AssetIds asset_ids) const;
 
     /// The component and resource types in use that the hash leaves out for want of a schema.
     std::vector<TypeKey> unhashed_types() const;
+
+    /// How often the world has been restored. A handle that was kept outside the world from an earlier epoch may
+    /// name another entity now.
+    std::uint64_t epoch() const;
 
     /// For existing EnTT code that reads: `get`, `try_get`, `all_of`, `valid` and views. It sees inactive entities too.
     const Registry& registry() const;
@@ -309,8 +330,9 @@ private:
 
     template <class T>
     detail::Pool& writable_pool() {
-        static_assert(!detail::is_derived_component<std::remove_const_t<T>>,
-                      "WorldTransform and WorldBounds come and go with Transform and Bounds");
+        static_assert(
+            !detail::is_derived_component<std::remove_const_t<T>>,
+            "WorldTransform and WorldBounds come and go with Transform and Bounds, and a PersistentId with identify()");
         return pool<T>();
     }
 

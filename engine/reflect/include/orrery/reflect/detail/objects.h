@@ -15,7 +15,7 @@ Value read_value(const void* object, const ValueType& type, const SchemaTable& s
 /// Gives the bits of a handle to `type` for an asset that comes by path.
 using AssetResolver = FunctionRef<Result<std::uint64_t>(const std::string& path, TypeKey type)>;
 
-/// Writes values into objects. What a record or a fixed array leaves out stays as it is, and what it has besides is
+/// Writes values into objects. What a record leaves out stays as it is, and what it has besides is
 /// ignored. An error starts with the path within the value, as in `.points[2]: ...`, and leaves a part written.
 struct ValueWriter {
     Result<> write_fields(void* object, const Schema& schema, const Record& record) const;
@@ -24,6 +24,9 @@ struct ValueWriter {
     const SchemaTable& schemas;
     AssetResolver assets;
 };
+
+/// Writes a value that is known to fit, such as one that `read_value` gave.
+void copy_value(void* object, const ValueType& type, const Value& value, const SchemaTable& schemas);
 
 /// The paths that errors start with.
 Error within_field(std::string_view name, const Error& error);

@@ -89,6 +89,19 @@ public:
     /// For stable pools: closes the holes and keeps the order.
     void close_holes();
 
+    /// Ends every component, as `erase_row` would.
+    void erase_all();
+    /// For stable pools: the holes, in the order in which they will be filled.
+    std::vector<Row> list_holes() const;
+    /// The reverse, for a pool without holes. Nobody is told that the rows' entities have gone.
+    void open_holes(std::span<const Row> rows);
+
+    template <class Visit>
+    void each_tracker(Visit visit) const {
+        for (Tracker* tracker : row_trackers_) visit(*tracker);
+        for (Tracker* tracker : removal_trackers_) visit(*tracker);
+    }
+
     /// Which of the world's pools this is.
     std::uint32_t number = 0;
     /// The group that orders this pool, if any.

@@ -1,12 +1,19 @@
 #pragma once
 
 #include <orrery/core/entity.h>
+#include <orrery/core/function_ref.h>
 #include <orrery/core/persistent_id.h>
 #include <orrery/core/shared_array.h>
 
 #include <string>
 
+namespace orrery {
+class World;
+}
+
 namespace orrery::detail {
+
+struct ComponentType;
 
 /// What a world is apart from its components and resources. Entities go by their handles throughout.
 struct Structure {
@@ -61,5 +68,24 @@ struct Continuation {
     /// In order of name.
     std::vector<Unseen> unseen;
 };
+
+/// Describes a world. The arrays borrow from it, and last until its next change of structure.
+Structure capture_structure(const World& world);
+Continuation capture_continuation(const World& world);
+
+/// Components on their way into a world. They are moved from, or copied if their type is trivially copyable.
+struct IncomingColumn {
+    const ComponentType* type;
+    std::span<const Entity> entities;
+    const void* values;
+};
+
+/// Replaces a world's entities, components and scenes, and starts a new epoch. Readers of changes that `continuation`
+/// does not name see all that was as removed, and all that is as added.
+///
+/// The parts must fit each other, except that a node may lack its `Transform` or have it before its parent's.
+/// `finish` is called on the whole world, and the named readers are not told of what it writes.
+void restore_entities(World& world, const Structure& structure, const Continuation& continuation,
+                      std::span<const IncomingColumn> columns, FunctionRef<void()> finish);
 
 } // namespace orrery::detail

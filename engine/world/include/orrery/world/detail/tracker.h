@@ -3,6 +3,9 @@
 #include <orrery/core/entity.h>
 #include <orrery/world/detail/row_set.h>
 
+#include <span>
+#include <string>
+
 namespace orrery::detail {
 
 class Pool;
@@ -29,6 +32,16 @@ public:
 
     /// Makes the next `latch` show all this again. The structure has not changed since the last.
     void unlatch();
+
+    Kind kind() const { return kind_; }
+
+    /// The entities that the next `latch` would show.
+    std::vector<Entity> pending() const;
+    /// Makes it show just these. Unless it is of removals, those that lack the component are skipped.
+    void set_pending(std::span<const Entity> entities);
+
+    /// Set for a reader that is part of the simulation: saves then hold what it has yet to see.
+    std::string name;
 
     RowSet& rows() { return rows_; }
     const RowSet& rows() const { return rows_; }

@@ -112,24 +112,63 @@ private:
 };
 
 Result<Handle<Model>> Assets::load_model(const fs::path& path, const ModelLimits& limits) {
+    const Result<Key> key = load_file(path, type_key<Model>, limits);
+    if (!key) return key.error();
+    return Handle<Model>(key->bits());
+}
+
+Result<std::uint64_t> Assets::load(const fs::path& path, TypeKey type, std::string_view name) {
+    const auto [file, part] = split_part(path.native());
+    const TypeKey file_type = part.empty() ? type : type_key<Model>;
+    Result<Key> key = key_of(name);
+    if (name.empty()) {
+        key = load_file(file, file_type, {});
+    } else if (!*key) {
+        std::error_code ignored;
+        const fs::path by_name = (root_ / name).lexically_normal();
+        key = read_file(!exists(fs::path(file), ignored) && exists(by_name, ignored) ? by_name : file,
+                        std::string(name), file_type, {});
+        if (key) entries_.find(*key)->origin->named_by_save = true;
+    }
+    if (!key) return key.error();
+    const std::string full_name = *entries_.find(*key)->name + std::string(part);
+    if (!key_of(full_name)) return Error{std::string(file) + ": has no " + std::string(part.substr(1))};
+    return find(full_name, type);
+}
+
+Result<Assets::Key> Assets::load_file(const fs::path& path, TypeKey type, const ModelLimits& limits) {
     const fs::path relative = path_from_root(root_, path);
     const fs::path file = (root_ / relative).lexically_normal();
     const std::string name = relative.generic_string();
+    const Entry* const entry = entries_.find(key_of(name));
+    if (!entry) return read_file(file, name, type, limits);
+    // After a change of root, the same name can stand for another file.
+    const bool same =
+        entry->type == type && (!entry->origin || entry->origin->named_by_save || entry->origin->file == file);
+    if (!same) return Installation::name_taken(file, name);
+    return key_of(name);
+}
 
-    if (const Entry* entry = entries_.find(key_of(name))) {
-        // After a change of root, the same name can stand for another file.
-        const bool same = entry->type == type_key<Model> && (!entry->origin || entry->origin->file == file);
-        if (!same) return Installation::name_taken(file, name);
-        return find<Model>(name);
-    }
-
-    try {
+Result<Assets::Key> Assets::read_file(const fs::path& file, const std::string& name, TypeKey type,
+                                      const ModelLimits& limits) try {
+    if (type == type_key<Model>) {
         Result<gltf::Contents> contents = gltf::read(file, limits);
         if (!contents) return contents.error();
-        return Installation(*this, name).run(file, std::move(*contents));
-    } catch (const std::bad_alloc&) {
-        return Error{file.string() + ": is too large: it does not fit in memory"};
+        const Result<Handle<Model>> model = Installation(*this, name).run(file, std::move(*contents));
+        if (!model) return model.error();
+        return Key(model->bits());
     }
+    const auto loader = loaders_.find(type);
+    if (loader == loaders_.end())
+        return Error{file.string() + ": nothing reads a " + std::string(type->name) + " from a file of its own"};
+    Result<Owned> value = loader->second(file);
+    if (!value) return value.error();
+    auto origin = std::make_unique<Origin>(Origin{.file = file});
+    const Key key = put(name, type, *std::move(value));
+    entries_.find(key)->origin = std::move(origin);
+    return key;
+} catch (const std::bad_alloc&) {
+    return Error{file.string() + ": is too large: it does not fit in memory"};
 }
 
 } // namespace orrery

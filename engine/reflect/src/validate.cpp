@@ -1,0 +1,94 @@
+#include <orrery/reflect/detail/validate.h>
+
+#include <orrery/reflect/detail/objects.h>
+
+#include <cmath>
+
+namespace orrery::detail {
+namespace {
+
+/// Writes a value that holds no others into a spare object, and reads it back.
+Result<Value> convert(const Value& wanted, const ValueType& type, const SchemaTable& schemas) {
+    if (type.kind == ValueKind::String) {
+        return wanted.get<std::string>() ? Result<Value>(wanted)
+                                         : at_this_place("expected a string, not " + wanted.describe());
+    }
+    alignas(std::uint64_t) std::array<std::byte, sizeof(std::uint64_t)> spare{};
+    const auto no_paths = [](const std::string&, TypeKey) -> Result<std::uint64_t> {
+        return Error{"load the asset, and give its handle"};
+    };
+    if (const Result<> written = ValueWriter{schemas, no_paths}.write_value(spare.data(), type, wanted); !written)
+        return written.error();
+    return read_value(spare.data(), type, schemas);
+}
+
+Result<> check_range(const Value& value, const ValueType& type, const FieldAttributes& attributes) {
+    if (type.kind != ValueKind::Signed && type.kind != ValueKind::Unsigned && type.kind != ValueKind::Float) return {};
+    if (std::isinf(attributes.min) && std::isinf(attributes.max)) return {};
+    // A float that is written as 0.1 must pass a limit that is.
+    const auto rounded = [&](double limit) {
+        const bool narrow = type.kind == ValueKind::Float && type.size == sizeof(float);
+        return narrow && std::abs(limit) <= std::numeric_limits<float>::max() ? double{static_cast<float>(limit)}
+                                                                              : limit;
+    };
+    if (value.number() >= rounded(attributes.min) && value.number() <= rounded(attributes.max)) return {};
+    return at_this_place(value.describe() + " is not in the range from " + Value(attributes.min).describe() + " to " +
+                         Value(attributes.max).describe());
+}
+
+Result<Value> validate_fields(const Value& wanted, const Value& current, const Schema& schema,
+                              const SchemaTable& schemas) {
+    if (!wanted.get<Record>()) return at_this_place("expected a struct, not " + wanted.describe());
+    Record result = current.null() ? read_fields(schema.defaults.get(), schema, schemas) : current.as<Record>();
+    for (const auto& [id, value] : wanted.as<Record>().entries()) {
+        const Field* const field = schema.field(id);
+        if (!field || field->attributes.transient)
+            return at_this_place(schema.name + " stores no field " + std::to_string(id));
+        Result<Value> valid = validate(value, result.at(id), *field->type, field->attributes, schemas);
+        if (!valid) return within_field(field->name, valid.error());
+        result[id] = *std::move(valid);
+    }
+    return Value(std::move(result));
+}
+
+Result<Value> validate_list(const Value& wanted, const Value& current, const ValueType& type,
+                            const FieldAttributes& attributes, const SchemaTable& schemas) {
+    const auto* const list = wanted.get<Value::List>();
+    if (!list || (!type.refill && list->size() != type.count)) {
+        return at_this_place("expected a list" + (type.refill ? "" : " of " + std::to_string(type.count)) + ", not " +
+                             wanted.describe());
+    }
+    const auto* const old = current.get<Value::List>();
+    const Value none;
+    Value::List result;
+    for (std::size_t index = 0; index < list->size(); ++index) {
+        const Value& was = old && index < old->size() ? (*old)[index] : none;
+        Result<Value> valid = validate((*list)[index], was, *type.element, attributes, schemas);
+        if (!valid) return within_element(index, valid.error());
+        result.push_back(*std::move(valid));
+    }
+    return Value(std::move(result));
+}
+
+Result<Value> validate_any(const Value& wanted, const Value& current, const ValueType& type,
+                           const FieldAttributes& attributes, const SchemaTable& schemas) {
+    if (type.kind == ValueKind::Struct) return validate_fields(wanted, current, *schemas.find(type.key), schemas);
+    if (type.kind == ValueKind::Optional)
+        return wanted.null() ? wanted : validate(wanted, current, *type.element, attributes, schemas);
+    if (type.elements) return validate_list(wanted, current, type, attributes, schemas);
+    Result<Value> converted = convert(wanted, type, schemas);
+    if (!converted || *converted == current) return converted;
+    const Result<> in_range = check_range(*converted, type, attributes);
+    return in_range ? converted : in_range.error();
+}
+
+} // namespace
+
+Result<Value> validate(const Value& wanted, const Value& current, const ValueType& type,
+                       const FieldAttributes& attributes, const SchemaTable& schemas) {
+    Result<Value> result = validate_any(wanted, current, type, attributes, schemas);
+    if (result && attributes.read_only && *result != current) return at_this_place("it is read-only");
+    return result;
+}
+
+} // namespace orrery::detail

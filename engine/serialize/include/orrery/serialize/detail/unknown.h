@@ -1,0 +1,39 @@
+#pragma once
+
+// What a file held and the program has no schema for. It stays with its entity until it is saved again.
+
+#include <orrery/serialize/detail/stored_type.h>
+
+namespace orrery::detail {
+
+/// A component: the unknown components of an entity, and the unknown fields of its others.
+struct UnknownData {
+    struct Item {
+        std::shared_ptr<const TypeTable> types; ///< Of the file that it came from.
+        std::uint64_t type;
+        /// A `Record`. For a known type it has the shape of the component, with only what leads to unknown fields.
+        /// Null where a part of a prefab merely lacks the component.
+        Value value;
+    };
+
+    const Item* find(std::uint64_t type) const;
+
+    std::vector<Item> items;
+};
+
+/// A resource: the same for resources, and which scene brought each, so that saving the scene includes it again.
+struct LoadedResources {
+    UnknownData unknown;
+    std::map<std::uint64_t, SceneId> scenes;
+};
+
+/// What `type` has no place for in a value; null if nothing.
+Value find_unknown(const Value& value, const ValueType& type, const SchemaTable& schemas);
+
+/// The reverse. What was unknown within a list is dropped if the list has changed its length.
+void merge_unknown(Value& value, const Value& unknown);
+
+/// Adds the types and fields that an item needs to a table that is being written. Fails if two files disagreed.
+Result<> describe_unknown(TypeTable& types, const UnknownData::Item& item, const SchemaTable& schemas);
+
+} // namespace orrery::detail

@@ -1,0 +1,102 @@
+#include <orrery/serialize/scene_file.h>
+
+#include "encode.h"
+#include "forms.h"
+
+#include <orrery/platform/file.h>
+#include <orrery/serialize/detail/paths.h>
+
+#include <algorithm>
+
+namespace orrery {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool names_text(const fs::path& path) {
+    const std::string extension = path.extension().string();
+    return std::ranges::equal(extension, std::string_view(".json"), {}, [](char letter) { return letter | 0x20; });
+}
+
+/// Whether something that the file holds as bare JSON has a schema here.
+bool knows_more(const SchemaTable& schemas, const detail::TypeTable& types) {
+    return std::ranges::any_of(types, [&](const auto& entry) {
+        const detail::StoredType& type = entry.second;
+        if (type.version == 0) return schemas.find(type.name) || schemas.find(type.id);
+        const Schema* const schema = schemas.find(type.id);
+        return schema && std::ranges::any_of(type.fields, [&](const detail::StoredField& field) {
+                   return field.is_untyped() && schema->field(field.name);
+               });
+    });
+}
+
+Result<detail::SceneData> decode(std::string bytes, const fs::path& file, const SchemaTable& schemas,
+                                 const SceneLimits& limits, std::vector<std::string>& warnings) {
+    if (detail::looks_binary(bytes)) {
+        Result<detail::SceneData> data =
+            detail::read_binary(std::make_shared<const std::string>(std::move(bytes)), file, limits);
+        if (!data || !knows_more(schemas, *data->types)) return data;
+        // It was converted from a hand-written text by a program that lacked these types. Only text can give them.
+        Result<std::string> text = detail::write_text(*data, file);
+        if (!text) return text.error();
+        bytes = *std::move(text);
+    }
+    Result<detail::SceneData> data = detail::read_text(bytes, file, schemas, limits, warnings);
+    const Result<> sound = data ? detail::check_scene(*data, limits) : Result<>{};
+    if (!sound) return detail::in_file(file, sound.error());
+    return data;
+}
+
+} // namespace
+
+Result<> detail::encode(const SceneData& data, const fs::path& path, const WriteOptions& options, std::string& bytes) {
+    const fs::path file = absolute_or_given(path);
+    if (!names_text(file)) return write_binary(data, file, options.compress, bytes);
+    Result<std::string> text = write_text(data, file);
+    if (!text) return text.error();
+    if (text->size() > SceneLimits{}.text_bytes) {
+        return in_file(file, {"would be too large to read again as text; use the binary form"});
+    }
+    bytes = *std::move(text);
+    return {};
+}
+
+SceneFile::SceneFile(detail::SceneData data, fs::path path, std::vector<std::string> warnings)
+    : data_(std::make_shared<const detail::SceneData>(std::move(data))),
+      path_(std::move(path)),
+      warnings_(std::move(warnings)) {}
+
+Result<SceneFile> SceneFile::read(const fs::path& path, const SchemaTable& schemas, const SceneLimits& limits) {
+    Result<std::string> bytes = read_file(path, std::max(limits.text_bytes, limits.binary_bytes));
+    if (!bytes) return bytes.error();
+    return parse(*std::move(bytes), path, schemas, limits);
+}
+
+Result<SceneFile> SceneFile::parse(std::string bytes, const fs::path& path, const SchemaTable& schemas,
+                                   const SceneLimits& limits) {
+    const fs::path file = detail::absolute_or_given(path);
+    return detail::within_memory(file, [&]() -> Result<SceneFile> {
+        std::vector<std::string> warnings;
+        Result<detail::SceneData> data = decode(std::move(bytes), file, schemas, limits, warnings);
+        if (!data) return data.error();
+        return SceneFile(*std::move(data), file, std::move(warnings));
+    });
+}
+
+Result<> SceneFile::write(const fs::path& path, const WriteOptions& options) const {
+    return detail::within_memory(path, [&] {
+        std::string bytes;
+        const Result<> encoded = detail::encode(*data_, path, options, bytes);
+        return encoded ? write_file(path, bytes) : encoded;
+    });
+}
+
+std::size_t SceneFile::entity_count() const {
+    return data_->structure.entities.size();
+}
+
+std::optional<Moment> SceneFile::moment() const {
+    return data_->state ? std::optional(data_->state->moment) : std::nullopt;
+}
+
+} // namespace orrery

@@ -1,0 +1,39 @@
+// Persistent ids, as World offers them.
+
+#include "world_state.h"
+
+#include <orrery/core/random.h>
+
+namespace orrery {
+
+PersistentId World::identify(Entity entity) {
+    if (!alive(entity)) return {};
+    if (const auto* const own = get<PersistentId>(entity)) return *own;
+    detail::WorldState& state = restructure();
+    PersistentId id = PersistentId::derive(state.id_salt, entity.bits());
+    while (state.by_id.contains(id)) id = PersistentId::derive(id.bits(), entity.bits());
+    state.set_id(entity, id);
+    return id;
+}
+
+Result<> World::identify(Entity entity, PersistentId id) {
+    if (!alive(entity)) return Error{"entity " + to_string(entity) + " has ended"};
+    if (!id) return Error{"entity " + detail::describe(*this, entity) + " cannot have the null id"};
+    const Entity owner = resolve({id});
+    if (owner == entity) return {};
+    if (owner) return Error{"the id \"" + to_string(id) + "\" belongs to entity " + detail::describe(*this, owner)};
+    restructure().set_id(entity, id);
+    return {};
+}
+
+Entity World::resolve(SoftRef reference) const {
+    const auto found = state_->by_id.find(reference.id);
+    return found == state_->by_id.end() ? Entity{} : found->second;
+}
+
+void World::salt_ids(std::uint64_t salt) {
+    std::uint64_t& own = restructure().id_salt;
+    own = RandomStream(own).fork(salt).bits();
+}
+
+} // namespace orrery
