@@ -1,5 +1,7 @@
 #include <orrery/platform/file.h>
 
+#include "replace_file.h"
+
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -52,10 +54,8 @@ Result<std::string> read_file(const std::filesystem::path& path, std::size_t lim
 }
 
 Result<> write_file(const std::filesystem::path& path, std::string_view bytes) {
-    File file(std::fopen(path.c_str(), "wb"));
-    const bool written = file && (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1);
-    if (!written || std::fclose(file.release()) != 0) return failure(path, "cannot be written: " + last_error());
-    return {};
+    const Result<> written = detail::replace_file(path, bytes, detail::Draft::Unnamed);
+    return written ? written : failure(path, written.error().message);
 }
 
 } // namespace orrery

@@ -13,7 +13,13 @@ namespace orrery {
 /// and a folder, pipe or device without waiting on it. The error starts with the path.
 Result<std::string> read_file(const std::filesystem::path& path, std::size_t limit, std::size_t spare = 0);
 
-/// Creates or overwrites a file. The error starts with the path.
+/// Creates or replaces a file, atomically and durably: whenever the process or the machine stops, the file holds all
+/// of its old bytes or all of the new, and success means that the new are on the disk. Of several threads or processes
+/// that write one path, the last to finish wins. The error starts with the path.
+///
+/// The file keeps its permissions, and its owner as far as the process may give it. A symbolic link is followed; other
+/// hard links keep the old bytes. Refuses a folder and a read-only file, and needs to be able to write to the file's
+/// folder. A pipe, a device and `/dev/stdout` are simply written to.
 Result<> write_file(const std::filesystem::path& path, std::string_view bytes);
 
 } // namespace orrery

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <orrery/core/result.h>
+
+#include <filesystem>
+#include <string_view>
+
+namespace orrery::detail {
+
+/// Where the new bytes lie until they are whole.
+enum class Draft {
+    /// In a file without a name, which a kill cannot leave behind. It falls back on `Named` where there is no such
+    /// thing.
+    Unnamed,
+    /// In `.orrery-PID-N.tmp`.
+    Named,
+};
+
+/// `write_file`, without the path in the error.
+Result<> replace_file(const std::filesystem::path& path, std::string_view bytes, Draft draft);
+
+} // namespace orrery::detail
