@@ -199,6 +199,11 @@ std::uint32_t AssetPaths::number_of(const std::string& path) {
     return entry->second;
 }
 
+void AssetPaths::append(std::string path) {
+    numbers_.try_emplace(path, static_cast<std::uint32_t>(paths_.size() + 1));
+    paths_.push_back(std::move(path));
+}
+
 Result<> pack(Bytes& out, const Value& value, const Shape& shape, const TypeTable& types, AssetPaths& assets) {
     const Packer packer{out, types, assets};
     return shape.kind == ValueKind::Struct ? packer.fields(value, types.at(shape.type)) : packer.any(value, shape);

@@ -28,6 +28,8 @@ public:
 
     /// What a column holds for this path. An empty one is null.
     std::uint32_t number_of(const std::string& path);
+    /// Gives it the next number even if it has one. Two paths of a file can become one when the file is moved.
+    void append(std::string path);
     const std::vector<std::string>& paths() const { return paths_; }
 
 private:
