@@ -178,7 +178,7 @@ struct Unpacker {
         case ValueKind::Optional: return flag() ? any(*shape.element) : Value();
         case ValueKind::Vector: return list(*shape.element, count());
         case ValueKind::Struct:
-            if (types.at(shape.type).fields.empty()) flag();
+            if (types.at(shape.type).fields.empty() && take<std::uint8_t>() != 0) fail("an empty struct is not 0");
             return fields(types.at(shape.type));
         default: return list(*shape.element, shape.size);
         }
