@@ -5,31 +5,39 @@
 namespace orrery::detail {
 namespace {
 
-PersistentId find_repeat_by_sorting(std::span<const PersistentId> ids) {
-    std::vector<PersistentId> sorted(ids.begin(), ids.end());
-    std::ranges::sort(sorted);
-    const auto found = std::ranges::adjacent_find(sorted);
-    return found == sorted.end() ? PersistentId() : *found;
+/// The ids whose hash another has too: every repeated one, and about a tenth of the rest. Two bits for each hash stay
+/// in the cache where a table of ids would not, and are filled without a branch.
+std::vector<PersistentId> find_suspects(std::span<const PersistentId> ids, std::uint64_t multiplier) {
+    struct Word {
+        std::uint64_t once = 0;
+        std::uint64_t twice = 0;
+    };
+    std::vector<Word> words(std::bit_ceil(ids.size() / 8 + 1));
+    const int shift = std::countl_zero(std::uint64_t{words.size() * 64 - 1});
+    const auto locate = [&](PersistentId id) {
+        const std::uint64_t hash = id.bits() * multiplier >> shift;
+        return std::pair(&words[hash / 64], std::uint64_t{1} << hash % 64);
+    };
+
+    for (const PersistentId id : ids) {
+        const auto [word, bit] = locate(id);
+        word->twice |= word->once & bit;
+        word->once |= bit;
+    }
+    std::vector<PersistentId> suspects;
+    for (const PersistentId id : ids) {
+        if (const auto [word, bit] = locate(id); word->twice & bit) suspects.push_back(id);
+    }
+    return suspects;
 }
 
-/// Null if all differ.
+/// Null if all differ. If the hashes tell nothing apart, this is no worse than a sort.
 PersistentId find_repeat(std::span<const PersistentId> ids) {
-    if (strictly_ascending(ids)) return {};
-
-    // Open addressing, at most half full. An entry is 1 + an index into `ids`.
-    std::vector<std::uint32_t> table(std::bit_ceil(ids.size() * 2));
-    const int shift = 64 - std::countr_zero(table.size());
-    // Ids that crowd into one place would otherwise take quadratic time.
-    std::size_t probes_left = ids.size() * 4;
-    for (std::uint32_t index = 0; index < ids.size(); ++index) {
-        std::size_t place = ids[index].bits() * 0x9E37'79B9'7F4A'7C15 >> shift;
-        for (; table[place] != 0; place = (place + 1) & (table.size() - 1)) {
-            if (ids[table[place] - 1] == ids[index]) return ids[index];
-            if (--probes_left == 0) return find_repeat_by_sorting(ids);
-        }
-        table[place] = index + 1;
-    }
-    return {};
+    std::vector<PersistentId> suspects =
+        find_suspects(find_suspects(ids, 0x9E37'79B9'7F4A'7C15), 0xBF58'476D'1CE4'E5B9);
+    std::ranges::sort(suspects);
+    const auto found = std::ranges::adjacent_find(suspects);
+    return found == suspects.end() ? PersistentId() : *found;
 }
 
 } // namespace
