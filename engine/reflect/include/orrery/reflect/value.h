@@ -20,6 +20,14 @@ class Record {
 public:
     struct Entry;
 
+    // Defined below, where `Entry` is complete. Clang would otherwise instantiate them within `Value`.
+    Record();
+    Record(const Record& other);
+    Record(Record&& other) noexcept;
+    Record& operator=(const Record& other);
+    Record& operator=(Record&& other) noexcept;
+    ~Record();
+
     /// Null if there is no such field.
     const Value* find(std::uint32_t id) const;
     Value* find(std::uint32_t id);
@@ -140,5 +148,12 @@ struct Record::Entry {
 
     friend bool operator==(const Entry&, const Entry&) = default;
 };
+
+inline Record::Record() = default;
+inline Record::Record(const Record& other) = default;
+inline Record::Record(Record&& other) noexcept = default;
+inline Record& Record::operator=(const Record& other) = default;
+inline Record& Record::operator=(Record&& other) noexcept = default;
+inline Record::~Record() = default;
 
 } // namespace orrery
