@@ -1,1 +1,1 @@
-orrery_module(scene USES core assets schedule snapshot world)
+orrery_module(scene USES core platform reflect assets schedule serialize snapshot world)

@@ -5,6 +5,7 @@
 
 #include <orrery/animation/animation.h>
 #include <orrery/platform/file.h>
+#include <orrery/scene/scene_files.h>
 
 #include <cmath>
 
@@ -49,8 +50,8 @@ void describe_end(Schedule& schedule, RunReport& report) {
     report.systems = schedule.system_times();
     report.mean_barrier_us = schedule.mean_barrier_us();
     report.commands = schedule.commands();
-    for (const TypeKey type : world.unhashed_types()) {
-        if (type != type_key<Assets> && type != type_key<Exit>) report.unhashed.emplace_back(type->name);
+    for (const TypeKey type : unsaved_types(world)) {
+        if (type != type_key<Exit>) report.unhashed.emplace_back(type->name);
     }
 }
 
@@ -74,30 +75,74 @@ void App::add_startup(FunctionRef<SystemOptions(const std::string&)> add) {
     if (startup_systems_ > 1) system.after(name(startup_systems_ - 1));
 }
 
-Result<RunReport> App::run(const RunOptions& options) {
-    return run(options, [](std::uint64_t) { return true; });
+Result<Saved> App::save(const std::filesystem::path& path, const WriteOptions& options) {
+    ORRERY_CHECK(!schedule_.running(), "a system cannot save, since the tick is part done; save in on_frame");
+    Result<Saved> saved = save_world(world_, path, {{schedule_.ticks(), schedule_.seed(), schedule_.step()}, options.compress});
+    if (saved) std::erase(saved->left_out, type_key<Exit>);
+    return saved;
 }
 
-Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint64_t)> keep_going) {
+Result<std::vector<std::string>> App::load(const std::filesystem::path& path) {
+    const Result<SceneFile> file = SceneFile::read(path, schemas());
+    return file ? load(*file) : file.error();
+}
+
+Result<std::vector<std::string>> App::load(const SceneFile& file) {
+    ORRERY_CHECK(!schedule_.running(), "a system cannot load, since the tick is part done; load in on_frame");
+    Result<std::vector<std::string>> warnings = std::vector<std::string>{};
+    if (file.moment()) {
+        warnings = restore_world(world_, file);
+    } else {
+        Result<AddedScene> added = switch_scene(world_, file);
+        warnings = added ? std::move(added->warnings) : Result<std::vector<std::string>>(added.error());
+    }
+    if (!warnings) return warnings;
+    const Moment moment = file.moment().value_or(Moment{schedule_.ticks(), schedule_.seed(), schedule_.step()});
+    schedule_.resume(moment.tick, moment.step);
+    schedule_.set_seed(moment.seed);
+    clock_.set_step(moment.step);
+    world_.propagate();
+    publisher_.publish(moment.tick);
+    return warnings;
+}
+
+Result<RunReport> App::run(const RunOptions& options) {
+    return run(options, [](std::uint64_t) { return true; }, [](const std::string&) {});
+}
+
+Result<> App::begin_run(const RunOptions& options, WorkerPool& workers, FunctionRef<void(const std::string&)> warn) {
+    for (const auto& hook : run_hooks_) {
+        if (Result<> done = hook(options); !done) return done;
+    }
+    // Now as well as at the end, so that a path that cannot be written does not cost a whole run.
+    if (Result<> possible = options.save.empty() ? Result<>{} : check_writable(options.save); !possible) return possible;
+    if (!options.load.empty()) {
+        const Result<std::vector<std::string>> warnings = load(options.load);
+        if (!warnings) return warnings.error();
+        std::ranges::for_each(*warnings, warn);
+    }
+    if (options.seed) schedule_.set_seed(*options.seed);
+    if (options.strict) schedule_.set_strict(true);
+    if (!options.trace.empty()) schedule_.start_trace();
+    world_.resource<Exit>() = {};
+    if (Result<> started = schedule_.start(workers); !started) return started;
+    clock_.set_step(schedule_.step());
+    const Result<> written = write_graph(schedule_, options.graph);
+    return written ? write_trace(schedule_, options.trace) : written;
+}
+
+Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint64_t)> keep_going, FunctionRef<void(const std::string&)> warn) {
     if (!(options.fps > 0) || !std::isfinite(options.fps)) return Error{"the frame rate must be above zero"};
     const Result<std::unique_ptr<WorkerPool>> pool = WorkerPool::create(options.workers, options.pinning);
     if (!pool) return pool.error();
     WorkerPool& workers = **pool;
 
-    if (options.seed) schedule_.set_seed(*options.seed);
-    if (options.strict) schedule_.set_strict(true);
-    if (!options.trace.empty()) schedule_.start_trace();
-    world_.resource<Exit>() = {};
-    if (const Result<> started = schedule_.start(workers); !started) return started.error();
-    clock_.set_step(schedule_.step());
-    if (const Result<> written = write_graph(schedule_, options.graph); !written) return written.error();
-    // Now as well as at the end, so that a path that cannot be written does not cost a whole run.
-    if (const Result<> written = write_trace(schedule_, options.trace); !written) return written.error();
-
+    RunReport report{.workers = workers.threads()};
+    const auto add_warning = [&](const std::string& warning) { warn(report.warnings.emplace_back(warning)); };
+    if (const Result<> begun = begin_run(options, workers, add_warning); !begun) return begun.error();
     if (exchange_.published() == 0) publisher_.publish(schedule_.ticks());
     detail::SnapshotThread reader(exchange_, readers_);
 
-    RunReport report{.workers = workers.threads()};
     Result<> outcome;
     double total_us = 0;
     const auto done = [&] {
@@ -124,6 +169,11 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
     const Result<SnapshotReport> snapshots = reader.finish();
     const Result<> traced = write_trace(schedule_, options.trace);
     if (!outcome) return outcome.error();
+    if (!options.save.empty()) {
+        const Result<Saved> saved = save(options.save, {options.compress});
+        if (!saved) return saved.error();
+        for (const TypeKey type : saved->left_out) add_warning(options.save + ": " + std::string(type->name) + " has no schema, and is not saved");
+    }
     if (!snapshots) return snapshots.error();
     if (!traced) return traced.error();
     report.snapshots = *snapshots;

@@ -30,6 +30,9 @@ void add_run_flags(CommandLine& flags, RunOptions& options, bool& json) {
     flags.flag("--json", json, "Print the report as one JSON object");
     flags.option("--graph", "F.dot", "Write the order of systems, for Graphviz", options.graph);
     flags.option("--trace", "F.json", "Write a Chrome trace, for Perfetto", options.trace);
+    flags.option("--load", "F", "Start from a save or a scene; --ticks counts from there", options.load);
+    flags.option("--save", "F", "Save at the end: as text if F ends in .json, and else in binary", options.save);
+    flags.flag("--compress", options.compress, "Compress a binary save");
 }
 
 /// One line that keeps itself up to date, on a terminal only.
@@ -68,17 +71,18 @@ int App::run(int argc, const char* const* argv) {
     add_run_flags(flags, options, json);
     if (const std::optional<int> status = flags.parse(argc, argv)) return *status;
 
+    const std::string program = argc > 0 ? std::filesystem::path(argv[0]).filename().string() : "app";
+    const auto warn = [&](const std::string& warning) { std::cerr << program << ": warning: " << warning << '\n'; };
     const Result<RunReport> report = [&]() -> Result<RunReport> {
         const InterruptCatcher catcher;
         Progress progress(options.ticks);
         try {
-            return run(options, [&](std::uint64_t ticks) { return progress.update(ticks), !catcher.interrupted(); });
+            return run(options, [&](std::uint64_t ticks) { return progress.update(ticks), !catcher.interrupted(); }, warn);
         } catch (const std::exception&) {
             return Error{describe_exception(std::current_exception())};
         }
     }();
 
-    const std::string program = argc > 0 ? std::filesystem::path(argv[0]).filename().string() : "app";
     for (const std::string& message : schedule_.commands().messages) {
         std::cerr << program << ": a command was refused: " << message << '\n';
     }

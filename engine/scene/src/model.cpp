@@ -2,21 +2,6 @@
 
 namespace orrery {
 
-Plugin scene_plugin() {
-    return {"scene", [](Schedule& schedule) {
-                World& world = schedule.world();
-                if (!world.find_resource<Assets>()) world.emplace_resource<Assets>();
-                Schemas& schemas = world.schemas();
-                schemas.add<ModelInstance>("orrery.ModelInstance").field(1, "model", &ModelInstance::model);
-                schemas.add<ModelPart>("orrery.ModelPart")
-                    .field(1, "instance", &ModelPart::instance)
-                    .field(2, "node", &ModelPart::node);
-                schemas.add<MeshInstance>("orrery.MeshInstance")
-                    .field(1, "mesh", &MeshInstance::mesh)
-                    .field(2, "skin", &MeshInstance::skin);
-            }};
-}
-
 Result<Entity> spawn_model(World& world, Handle<Model> model, const Transform& placement) {
     const Assets& assets = world.resource<Assets>();
     const Model* const source = assets.get(model);

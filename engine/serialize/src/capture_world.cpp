@@ -73,8 +73,8 @@ Result<SceneData> capture_world(World& world, const Moment& moment) {
     ColumnWriter writer(world, data);
     for (const auto& [id, schema] : world.schemas().all()) data.state->known_types.push_back(id);
     std::vector<std::uint64_t> resources = data.state->known_types;
-    if (const auto* const loaded = world.find_resource<LoadedResources>()) {
-        for (const UnknownData::Item& item : loaded->unknown.items) {
+    if (const auto* const loaded = world.find_resource<FileMemory>()) {
+        for (const UnknownData::Item& item : loaded->unknown_resources.items) {
             if (!world.schemas().find(item.type)) resources.push_back(item.type);
         }
         std::ranges::sort(resources);

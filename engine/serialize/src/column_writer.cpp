@@ -47,9 +47,9 @@ Result<> ColumnWriter::write(std::uint64_t type, const Row& row, Bytes& out) {
 
 ColumnWriter::Row ColumnWriter::resource(std::uint64_t type) const {
     const Schema* const schema = schemas_.find(type);
-    const auto* const loaded = world_.find_resource<LoadedResources>();
+    const auto* const loaded = world_.find_resource<FileMemory>();
     const void* const object = schema ? WorldAccess::find_resource(world_, schema->type->key) : nullptr;
-    return {object, loaded && (object || !schema) ? loaded->unknown.find(type) : nullptr};
+    return {object, loaded && (object || !schema) ? loaded->unknown_resources.find(type) : nullptr};
 }
 
 Result<> ColumnWriter::describe_resources(std::span<const std::uint64_t> types) {

@@ -16,7 +16,7 @@ struct Decoded {
     std::vector<std::pair<const ObjectType*, void*>> resources;
     std::vector<Entity> unknown_owners;
     std::vector<UnknownData> unknown;
-    LoadedResources loaded_resources;
+    FileMemory memory;
     Loaded loaded;
 };
 
@@ -41,7 +41,7 @@ public:
             Result<ColumnReader::Rows> rows = read(resource.type, std::array{Entity{}}, resource.value);
             if (!rows) return in_file(file_.path(), rows.error());
             if (rows->type) out_.resources.emplace_back(rows->type, rows->owned->at(0));
-            for (auto& [row, item] : rows->unknown) out_.loaded_resources.unknown.items.push_back(std::move(item));
+            for (auto& [row, item] : rows->unknown) out_.memory.unknown_resources.items.push_back(std::move(item));
             out_.rows.push_back(*std::move(rows));
         }
         for (const StoredPart& part : data_.parts) {
@@ -94,8 +94,8 @@ void replace_resources(World& world, const SceneData& data, const Schemas& schem
         }
     }
     for (const auto& [type, value] : decoded.resources) WorldAccess::move_to_resource(world, *type, value);
-    world.remove_resource<LoadedResources>();
-    if (!decoded.loaded_resources.unknown.items.empty()) world.set_resource(std::move(decoded.loaded_resources));
+    world.remove_resource<FileMemory>();
+    if (!decoded.memory.unknown_resources.items.empty()) world.set_resource(std::move(decoded.memory));
 }
 
 } // namespace

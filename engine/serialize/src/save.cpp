@@ -41,7 +41,7 @@ Result<std::vector<std::string>> restore_world(World& world, const SceneFile& sa
 
 std::vector<TypeKey> unsaved_types(const World& world) {
     std::vector<TypeKey> types = world.unhashed_types();
-    for (const TypeKey handled : {type_key<Assets>, type_key<detail::UnknownData>, type_key<detail::LoadedResources>}) {
+    for (const TypeKey handled : {type_key<Assets>, type_key<detail::UnknownData>, type_key<detail::FileMemory>}) {
         std::erase(types, handled);
     }
     std::ranges::sort(types, {}, &TypeInfo::name);

@@ -6,6 +6,7 @@
 #include <orrery/scene/publisher.h>
 #include <orrery/schedule/fixed_step.h>
 #include <orrery/schedule/schedule.h>
+#include <orrery/serialize/save.h>
 
 namespace orrery {
 
@@ -70,6 +71,20 @@ public:
     /// For leasing snapshots yourself, from any thread. A lease held during a run needs a slot of its own.
     SnapshotExchange& snapshots() { return exchange_; }
 
+    /// Writes the whole state of the simulation, as `save_world` does. Between ticks only: before or after a run, or
+    /// in `on_frame`.
+    Result<Saved> save(const std::filesystem::path& path, const WriteOptions& options = {});
+
+    /// Goes on exactly from a save, with its tick, seed and step; or switches to a scene. Either way start-up systems
+    /// do not run. Returns the warnings. On failure nothing has changed. Between ticks only.
+    Result<std::vector<std::string>> load(const std::filesystem::path& path);
+    Result<std::vector<std::string>> load(const SceneFile& file);
+
+    /// Calls `hook` at the start of each run, when the flags have been parsed and before `options.load` is read.
+    /// Unlike a start-up system it runs for a loaded game too, so it can add the assets that a save names.
+    /// Its failure ends the run.
+    void before_run(std::function<Result<>(const RunOptions& options)> hook) { run_hooks_.push_back(std::move(hook)); }
+
     /// Runs until `options.ticks` more ticks are done or a system asks to exit. It can be called again to go on.
     Result<RunReport> run(const RunOptions& options);
 
@@ -79,8 +94,11 @@ public:
 
 private:
     void add_startup(FunctionRef<SystemOptions(const std::string& name)> add);
+    /// All that comes before the first tick of a run.
+    Result<> begin_run(const RunOptions& options, WorkerPool& workers, FunctionRef<void(const std::string&)> warn);
     /// `keep_going` is asked once a frame, with the number of ticks done.
-    Result<RunReport> run(const RunOptions& options, FunctionRef<bool(std::uint64_t ticks)> keep_going);
+    Result<RunReport> run(const RunOptions& options, FunctionRef<bool(std::uint64_t ticks)> keep_going,
+                          FunctionRef<void(const std::string&)> warn);
 
     World world_;
     Schedule schedule_{world_};
@@ -90,6 +108,7 @@ private:
     CommandLine flags_;
     std::vector<std::function<void(const Snapshot&)>> readers_;
     std::vector<std::function<void(const World&, FixedStep&, Exit&)>> frame_hooks_;
+    std::vector<std::function<Result<>(const RunOptions&)>> run_hooks_;
     unsigned startup_systems_ = 0;
 };
 

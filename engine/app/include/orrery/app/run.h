@@ -20,13 +20,17 @@ struct RunOptions {
     unsigned workers = 0;
     Pinning pinning = Pinning::None;
     double fps = 60;
-    /// Without it, the schedule's seed stands.
+    /// Without it, the schedule's seed stands, or that of a loaded save.
     std::optional<std::uint64_t> seed;
     /// See `Schedule::set_strict`.
     bool strict = false;
     /// Files to write: the order of systems as DOT, and a Chrome trace.
     std::string graph;
     std::string trace;
+    /// A save or a scene to start from, in place of start-up; and where to save at the end. See `App::load`.
+    std::string load;
+    std::string save;
+    bool compress = false; ///< Whether a binary `save` is compressed.
 };
 
 /// What the second thread found in the snapshots. Only `read` depends on timing: the last is always read.
@@ -55,6 +59,7 @@ struct RunReport {
     CommandReport commands;
     SnapshotReport snapshots;
     std::vector<std::string> unhashed; ///< Types in use that have no schema.
+    std::vector<std::string> warnings; ///< Of loading and saving.
 };
 
 /// A resource of every app. A system that sets `requested` ends the run after the current tick.

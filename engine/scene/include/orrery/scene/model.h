@@ -22,7 +22,7 @@ struct MeshInstance {
     Handle<Skin> skin; ///< Null for a rigid mesh.
 };
 
-/// Gives the world an `Assets` resource, unless it has one, and the schemas of the components above.
+/// Gives the world an `Assets` resource, unless it has one, and the schemas of models and prefabs.
 Plugin scene_plugin();
 
 /// Spawns an entity at `placement` and, under it, one for each node of the model, with its `Name`, `Transform`,

@@ -21,10 +21,11 @@ struct UnknownData {
     std::vector<Item> items;
 };
 
-/// A resource: the same for resources, and which scene brought each, so that saving the scene includes it again.
-struct LoadedResources {
-    UnknownData unknown;
-    std::map<std::uint64_t, SceneId> scenes;
+/// A resource: what else it takes to write files as they were read.
+struct FileMemory {
+    UnknownData unknown_resources;
+    std::map<std::uint64_t, SceneId> scene_of_resource; ///< By type.
+    std::map<SceneId, std::vector<Entity>> roots;       ///< In the file's order. Some may have ended or moved.
 };
 
 /// What `type` has no place for in a value; null if nothing.

@@ -1,0 +1,45 @@
+#include <orrery/scene/model.h>
+
+#include "staging.h"
+
+namespace orrery {
+namespace {
+
+void add_schemas(Schemas& schemas) {
+    constexpr FieldAttributes read_only{.read_only = true};
+    schemas.add<ModelInstance>("orrery.ModelInstance").field(1, "model", &ModelInstance::model);
+    schemas.add<ModelPart>("orrery.ModelPart").field(1, "instance", &ModelPart::instance).field(2, "node", &ModelPart::node);
+    schemas.add<MeshInstance>("orrery.MeshInstance", {.tier = Tier::Rare})
+        .field(1, "mesh", &MeshInstance::mesh)
+        .field(2, "skin", &MeshInstance::skin);
+
+    using detail::OverriddenField, detail::StatedOverrides;
+    schemas.add<OverriddenField>("orrery.OverriddenField").field(1, "type", &OverriddenField::type).field(2, "field", &OverriddenField::field);
+    schemas.add<StatedOverrides>("orrery.StatedOverrides")
+        .field(1, "fields", &StatedOverrides::fields)
+        .field(2, "without", &StatedOverrides::without)
+        .field(3, "parent", &StatedOverrides::parent)
+        .field(4, "activity", &StatedOverrides::activity);
+    schemas.add<PrefabInstance>("orrery.PrefabInstance").field(1, "prefab", &PrefabInstance::prefab, read_only);
+    schemas.add<PrefabPart>("orrery.PrefabPart")
+        .field(1, "instance", &PrefabPart::instance, read_only)
+        .field(2, "path", &PrefabPart::path, read_only)
+        .field(3, "stated", &PrefabPart::stated, read_only);
+}
+
+void install(Schedule& schedule) {
+    World& world = schedule.world();
+    if (!world.find_resource<Assets>()) world.emplace_resource<Assets>();
+    world.resource<Assets>().set_loader<Prefab>([](const std::filesystem::path& file) {
+        return Result<Prefab>(Prefab{std::make_shared<detail::PrefabSource>(detail::PrefabSource{file})});
+    });
+    add_schemas(world.schemas());
+}
+
+} // namespace
+
+Plugin scene_plugin() {
+    return {"scene", install};
+}
+
+} // namespace orrery

@@ -1,0 +1,70 @@
+#include <orrery/scene/scene_files.h>
+
+#include "file_memory.h"
+#include "selection.h"
+
+#include <orrery/serialize/detail/paths.h>
+#include <orrery/world/detail/world_access.h>
+
+namespace orrery {
+namespace {
+
+/// In the order of the scene's file, and the new ones after, so that a file changes no more than the scene has.
+std::vector<Entity> list_roots(World& world, SceneId scene) {
+    std::vector<Entity> roots;
+    entt::dense_set<Entity> listed;
+    const auto consider = [&](Entity entity) {
+        if (world.scene_of(entity) == scene && !world.parent(entity) && listed.insert(entity).second) roots.push_back(entity);
+    };
+    std::vector<Entity>& remembered = detail::file_memory(world).roots[scene];
+    std::ranges::for_each(remembered, consider);
+    std::ranges::for_each(detail::WorldAccess::living(world), consider);
+    return remembered = roots;
+}
+
+Result<detail::SceneData> capture(World& world, std::span<const Entity> roots, std::set<std::uint64_t> resources,
+                                  const std::filesystem::path& path, const SceneOptions& options, Saved& saved) {
+    for (const TypeKey type : options.resources) {
+        const Schema* const schema = world.schemas().find(type);
+        if (!schema) return Error{"cannot hold the resource " + std::string(type->name) + ", which has no schema"};
+        resources.insert(schema->id);
+    }
+    const std::vector<Entity> entities = detail::list_subtrees(world, roots);
+    detail::Selector selector(world, entities, {resources.begin(), resources.end()});
+    if (const Result<> compared = selector.compare_instances(path); !compared) return compared.error();
+
+    if (!std::ranges::all_of(entities, [&](Entity entity) { return world.has<PersistentId>(entity); })) {
+        world.salt_ids(hash_name(path.filename().native()));
+        for (const Entity entity : entities) world.identify(entity);
+    }
+    const auto keeps = [&](Entity entity, TypeKey type) { return selector.keeps(entity, type); };
+    return detail::capture_selection(world, selector.select(), keeps, saved);
+}
+
+Result<Saved> save(World& world, std::span<const Entity> roots, const std::set<std::uint64_t>& resources,
+                   const std::filesystem::path& path, const SceneOptions& options) {
+    Saved saved;
+    Result<detail::SceneData> data = capture(world, roots, resources, path, options, saved);
+    if (!data) return detail::in_file(path, data.error());
+    const Result<> written = SceneFile(*std::move(data), path).write(path, {options.compress});
+    if (!written) return written.error();
+    return saved;
+}
+
+} // namespace
+
+Result<Saved> save_scene(World& world, SceneId scene, const std::filesystem::path& path, const SceneOptions& options) {
+    if (!world.scene_name(scene)) return detail::in_file(path, {"scene " + to_string(scene) + " is not loaded"});
+    std::set<std::uint64_t> resources;
+    for (const auto& [type, origin] : detail::file_memory(world).scene_of_resource) {
+        if (origin == scene) resources.insert(type);
+    }
+    return detail::within_memory(path, [&] { return save(world, list_roots(world, scene), resources, path, options); });
+}
+
+Result<Saved> save_subtree(World& world, Entity root, const std::filesystem::path& path, const SceneOptions& options) {
+    if (!world.alive(root)) return detail::in_file(path, {"entity " + to_string(root) + " has ended"});
+    return detail::within_memory(path, [&] { return save(world, {&root, 1}, {}, path, options); });
+}
+
+} // namespace orrery

@@ -1,0 +1,195 @@
+#include "staging.h"
+
+#include "instance.h"
+
+#include <orrery/assets/assets.h>
+#include <orrery/core/nearest_name.h>
+#include <orrery/serialize/detail/load.h>
+#include <orrery/serialize/detail/paths.h>
+#include <orrery/world/detail/world_access.h>
+
+#include <unordered_set>
+
+namespace orrery::detail {
+namespace {
+
+constexpr unsigned max_depth = 32;
+/// A few small files that nest each other can stand for more entities than any memory holds.
+constexpr std::size_t max_expanded_entities = 16'000'000;
+constexpr std::size_t max_warnings = 128;
+
+std::vector<Entity> list_all(const World& world) {
+    std::vector<Entity> roots;
+    for (const Entity entity : WorldAccess::living(world)) {
+        if (!world.parent(entity)) roots.push_back(entity);
+    }
+    std::ranges::sort(roots, {}, &Entity::index);
+    return list_subtrees(world, roots);
+}
+
+PartState state_of(const World& world, const StoredPart& stored) {
+    PartState part{.entity = stored.entity,
+                   .removed = stored.removed,
+                   .own_parent = static_cast<bool>(world.parent(stored.entity)),
+                   .own_activity = stored.sets_active,
+                   .without = {stored.without.begin(), stored.without.end()}};
+    for (const auto& [type, ids] : stored.overridden) part.fields[type] = {ids.begin(), ids.end()};
+    return part;
+}
+
+/// Expands the instances of a file that has been loaded as it stands, where each part that it mentions is a stub.
+class Expansion {
+public:
+    Expansion(World& host, const SceneFile& file, Staged& staged) : host_(host), file_(file), staged_(staged), world_(staged.world) {}
+
+    Result<> run(std::span<const StoredPart> parts, unsigned depth) {
+        std::unordered_set<Entity> stubs;
+        for (const StoredPart& part : parts) stubs.insert(part.entity);
+        std::vector<Entity> holders;
+        for (const Entity entity : WorldAccess::living(world_)) {
+            const auto* const instance = world_.get<PrefabInstance>(entity);
+            if (instance && instance->prefab && !stubs.contains(entity)) holders.push_back(entity);
+            world_.remove<PrefabPart>(entity);
+        }
+        std::map<Entity, std::vector<const StoredPart*>> parts_of;
+        for (const Entity holder : holders) parts_of[holder];
+        for (const StoredPart& part : parts) {
+            const auto found = parts_of.find(world_.resolve({part.path.front()}));
+            if (found != parts_of.end()) {
+                found->second.push_back(&part);
+            } else if (Result<> dropped = drop_stray(part, holders); !dropped) {
+                return dropped;
+            }
+        }
+        if (Result<> read = read_prefabs(holders, depth); !read) return read;
+        for (const auto& [holder, own] : parts_of) expand(holder, own);
+        return {};
+    }
+
+private:
+    Result<> read_prefabs(std::span<const Entity> holders, unsigned depth) {
+        std::size_t total = world_.entity_count();
+        for (const Entity holder : holders) {
+            const Handle<Prefab> prefab = world_.get<PrefabInstance>(holder)->prefab;
+            if (!prefabs_.contains(prefab)) {
+                const Result<std::shared_ptr<const Staged>> contents = prefab_contents(host_, prefab, depth);
+                if (!contents) return Error{"entity \"" + to_string(world_.identify(holder)) + "\": " + contents.error().message};
+                prefabs_[prefab] = *contents;
+                staged_.prefab_files.insert((*contents)->prefab_files.begin(), (*contents)->prefab_files.end());
+                for (const std::string& warning : (*contents)->warnings) add_warning(warning);
+            }
+            total += prefabs_[prefab]->entities.size();
+            if (total > max_expanded_entities) {
+                return Error{"its prefabs would expand it to more than " + std::to_string(max_expanded_entities) + " entities"};
+            }
+        }
+        return {};
+    }
+
+    /// A reference into an instance that has been deleted is harmless. An override of one is a mistake.
+    Result<> drop_stray(const StoredPart& part, std::span<const Entity> holders) {
+        const bool mistake = state_of(world_, part).differs() || !world_.children(part.entity).empty();
+        world_.destroy(part.entity, Children::Detach);
+        if (!mistake && staged_.warnings.size() >= max_warnings) return {};
+        std::vector<std::string> names;
+        for (const Entity holder : holders) names.push_back(to_string(world_.identify(holder)));
+        const std::string wanted = to_string(part.path.front());
+        const std::string message = "entity \"" + join_path(part.path) + "\": no entity \"" + wanted + "\" has an orrery.PrefabInstance" +
+                                    suggest_name(wanted, std::vector<std::string_view>(names.begin(), names.end()));
+        if (mistake) return Error{message};
+        warn(message);
+        return {};
+    }
+
+    void expand(Entity holder, std::span<const StoredPart* const> parts) {
+        const Staged& prefab = *prefabs_.at(world_.get<PrefabInstance>(holder)->prefab);
+        InstanceState state;
+        for (const StoredPart* part : parts) {
+            const std::span within = std::span(part->path).subspan(1);
+            if (!state.emplace(fold_path(within), state_of(world_, *part)).second) {
+                warn("entity \"" + join_path(part->path) + "\" names a part that has an entry already, and is ignored");
+                world_.destroy(part->entity, Children::Detach);
+            } else if (!part->removed && !prefab.world.resolve({fold_path(within)}) && staged_.warnings.size() < max_warnings) {
+                std::vector<std::string> names;
+                for (const Entity entity : prefab.entities) names.push_back(path_in_prefab(prefab, entity));
+                warn("entity \"" + join_path(part->path) + "\": the prefab has no such part, so what the file says of it is dropped" +
+                     suggest_name(join_path(within), std::vector<std::string_view>(names.begin(), names.end())));
+            }
+        }
+        for (const std::string& warning : apply_prefab(world_, host_.schemas(), holder, prefab, state).warnings) warn(warning);
+    }
+
+    void warn(const std::string& message) { add_warning(in_file(file_.path(), {message}).message); }
+
+    void add_warning(const std::string& warning) {
+        if (staged_.warnings.size() < max_warnings && std::ranges::count(staged_.warnings, warning) == 0) staged_.warnings.push_back(warning);
+    }
+
+    World& host_;
+    const SceneFile& file_;
+    Staged& staged_;
+    World& world_;
+    std::map<Handle<Prefab>, std::shared_ptr<const Staged>> prefabs_;
+};
+
+Result<std::shared_ptr<const Staged>> read_prefab(World& host, const std::filesystem::path& path, unsigned depth) {
+    const Result<SceneFile> file = SceneFile::read(path, host.schemas());
+    if (!file) return file.error();
+    if (file->moment()) return in_file(path, {"is a save, and only a scene can be a prefab"});
+    Result<std::unique_ptr<Staged>> staged = stage(host, *file, depth);
+    if (!staged) return staged.error();
+    World& world = (*staged)->world;
+    for (const Entity entity : (*staged)->entities) {
+        world.identify(entity);
+        if (!world.has<Transform>(entity)) world.add(entity, Transform{});
+    }
+    (*staged)->prefab_files.insert(path);
+    return *std::move(staged);
+}
+
+} // namespace
+
+Result<std::unique_ptr<Staged>> stage(World& host, const SceneFile& file, unsigned depth) {
+    return within_memory(file.path(), [&]() -> Result<std::unique_ptr<Staged>> {
+        auto staged = std::make_unique<Staged>();
+        Result<Loaded> loaded = load_into(staged->world, file, host);
+        if (!loaded) return loaded.error();
+        staged->warnings = std::move(loaded->warnings);
+        staged->world.salt_ids(hash_name(file.path().filename().native()));
+        if (!file.moment()) {
+            const Result<> expanded = Expansion(host, file, *staged).run(loaded->parts, depth);
+            if (!expanded) return in_file(file.path(), expanded.error());
+        }
+        staged->entities = list_all(staged->world);
+        return staged;
+    });
+}
+
+Result<std::shared_ptr<const Staged>> prefab_contents(World& host, Handle<Prefab> prefab, unsigned depth) {
+    const Prefab* const asset = host.resource<Assets>().get(prefab);
+    if (!asset || !asset->source) return Error{"prefab " + to_string(prefab) + " is not loaded"};
+    const std::shared_ptr<PrefabSource> source = asset->source;
+    if (source->contents) return source->contents;
+    if (source->being_read) return in_file(source->file, {"holds an instance of itself, which would never end"});
+    if (depth >= max_depth) return in_file(source->file, {"prefabs nest more than " + std::to_string(max_depth) + " deep"});
+
+    source->being_read = true;
+    Result<std::shared_ptr<const Staged>> contents = within_memory(source->file, [&] { return read_prefab(host, source->file, depth + 1); });
+    source->being_read = false;
+    if (contents) source->contents = *contents;
+    return contents;
+}
+
+std::vector<Entity> list_subtrees(const World& world, std::span<const Entity> roots) {
+    std::vector<Entity> listed;
+    for (std::vector<Entity> open(roots.rbegin(), roots.rend()); !open.empty();) {
+        const Entity next = listed.emplace_back(open.back());
+        open.pop_back();
+        const auto first_child = static_cast<std::ptrdiff_t>(open.size());
+        for (const Entity child : world.children(next)) open.push_back(child);
+        std::reverse(open.begin() + first_child, open.end());
+    }
+    return listed;
+}
+
+} // namespace orrery::detail
