@@ -8,5 +8,6 @@ void add_entities();
 void add_transform_queries();
 void add_transforms();
 void add_schedule();
+void add_saves();
 
 } // namespace orrery::bench

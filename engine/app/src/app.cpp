@@ -114,8 +114,10 @@ Result<> App::begin_run(const RunOptions& options, WorkerPool& workers, Function
     for (const auto& hook : run_hooks_) {
         if (Result<> done = hook(options); !done) return done;
     }
-    // Now as well as at the end, so that a path that cannot be written does not cost a whole run.
-    if (Result<> possible = options.save.empty() ? Result<>{} : check_writable(options.save); !possible) return possible;
+    // So that a path that cannot be written does not cost a whole run.
+    for (const std::string& path : {options.save, options.trace}) {
+        if (Result<> possible = path.empty() ? Result<>{} : check_writable(path); !possible) return possible;
+    }
     if (!options.load.empty()) {
         const Result<std::vector<std::string>> warnings = load(options.load);
         if (!warnings) return warnings.error();
@@ -127,8 +129,7 @@ Result<> App::begin_run(const RunOptions& options, WorkerPool& workers, Function
     world_.resource<Exit>() = {};
     if (Result<> started = schedule_.start(workers); !started) return started;
     clock_.set_step(schedule_.step());
-    const Result<> written = write_graph(schedule_, options.graph);
-    return written ? write_trace(schedule_, options.trace) : written;
+    return write_graph(schedule_, options.graph);
 }
 
 Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint64_t)> keep_going, FunctionRef<void(const std::string&)> warn) {

@@ -41,10 +41,11 @@ std::optional<int> CommandLine::parse(int argc, const char* const* argv) const {
                 throw CLI::ValidationError(entry.name + " takes " + taken.error().message + ", not \"" + text + '"');
             }
         };
-        parser.add_option_function<std::string>(entry.name, take, entry.help)
+        const bool bracketed = entry.name.starts_with('[');
+        parser.add_option_function<std::string>(bracketed ? entry.name.substr(1, entry.name.size() - 2) : entry.name, take, entry.help)
             ->type_name(entry.placeholder)
             ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
-            ->required(!entry.name.starts_with('-'));
+            ->required(!bracketed && !entry.name.starts_with('-'));
     }
     try {
         if (argc > 0) parser.parse(argc, argv);

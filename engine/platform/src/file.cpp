@@ -58,4 +58,9 @@ Result<> write_file(const std::filesystem::path& path, std::string_view bytes) {
     return written ? written : failure(path, written.error().message);
 }
 
+Result<> check_writable(const std::filesystem::path& path) {
+    const Result<> possible = detail::check_replaceable(path);
+    return possible ? possible : failure(path, possible.error().message);
+}
+
 } // namespace orrery

@@ -152,20 +152,39 @@ Result<> write_and_rename(const fs::path& path, const Status* old, std::string_v
     return Error{"was written, but may not outlast a loss of power: " + std::generic_category().message(errno)};
 }
 
-} // namespace
+struct Destination {
+    std::optional<fs::path> replaced; ///< None for what is written in place.
+    std::optional<Status> old;
+};
 
-Result<> replace_file(const fs::path& path, std::string_view bytes, Draft draft) {
+Result<Destination> examine(const fs::path& path) {
     Status old{};
     const bool exists = stat(path.c_str(), &old) == 0;
     if (!exists && (errno != ENOENT || !path.has_filename())) return cannot_write();
     if (exists && S_ISDIR(old.st_mode)) return Error{"cannot be written: it is a folder"};
 
     const std::optional<fs::path> target = follow_links(path);
-    if (!target || (exists && !S_ISREG(old.st_mode))) return write_in_place(path, bytes);
+    if (!target || (exists && !S_ISREG(old.st_mode))) return Destination{};
     // A rename asks only the folder for permission, and root is never refused.
     if (exists && (old.st_mode & 0222) == 0) return Error{"cannot be written: it is read-only"};
     if (exists && faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) return cannot_write();
-    return write_and_rename(*target, exists ? &old : nullptr, bytes, draft);
+    return Destination{target, exists ? std::optional(old) : std::nullopt};
+}
+
+} // namespace
+
+Result<> replace_file(const fs::path& path, std::string_view bytes, Draft draft) {
+    const Result<Destination> destination = examine(path);
+    if (!destination) return destination.error();
+    const auto& [replaced, old] = *destination;
+    return replaced ? write_and_rename(*replaced, old ? &*old : nullptr, bytes, draft) : write_in_place(path, bytes);
+}
+
+Result<> check_replaceable(const fs::path& path) {
+    const Result<Destination> destination = examine(path);
+    if (!destination) return destination.error();
+    const bool open = !destination->replaced || faccessat(AT_FDCWD, folder_of(*destination->replaced).c_str(), W_OK, AT_EACCESS) == 0;
+    return open ? Result<>{} : cannot_write();
 }
 
 } // namespace orrery::detail

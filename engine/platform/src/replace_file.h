@@ -19,4 +19,7 @@ enum class Draft {
 /// `write_file`, without the path in the error.
 Result<> replace_file(const std::filesystem::path& path, std::string_view bytes, Draft draft);
 
+/// Does `check_writable`, without the path in the error.
+Result<> check_replaceable(const std::filesystem::path& path);
+
 } // namespace orrery::detail

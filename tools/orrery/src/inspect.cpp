@@ -1,10 +1,11 @@
 #include "commands.h"
-#include "model_file.h"
+#include "input.h"
 
 #include <nlohmann/json.hpp>
 
 #include <format>
 #include <iostream>
+#include <ranges>
 
 namespace orrery::tool {
 namespace {
@@ -23,9 +24,11 @@ struct Listed {
 };
 
 /// Depth first, with siblings in order.
-std::vector<Listed> list_subtree(const World& world, Entity root) {
+std::vector<Listed> list_subtrees(const World& world, std::span<const Entity> roots) {
     std::vector<Listed> listed;
-    for (std::vector<Listed> open{{root}}; !open.empty();) {
+    std::vector<Listed> open;
+    for (const Entity root : roots | std::views::reverse) open.push_back({root});
+    while (!open.empty()) {
         const Listed next = listed.emplace_back(open.back());
         open.pop_back();
         const auto first_child = static_cast<std::ptrdiff_t>(open.size());
@@ -41,15 +44,28 @@ std::string quoted_name(const World& world, Entity entity) {
     return nlohmann::json(name ? name->text : "").dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-void print_json(const World& world, const Model& model, const std::vector<Listed>& listed) {
+const Model* model_of(const World& world, Entity instance) {
+    const auto* const spawned = world.get<ModelInstance>(instance);
+    return spawned ? world.resource<Assets>().get(spawned->model) : nullptr;
+}
+
+/// The entity's index in its model's file.
+std::optional<std::uint32_t> node_of(const World& world, Entity entity) {
+    const auto* const part = world.get<ModelPart>(entity);
+    const Model* const model = part ? model_of(world, part->instance) : nullptr;
+    return model && part->node < model->nodes.size() ? std::optional(model->nodes[part->node].source_index) : std::nullopt;
+}
+
+void print_json(const World& world, const std::vector<Listed>& listed) {
     std::cout << R"({"entities": [)";
     for (const Listed& item : listed) {
-        const ModelPart* const part = world.get<ModelPart>(item.entity);
+        const std::optional<std::uint32_t> node = node_of(world, item.entity);
+        const auto* const placed = world.get<WorldTransform>(item.entity);
         std::string line =
-            std::format(R"({}{{"name": {}, "parent": {}, "node": {}, "world": [)", item.parent ? ",\n" : "\n",
+            std::format(R"({}{{"name": {}, "parent": {}, "node": {}, "world": [)", &item != listed.data() ? ",\n" : "\n",
                         quoted_name(world, item.entity), item.parent ? std::to_string(*item.parent) : "null",
-                        part ? std::to_string(model.nodes[part->node].source_index) : "null");
-        const glm::mat4 matrix = world.get<WorldTransform>(item.entity)->matrix();
+                        node ? std::to_string(*node) : "null");
+        const glm::mat4 matrix = placed ? placed->matrix() : glm::mat4(1);
         for (int index = 0; index < 16; ++index) {
             // Finite nodes can multiply up to an overflow, for which JSON has no number.
             const float value = matrix[index / 4][index % 4];
@@ -61,42 +77,55 @@ void print_json(const World& world, const Model& model, const std::vector<Listed
     std::cout << "\n]}\n";
 }
 
-void print_tree(const World& world, const Model& model, const std::vector<Listed>& listed) {
+std::string describe(const World& world, Entity entity) {
+    std::string line = world.has<Name>(entity) ? quoted_name(world, entity) + ' ' : "";
+    if (const auto* const id = world.get<PersistentId>(entity)) line += "id " + to_string(*id) + ' ';
+    if (const std::optional<std::uint32_t> node = node_of(world, entity)) line += std::format("node {} ", *node);
+    if (const auto* const placed = world.get<WorldTransform>(entity)) {
+        const glm::vec3 position = placed->position();
+        line += std::format("at ({:.4g}, {:.4g}, {:.4g})", position.x, position.y, position.z);
+    } else {
+        line += "without a transform";
+    }
+    if (const auto* const mesh = world.get<MeshInstance>(entity)) line += mesh->skin ? ", skinned mesh" : ", mesh";
+    if (const auto* const instance = world.get<PrefabInstance>(entity)) line += ", prefab " + std::string(world.resource<Assets>().name(instance->prefab));
+    return world.active(entity) ? line : line + ", inactive";
+}
+
+void print_tree(const World& world, const std::vector<Listed>& listed) {
     constexpr std::size_t deepest_indent = 32;
     for (const Listed& item : listed) {
-        std::string line(2 * std::min(item.depth, deepest_indent), ' ');
-        if (item.depth > deepest_indent) line += std::format("[depth {}] ", item.depth);
-        if (world.has<Name>(item.entity)) line += quoted_name(world, item.entity) + ' ';
-        if (const auto* part = world.get<ModelPart>(item.entity)) {
-            line += std::format("node {} ", model.nodes[part->node].source_index);
-        }
-        const glm::vec3 position = world.get<WorldTransform>(item.entity)->position();
-        line += std::format("at ({:.4g}, {:.4g}, {:.4g})", position.x, position.y, position.z);
-        if (const auto* mesh = world.get<MeshInstance>(item.entity)) line += mesh->skin ? ", skinned mesh" : ", mesh";
-        std::cout << line << '\n';
+        std::cout << std::string(2 * std::min(item.depth, deepest_indent), ' ');
+        if (item.depth > deepest_indent) std::cout << std::format("[depth {}] ", item.depth);
+        std::cout << describe(world, item.entity) << '\n';
     }
-    for (std::size_t index = 0; index < model.clips.size(); ++index) {
-        const Clip& clip = *world.resource<Assets>().get(model.clips[index]);
-        std::cout << std::format("clip {}: {}, {:.4g} s\n", index, nlohmann::json(clip.name).dump(), clip.duration);
+    const Assets& assets = world.resource<Assets>();
+    const std::vector<Handle<Model>> models = assets.all<Model>();
+    for (const Handle<Model> handle : models) {
+        const std::vector<Handle<Clip>>& clips = assets.get(handle)->clips;
+        for (std::size_t index = 0; index < clips.size(); ++index) {
+            const Clip& clip = *assets.get(clips[index]);
+            if (models.size() > 1) std::cout << assets.name(handle) << ' ';
+            std::cout << std::format("clip {}: {}, {:.4g} s\n", index, nlohmann::json(clip.name).dump(), clip.duration);
+        }
     }
 }
 
 Result<> inspect(const Request& request) {
     App app;
-    const Result<ModelFile> opened = open_model(app.assets(), request.file, request.clip);
-    if (!opened) return opened.error();
-    const Result<Entity> instance = spawn_model(app.world(), opened->model);
-    if (!instance) return instance.error();
-    if (opened->clip) {
-        const Animator held{.clip = opened->clip, .time = request.time.value_or(0), .speed = 0, .loop = false};
-        if (Result<> animated = animate(app.world(), *instance, held); !animated) return animated;
+    World& world = app.world();
+    const Result<Input> input = open_input(world, request.file);
+    if (!input) return input.error();
+    const Result<std::vector<Entity>> roots = spawn_input(world, *input, std::nullopt, true);
+    if (!roots) return roots.error();
+    if (!request.clip.empty()) {
+        const auto hold = [&](Handle<Clip> clip) { return Animator{.clip = clip, .time = request.time.value_or(0), .speed = 0, .loop = false}; };
+        if (Result<> animated = animate_models(world, *input, *roots, request.clip, hold); !animated) return animated;
+        // The pose is what one real tick makes of it.
+        if (const Result<RunReport> ran = app.run({.headless = true, .ticks = 1}); !ran) return Error{request.file + ": " + ran.error().message};
     }
-    // The pose is what one real tick makes of it.
-    if (const Result<RunReport> ran = app.run({.headless = true, .ticks = 1}); !ran) {
-        return Error{request.file + ": " + ran.error().message};
-    }
-    const auto print = request.json ? print_json : print_tree;
-    print(app.world(), *app.assets().get(opened->model), list_subtree(app.world(), *instance));
+    world.propagate();
+    (request.json ? print_json : print_tree)(world, list_subtrees(world, *roots));
     return std::cout.flush() ? Result<>{} : Error{"standard output cannot be written"};
 }
 
@@ -105,8 +134,8 @@ Result<> inspect(const Request& request) {
 int inspect(int argc, const char* const* argv) {
     Request request;
     CommandLine flags;
-    flags.describe("Prints a model's hierarchy with world positions: at rest, or at a moment of a clip.");
-    flags.option("FILE", "", "A .gltf or .glb file", request.file);
+    flags.describe("Prints the hierarchy of a model or a scene with world positions: at rest, or at a moment of a clip.");
+    flags.option("FILE", "", "A .gltf, .glb, .scene.json or .scene.bin file", request.file);
     flags.option("--clip", "K", "The clip to pose by, by number or name (default with --time: the first)",
                  request.clip);
     flags.number("--time", "Seconds into the clip, which holds its last pose past its end (default: 0)", request.time);

@@ -10,8 +10,9 @@ namespace {
 
 constexpr std::string_view usage = R"(Usage: orrery COMMAND [ARGS]
 
-  run FILE       Animate copies of a glTF model by fixed ticks, and report the time of each system
-  inspect FILE   Print a model's hierarchy, at rest or at a moment of a clip
+  run FILE         Animate copies of a glTF model or a scene by fixed ticks, and report the time of each system
+  inspect FILE     Print the hierarchy of a model or a scene, at rest or at a moment of a clip
+  convert IN OUT   Write a model or a scene as .scene.json or .scene.bin
 
 See orrery COMMAND --help for the flags, and orrery --version for the version.
 )";
@@ -20,11 +21,13 @@ See orrery COMMAND --help for the flags, and orrery --version for the version.
 
 int main(int argc, char** argv) try {
     const std::string_view command = argc > 1 ? argv[1] : "";
-    if (command == "run" || command == "inspect") {
+    using namespace orrery::tool;
+    for (const auto& [known, function] : {std::pair("run", &run), {"inspect", &inspect}, {"convert", &convert}}) {
+        if (command != known) continue;
         const std::string name = "orrery " + std::string(command);
         std::vector<const char*> arguments(argv + 1, argv + argc);
         arguments.front() = name.c_str();
-        return (command == "run" ? orrery::tool::run : orrery::tool::inspect)(argc - 1, arguments.data());
+        return function(argc - 1, arguments.data());
     }
     if (command == "--help" || command == "-h" || command == "help") return std::cout << usage, 0;
     if (command == "--version") return std::cout << "orrery " ORRERY_VERSION "\n", 0;

@@ -1,5 +1,5 @@
 #include "commands.h"
-#include "model_file.h"
+#include "input.h"
 
 #include <cmath>
 
@@ -23,44 +23,60 @@ float grid_spacing(World& world) {
     return std::isnormal(width * 1.25F) ? width * 1.25F : 1;
 }
 
-Result<> spawn_copies(World& world, const Request& request, RandomStream random) {
-    Assets& assets = world.resource<Assets>();
-    const Result<ModelFile> opened = open_model(assets, request.file, request.clip);
-    if (!opened) return opened.error();
-    const Model& model = *assets.get(opened->model);
-    if (const std::uint64_t total = (model.nodes.size() + 1) * request.copies; total > max_entities) {
-        return Error{request.file + ": " + std::to_string(request.copies) + " copies would be " +
-                     std::to_string(total) + " entities, and the limit is " + std::to_string(max_entities)};
-    }
-    const Handle<Clip> clip = opened->clip || model.clips.empty() ? opened->clip : model.clips.front();
-
+Result<> spawn_copies(World& world, const Request& request, const Input& input, RandomStream random) {
+    const Assets& assets = world.resource<Assets>();
     const auto columns = static_cast<std::uint32_t>(std::ceil(std::sqrt(request.copies)));
     float spacing = 0;
     for (std::uint32_t copy = 0; copy < request.copies; ++copy) {
         const std::uint32_t row = copy / columns;
         const Transform place = Transform::at(glm::vec3(copy % columns, 0, row) * spacing);
-        const Result<Entity> instance = spawn_model(world, opened->model, place);
-        if (!instance) return instance.error();
-        if (copy == 0) spacing = grid_spacing(world);
-        if (!clip) continue;
+        const Result<std::vector<Entity>> roots = spawn_input(world, input, request.copies > 1 ? std::optional(place) : std::nullopt, copy == 0);
+        if (!roots) return roots.error();
+        if (copy == 0) {
+            if (const std::uint64_t total = world.entity_count() * request.copies; total > max_entities && request.copies > 1) {
+                return Error{request.file + ": " + std::to_string(request.copies) + " copies would be " +
+                             std::to_string(total) + " entities, and the limit is " + std::to_string(max_entities)};
+            }
+            spacing = grid_spacing(world);
+        }
         // The first copy plays from the start, and the others fall out of step with it.
-        const float start = copy == 0 ? 0 : random.between(0, assets.get(clip)->duration);
-        if (Result<> animated = animate(world, *instance, {.clip = clip, .time = start}); !animated) return animated;
+        const auto play = [&](Handle<Clip> clip) {
+            return Animator{.clip = clip, .time = copy == 0 ? 0 : random.between(0, assets.get(clip)->duration)};
+        };
+        if (Result<> animated = animate_models(world, input, *roots, request.clip, play); !animated) return animated;
     }
+    return {};
+}
+
+/// Reads the file, unless `--load` stands in for it. A save goes on where it stopped, unless there is more to do to it.
+Result<> prepare(App& app, const Request& request, const RunOptions& options, Input& input) {
+    if (!options.load.empty()) return set_root_beside(app.assets(), request.file.empty() ? options.load : request.file), Result<>{};
+    Result<Input> opened = open_input(app.world(), request.file);
+    if (!opened) return opened.error();
+    input = *std::move(opened);
+    if (!input.scene || !input.scene->moment() || request.copies > 1 || !request.clip.empty()) return {};
+    const Result<std::vector<std::string>> warnings = app.load(*input.scene);
+    if (!warnings) return warnings.error();
+    print_warnings(*warnings);
     return {};
 }
 
 } // namespace
 
 int run(int argc, const char* const* argv) {
+    const bool loads = std::any_of(argv, argv + argc, [](std::string_view argument) { return argument == "--load" || argument.starts_with("--load="); });
     Request request;
+    Input input;
     App app;
-    app.flags().describe("Animates copies of a model by fixed ticks, and reports the time of each system.");
-    app.flags().option("FILE", "", "A .gltf or .glb file", request.file);
+    app.flags().describe("Animates copies of a model or a scene by fixed ticks, and reports the time of each system.");
+    app.flags().option(loads ? "[FILE]" : "FILE", "", "A .gltf, .glb, .scene.json or .scene.bin file; not needed with --load", request.file);
     app.flags().number("--copies", "How many to place on a grid (default: 1)", request.copies, 1, max_entities);
     app.flags().option("--clip", "K", "The clip to loop, by number or name (default: the first)", request.clip);
+    app.before_run([&](const RunOptions& options) {
+        return blaming_file(request.file, [&] { return prepare(app, request, options, input); });
+    });
     const auto load = [&](World& world, Random random) {
-        return blaming_file(request.file, [&] { return spawn_copies(world, request, random.for_system()); });
+        return blaming_file(request.file, [&] { return spawn_copies(world, request, input, random.for_system()); });
     };
     app.add_system("load", load).in(Phase::Startup);
     return app.run(argc, argv);

@@ -6,5 +6,8 @@
 #include <orrery/app/app.h>
 #include <orrery/platform/worker_pool.h>
 #include <orrery/scene/model.h>
+#include <orrery/scene/prefab.h>
+#include <orrery/scene/scene_files.h>
+#include <orrery/world/accessor.h>
 #include <orrery/world/commands.h>
 #include <orrery/world/watch.h>

@@ -24,7 +24,7 @@ public:
     /// `--name`, without a value.
     void flag(std::string name, bool& target, std::string help);
 
-    /// `--name VALUE`. A name without dashes is a required argument, by position.
+    /// `--name VALUE`. A name without dashes is an argument by position, which is required unless it is "[NAME]".
     void option(std::string name, std::string placeholder, std::string help, Parser parser);
     void option(std::string name, std::string placeholder, std::string help, std::string& target);
 

@@ -22,4 +22,8 @@ Result<std::string> read_file(const std::filesystem::path& path, std::size_t lim
 /// folder. A pipe, a device and `/dev/stdout` are simply written to.
 Result<> write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// Fails as `write_file` would on a missing or closed folder, a folder at the path or a read-only file, but writes
+/// nothing. For before long work.
+Result<> check_writable(const std::filesystem::path& path);
+
 } // namespace orrery

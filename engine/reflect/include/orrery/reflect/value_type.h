@@ -164,7 +164,8 @@ constexpr ValueType describe() {
         static_assert(sizeof(T) <= sizeof(double), "long double holds padding and cannot be a field; use double");
         return {ValueKind::Float, sizeof(T), type_key<T>};
     } else if constexpr (std::is_enum_v<T>) {
-        return {ValueKind::Enum, sizeof(T), type_key<T>, &value_type<std::underlying_type_t<T>>};
+        using Integer = std::underlying_type_t<T>;
+        return {ValueKind::Enum, sizeof(T), type_key<T>, &value_type<std::conditional_t<std::is_same_v<Integer, bool>, std::uint8_t, Integer>>};
     } else if constexpr (std::is_same_v<T, std::string>) {
         return {ValueKind::String, sizeof(T), type_key<T>};
     } else {

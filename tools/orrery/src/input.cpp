@@ -1,0 +1,93 @@
+#include "input.h"
+
+#include <fstream>
+#include <iostream>
+
+namespace orrery::tool {
+namespace {
+
+bool is_model(const std::filesystem::path& path) {
+    std::string extension = path.extension().string();
+    std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    if (extension == ".gltf" || extension == ".glb") return true;
+    std::string magic(4, ' ');
+    std::error_code ignored;
+    return is_regular_file(path, ignored) && std::ifstream(path, std::ios::binary).read(magic.data(), 4) && magic == "glTF";
+}
+
+Handle<Clip> find_clip(const Assets& assets, const Model& model, const std::string& clip) {
+    for (std::size_t index = 0; index < model.clips.size(); ++index) {
+        if (clip == std::to_string(index)) return model.clips[index];
+    }
+    const auto named = std::ranges::find(model.clips, clip, [&](Handle<Clip> handle) { return assets.get(handle)->name; });
+    return named == model.clips.end() ? Handle<Clip>{} : *named;
+}
+
+} // namespace
+
+void set_root_beside(Assets& assets, const std::string& file) {
+    assets.set_root(std::filesystem::absolute(file).parent_path());
+}
+
+Result<Input> open_input(World& world, const std::string& file) {
+    Assets& assets = world.resource<Assets>();
+    set_root_beside(assets, file);
+    if (!is_model(file)) {
+        Result<SceneFile> scene = SceneFile::read(file, world.schemas());
+        if (!scene) return scene.error();
+        return Input{file, {}, *std::move(scene)};
+    }
+    const Result<Handle<Model>> model = assets.load_model(std::filesystem::absolute(file));
+    if (!model) return model.error();
+    print_warnings(assets.get(*model)->warnings);
+    return Input{file, *model};
+}
+
+Result<std::vector<Entity>> spawn_input(World& world, const Input& input, std::optional<Transform> placement, bool warn) {
+    if (!input.scene) {
+        const Result<Entity> instance = spawn_model(world, input.model, placement.value_or(Transform{}));
+        if (!instance) return instance.error();
+        return std::vector{*instance};
+    }
+    const Entity holder = placement ? world.spawn(*placement) : Entity{};
+    const Result<AddedScene> added = add_scene(world, *input.scene, holder);
+    if (!added) return added.error();
+    if (warn) print_warnings(added->warnings);
+    return holder ? std::vector{holder} : added->roots;
+}
+
+Result<> animate_models(World& world, const Input& input, std::span<const Entity> roots, const std::string& clip,
+                        FunctionRef<Animator(Handle<Clip>)> make) {
+    const Assets& assets = world.resource<Assets>();
+    std::size_t most_clips = 0;
+    bool found = false;
+    for (std::vector open(roots.begin(), roots.end()); !open.empty();) {
+        const Entity entity = open.back();
+        open.pop_back();
+        if (input.scene) std::ranges::copy(world.children(entity), std::back_inserter(open));
+        const auto* const instance = world.get<ModelInstance>(entity);
+        const Model* const model = instance ? assets.get(instance->model) : nullptr;
+        if (!model || (clip.empty() && world.has<Animator>(entity))) continue;
+        most_clips = std::max(most_clips, model->clips.size());
+        const Handle<Clip> chosen = find_clip(assets, *model, clip.empty() ? "0" : clip);
+        if (!chosen) continue;
+        found = true;
+        if (Result<> animated = animate(world, entity, make(chosen)); !animated) return animated;
+    }
+    if (found || clip.empty()) return {};
+    return Error{input.file + ": there is no clip " + clip + "; it has " + (most_clips == 0 ? "none" : "0 to " + std::to_string(most_clips - 1))};
+}
+
+void print_warnings(std::span<const std::string> warnings) {
+    for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
+}
+
+Result<> blaming_file(const std::string& file, FunctionRef<Result<>()> work) {
+    try {
+        return work();
+    } catch (const std::exception&) {
+        return Error{file + ": " + describe_exception(std::current_exception())};
+    }
+}
+
+} // namespace orrery::tool

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <orrery/orrery.h>
+
+namespace orrery::tool {
+
+/// A model or a scene file.
+struct Input {
+    std::string file;
+    Handle<Model> model;
+    std::optional<SceneFile> scene;
+};
+
+/// Makes the file's folder the root of the assets, so that the state hash does not depend on where the file lies.
+void set_root_beside(Assets& assets, const std::string& file);
+
+/// Does that, and reads the file.
+Result<Input> open_input(World& world, const std::string& file);
+
+/// Spawns the contents, under one entity at `placement` if it is a model or a placement is given. Returns the roots.
+Result<std::vector<Entity>> spawn_input(World& world, const Input& input, std::optional<Transform> placement, bool warn);
+
+/// Gives each model under `roots` the animator that `make(clip)` returns, if it has that clip. Fails if none has.
+/// An empty `clip` stands for the first, and leaves alone what has an animator or no clips.
+Result<> animate_models(World& world, const Input& input, std::span<const Entity> roots, const std::string& clip,
+                        FunctionRef<Animator(Handle<Clip>)> make);
+
+void print_warnings(std::span<const std::string> warnings);
+
+/// Runs `work`, and turns what it throws, such as running out of memory, into an error that names the file.
+Result<> blaming_file(const std::string& file, FunctionRef<Result<>()> work);
+
+} // namespace orrery::tool
