@@ -5,6 +5,7 @@
 #include <orrery/animation/animation.h>
 #include <orrery/app/app.h>
 #include <orrery/platform/worker_pool.h>
+#include <orrery/reflect/annotate.h>
 #include <orrery/scene/model.h>
 #include <orrery/scene/prefab.h>
 #include <orrery/scene/scene_files.h>
