@@ -1,5 +1,7 @@
 // A crowd of generated, animated figures that wander about a square.
 
+#include "components.h"
+#include "crowd.reflect.h"
 #include "picture.h"
 #include "walker.h"
 
@@ -16,18 +18,8 @@ namespace {
 
 constexpr float metres_per_stride = 1.4F;
 
-struct Walker {
-    float heading = 0; ///< Radians from +Z.
-    float turning = 0; ///< Radians a second.
-};
-
-struct Square {
-    float radius = 0;
-};
-
-Result<> gather(World& world, RandomStream random, std::uint32_t count) {
+Result<> gather(World& world, RandomStream random, Handle<Model> model, std::uint32_t count) {
     const float radius = world.set_resource(Square{1.2F * std::sqrt(static_cast<float>(count))}).radius;
-    const Handle<Model> model = make_walker(world.resource<Assets>());
     const Handle<Clip> stride = world.resource<Assets>().get(model)->clips.front();
     for (std::uint32_t number = 0; number < count; ++number) {
         const glm::vec3 place{random.between(-radius, radius), 0, random.between(-radius, radius)};
@@ -66,10 +58,11 @@ int main(int argc, char** argv) {
     app.flags().describe("A crowd of generated, animated figures that wander about a square.");
     app.flags().number("--count", "How many figures (default: 2000)", count, 1, 1'000'000);
     app.flags().option("--picture", "F.svg", "Draw the last snapshot", picture);
-    app.schemas().add<Walker>("Walker").field(1, "heading", &Walker::heading).field(2, "turning", &Walker::turning);
-    app.schemas().add<Square>("Square").field(1, "radius", &Square::radius);
+    reflect_crowd(app.schemas());
 
-    app.start([&](World& world, Random random) { return gather(world, random.for_system(), count); });
+    // A loaded save skips start-up, and its handles name these assets.
+    const Handle<Model> model = make_walker(app.assets());
+    app.start([&](World& world, Random random) { return gather(world, random.for_system(), model, count); });
     app.add_system("choose_turns", choose_turns).parallel(256).every(30, 1);
     app.add_system("walk", walk).parallel(256).after("choose_turns");
     const int status = app.run(argc, argv);

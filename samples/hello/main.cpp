@@ -1,9 +1,8 @@
+#include "components.h"
+#include "hello.reflect.h"
+
 #include <orrery/orrery.h>
 using namespace orrery;
-
-struct Falling {
-    float speed;
-};
 
 void launch(Commands commands, Random random) {
     RandomStream dice = random.for_system();
@@ -24,7 +23,7 @@ void remove_landed(Query<const Transform, With<Falling>> ships, Commands command
 
 int main(int argc, char** argv) {
     App app;
-    app.schemas().add<Falling>("Falling").field(1, "speed", &Falling::speed); // Now the state hash covers it.
+    reflect_hello(app.schemas()); // Now saves and the state hash cover Falling.
     app.start(launch);
     app.add_system("descend", descend).parallel();
     app.add_system("remove_landed", remove_landed).parallel().after("descend");
