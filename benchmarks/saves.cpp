@@ -43,7 +43,8 @@ void generate(const Case& work, Add add) {
     RandomStream random(1);
     for (std::uint32_t index = 0; index < work.count; ++index) {
         const std::uint32_t parent = index % 64 == 0 ? index : index - 1 - random.below(index % 64);
-        add(index, parent, Position{glm::vec3(random.unit())}, Velocity{glm::vec3(random.unit())}, Health{random.unit(), index % 3 == 0});
+        add(index, parent, Position{glm::vec3(random.unit())}, Velocity{glm::vec3(random.unit())},
+            Health{random.unit(), index % 3 == 0});
     }
 }
 
@@ -60,15 +61,19 @@ public:
     InOrrery() {
         world_.schemas().add<Position>("Position").field(1, "value", &Position::value);
         world_.schemas().add<Velocity>("Velocity").field(1, "value", &Velocity::value);
-        world_.schemas().add<Health>("Health").field(1, "points", &Health::points).field(2, "shielded", &Health::shielded);
+        world_.schemas()
+            .add<Health>("Health")
+            .field(1, "points", &Health::points)
+            .field(2, "shielded", &Health::shielded);
     }
 
     void fill(const Case& work) {
-        generate(work, [&](std::uint32_t index, std::uint32_t parent, Position position, Velocity velocity, Health health) {
-            const Entity entity = world_.spawn(position, velocity, health);
-            if (work.forest) world_.add(entity, Transform::at(position.value));
-            if (work.forest && parent != index) std::ignore = world_.set_parent(entity, {parent, 0});
-        });
+        generate(work,
+                 [&](std::uint32_t index, std::uint32_t parent, Position position, Velocity velocity, Health health) {
+                     const Entity entity = world_.spawn(position, velocity, health);
+                     if (work.forest) world_.add(entity, Transform::at(position.value));
+                     if (work.forest && parent != index) std::ignore = world_.set_parent(entity, {parent, 0});
+                 });
     }
 
     bool save(std::string& bytes) { return static_cast<bool>(encode_world(world_, "bench.scene.bin", bytes)); }
@@ -79,14 +84,18 @@ public:
     }
 
     bool matches(const Case& work) const {
-        return all_hold(work, [&](std::uint32_t index, std::uint32_t parent, Position position, Velocity velocity, Health health) {
-            const Entity entity(index, 0);
-            if (!world_.has<Health>(entity)) return false;
-            const bool placed = !work.forest || (world_.get<Transform>(entity)->position == position.value &&
-                                                 world_.parent(entity) == (parent == index ? Entity{} : Entity(parent, 0)));
-            return placed && world_.get<Position>(entity)->value == position.value && world_.get<Velocity>(entity)->value == velocity.value &&
-                   world_.get<Health>(entity)->points == health.points && world_.get<Health>(entity)->shielded == health.shielded;
-        });
+        return all_hold(
+            work, [&](std::uint32_t index, std::uint32_t parent, Position position, Velocity velocity, Health health) {
+                const Entity entity(index, 0);
+                if (!world_.has<Health>(entity)) return false;
+                const bool placed =
+                    !work.forest || (world_.get<Transform>(entity)->position == position.value &&
+                                     world_.parent(entity) == (parent == index ? Entity{} : Entity(parent, 0)));
+                return placed && world_.get<Position>(entity)->value == position.value &&
+                       world_.get<Velocity>(entity)->value == velocity.value &&
+                       world_.get<Health>(entity)->points == health.points &&
+                       world_.get<Health>(entity)->shielded == health.shielded;
+            });
     }
 
 private:
@@ -96,40 +105,61 @@ private:
 class InEntt {
 public:
     void fill(const Case& work) {
-        generate(work, [&](std::uint32_t index, std::uint32_t parent, Position position, Velocity velocity, Health health) {
-            const PeerEntity entity = registry_.create();
-            registry_.emplace<Position>(entity, position);
-            registry_.emplace<Velocity>(entity, velocity);
-            registry_.emplace<Health>(entity, health);
-            if (work.forest) registry_.emplace<Transform>(entity, Transform::at(position.value));
-            if (work.forest && parent != index) registry_.emplace<Parent>(entity, PeerEntity{parent});
-        });
+        generate(work,
+                 [&](std::uint32_t index, std::uint32_t parent, Position position, Velocity velocity, Health health) {
+                     const PeerEntity entity = registry_.create();
+                     registry_.emplace<Position>(entity, position);
+                     registry_.emplace<Velocity>(entity, velocity);
+                     registry_.emplace<Health>(entity, health);
+                     if (work.forest) registry_.emplace<Transform>(entity, Transform::at(position.value));
+                     if (work.forest && parent != index) registry_.emplace<Parent>(entity, PeerEntity{parent});
+                 });
     }
 
     /// The archives copy raw bytes, with no schema, checksum or check of bounds, into room that is made beforehand.
     bool save(std::string& bytes) const {
         constexpr std::size_t most_per_entity = 144;
         bytes.resize(registry_.storage<PeerEntity>()->size() * most_per_entity);
-        auto archive = [next = bytes.data()](const auto& value) mutable { std::memcpy(std::exchange(next, next + sizeof value), &value, sizeof value); };
-        entt::basic_snapshot(registry_).get<PeerEntity>(archive).get<Position>(archive).get<Velocity>(archive).get<Health>(archive).get<Transform>(archive).get<Parent>(archive);
+        auto archive = [next = bytes.data()](const auto& value) mutable {
+            std::memcpy(std::exchange(next, next + sizeof value), &value, sizeof value);
+        };
+        entt::basic_snapshot(registry_)
+            .get<PeerEntity>(archive)
+            .get<Position>(archive)
+            .get<Velocity>(archive)
+            .get<Health>(archive)
+            .get<Transform>(archive)
+            .get<Parent>(archive);
         return true;
     }
 
     bool load(const std::string& bytes) {
-        auto archive = [next = bytes.data()](auto& value) mutable { std::memcpy(static_cast<void*>(&value), std::exchange(next, next + sizeof value), sizeof value); };
-        entt::basic_snapshot_loader(registry_).get<PeerEntity>(archive).get<Position>(archive).get<Velocity>(archive).get<Health>(archive).get<Transform>(archive).get<Parent>(archive);
+        auto archive = [next = bytes.data()](auto& value) mutable {
+            std::memcpy(static_cast<void*>(&value), std::exchange(next, next + sizeof value), sizeof value);
+        };
+        entt::basic_snapshot_loader(registry_)
+            .get<PeerEntity>(archive)
+            .get<Position>(archive)
+            .get<Velocity>(archive)
+            .get<Health>(archive)
+            .get<Transform>(archive)
+            .get<Parent>(archive);
         return true;
     }
 
     bool matches(const Case& work) const {
-        return all_hold(work, [&](std::uint32_t index, std::uint32_t parent, Position position, Velocity velocity, Health health) {
-            const PeerEntity entity{index};
-            if (!registry_.all_of<Health>(entity)) return false;
-            const bool placed = !work.forest || (registry_.get<Transform>(entity).position == position.value &&
-                                                 (parent == index || registry_.get<Parent>(entity).entity == PeerEntity{parent}));
-            return placed && registry_.get<Position>(entity).value == position.value && registry_.get<Velocity>(entity).value == velocity.value &&
-                   registry_.get<Health>(entity).points == health.points && registry_.get<Health>(entity).shielded == health.shielded;
-        });
+        return all_hold(
+            work, [&](std::uint32_t index, std::uint32_t parent, Position position, Velocity velocity, Health health) {
+                const PeerEntity entity{index};
+                if (!registry_.all_of<Health>(entity)) return false;
+                const bool placed =
+                    !work.forest || (registry_.get<Transform>(entity).position == position.value &&
+                                     (parent == index || registry_.get<Parent>(entity).entity == PeerEntity{parent}));
+                return placed && registry_.get<Position>(entity).value == position.value &&
+                       registry_.get<Velocity>(entity).value == velocity.value &&
+                       registry_.get<Health>(entity).points == health.points &&
+                       registry_.get<Health>(entity).shielded == health.shielded;
+            });
     }
 
 private:
@@ -166,7 +196,8 @@ void load(benchmark::State& state, const Case& work) {
 } // namespace
 
 void add_saves() {
-    const std::pair<std::string, Case> cases[] = {{"100k", {100'000, false}}, {"forest_100k", {100'000, true}}, {"1m", {1'000'000, false}}};
+    const std::pair<std::string, Case> cases[] = {
+        {"100k", {100'000, false}}, {"forest_100k", {100'000, true}}, {"1m", {1'000'000, false}}};
     for (const auto& [name, work] : cases) {
         enter("save_" + name, "orrery", save<InOrrery>, work);
         enter("save_" + name, "entt_snapshot", save<InEntt>, work);

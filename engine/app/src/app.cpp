@@ -77,7 +77,8 @@ void App::add_startup(FunctionRef<SystemOptions(const std::string&)> add) {
 
 Result<Saved> App::save(const std::filesystem::path& path, const WriteOptions& options) {
     ORRERY_CHECK(!schedule_.running(), "a system cannot save, since the tick is part done; save in on_frame");
-    Result<Saved> saved = save_world(world_, path, {{schedule_.ticks(), schedule_.seed(), schedule_.step()}, options.compress});
+    Result<Saved> saved =
+        save_world(world_, path, {{schedule_.ticks(), schedule_.seed(), schedule_.step()}, options.compress});
     if (saved) std::erase(saved->left_out, type_key<Exit>);
     return saved;
 }
@@ -132,7 +133,8 @@ Result<> App::begin_run(const RunOptions& options, WorkerPool& workers, Function
     return write_graph(schedule_, options.graph);
 }
 
-Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint64_t)> keep_going, FunctionRef<void(const std::string&)> warn) {
+Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint64_t)> keep_going,
+                           FunctionRef<void(const std::string&)> warn) {
     if (!(options.fps > 0) || !std::isfinite(options.fps)) return Error{"the frame rate must be above zero"};
     const Result<std::unique_ptr<WorkerPool>> pool = WorkerPool::create(options.workers, options.pinning);
     if (!pool) return pool.error();
@@ -173,7 +175,8 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
     if (!options.save.empty()) {
         const Result<Saved> saved = save(options.save, {options.compress});
         if (!saved) return saved.error();
-        for (const TypeKey type : saved->left_out) add_warning(options.save + ": " + std::string(type->name) + " has no schema, and is not saved");
+        for (const TypeKey type : saved->left_out)
+            add_warning(options.save + ": " + std::string(type->name) + " has no schema, and is not saved");
     }
     if (!snapshots) return snapshots.error();
     if (!traced) return traced.error();

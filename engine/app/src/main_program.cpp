@@ -77,7 +77,8 @@ int App::run(int argc, const char* const* argv) {
         const InterruptCatcher catcher;
         Progress progress(options.ticks);
         try {
-            return run(options, [&](std::uint64_t ticks) { return progress.update(ticks), !catcher.interrupted(); }, warn);
+            return run(
+                options, [&](std::uint64_t ticks) { return progress.update(ticks), !catcher.interrupted(); }, warn);
         } catch (const std::exception&) {
             return Error{describe_exception(std::current_exception())};
         }

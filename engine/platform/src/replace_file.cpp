@@ -183,7 +183,8 @@ Result<> replace_file(const fs::path& path, std::string_view bytes, Draft draft)
 Result<> check_replaceable(const fs::path& path) {
     const Result<Destination> destination = examine(path);
     if (!destination) return destination.error();
-    const bool open = !destination->replaced || faccessat(AT_FDCWD, folder_of(*destination->replaced).c_str(), W_OK, AT_EACCESS) == 0;
+    const bool open =
+        !destination->replaced || faccessat(AT_FDCWD, folder_of(*destination->replaced).c_str(), W_OK, AT_EACCESS) == 0;
     return open ? Result<>{} : cannot_write();
 }
 

@@ -1,9 +1,8 @@
-#include <orrery/scene/scene_files.h>
-
 #include "entity_copy.h"
 #include "file_memory.h"
 #include "staging.h"
 
+#include <orrery/scene/scene_files.h>
 #include <orrery/serialize/detail/copier.h>
 #include <orrery/serialize/detail/load.h>
 #include <orrery/serialize/detail/paths.h>
@@ -26,7 +25,8 @@ void copy_resources(World& world, const SceneFile& file, World& staged, const de
     for (const detail::StoredResource& resource : file.data().resources) {
         memory.scene_of_resource[resource.type] = scene;
         std::erase_if(memory.unknown_resources.items, [&](const auto& item) { return item.type == resource.type; });
-        if (const auto* const item = unknown.find(resource.type)) remap.apply(memory.unknown_resources.items.emplace_back(*item).value);
+        if (const auto* const item = unknown.find(resource.type))
+            remap.apply(memory.unknown_resources.items.emplace_back(*item).value);
         if (const Schema* const schema = world.schemas().find(resource.type)) {
             void* const value = WorldAccess::find_resource(staged, schema->type->key);
             remap.apply(value, *schema->type, world.schemas());
@@ -38,7 +38,8 @@ void copy_resources(World& world, const SceneFile& file, World& staged, const de
 AddedScene join(World& world, const SceneFile& file, detail::Staged& staged, Entity parent, SceneId scene) {
     const detail::EntityCopy copy(staged.world, staged.entities, world, parent, scene);
     AddedScene added{scene, {}, copy.new_ids(), std::move(staged.warnings)};
-    std::ranges::copy_if(copy.copies(), std::back_inserter(added.roots), [&](Entity entity) { return world.parent(entity) == parent; });
+    std::ranges::copy_if(copy.copies(), std::back_inserter(added.roots),
+                         [&](Entity entity) { return world.parent(entity) == parent; });
     copy_resources(world, file, staged.world, copy.remap(), scene);
     if (!parent) detail::file_memory(world).roots[scene] = added.roots;
     detail::run_load_hooks(world, copy.copies());
@@ -48,17 +49,20 @@ AddedScene join(World& world, const SceneFile& file, detail::Staged& staged, Ent
 } // namespace
 
 Result<AddedScene> add_scene(World& world, const SceneFile& file, Entity parent) {
-    if (parent && !world.alive(parent)) return detail::in_file(file.path(), {"cannot go under entity " + to_string(parent) + ", which has ended"});
+    if (parent && !world.alive(parent))
+        return detail::in_file(file.path(), {"cannot go under entity " + to_string(parent) + ", which has ended"});
     const Result<std::unique_ptr<detail::Staged>> staged = detail::stage(world, file);
     if (!staged) return staged.error();
-    return join(world, file, **staged, parent, parent ? world.scene_of(parent) : world.create_scene(scene_name_of(file.path())));
+    return join(world, file, **staged, parent,
+                parent ? world.scene_of(parent) : world.create_scene(scene_name_of(file.path())));
 }
 
 Result<AddedScene> switch_scene(World& world, const SceneFile& file) {
     const Result<std::unique_ptr<detail::Staged>> staged = detail::stage(world, file);
     if (!staged) return staged.error();
     // The old one goes first, so that a level that starts over keeps its persistent ids.
-    if (const Result<> switched = world.switch_scene(world.create_scene(scene_name_of(file.path()))); !switched) return switched.error();
+    if (const Result<> switched = world.switch_scene(world.create_scene(scene_name_of(file.path()))); !switched)
+        return switched.error();
     return join(world, file, **staged, {}, world.current_scene());
 }
 
@@ -78,8 +82,8 @@ Result<Entity> clone(World& world, Entity root) {
     for (const detail::Pool* pool : detail::pools_to_copy(world)) {
         const auto holder = std::ranges::find_if(sources, [&](Entity source) { return pool->contains(source); });
         if (holder == sources.end() || detail::Copier(pool->component(), world.schemas()).possible()) continue;
-        return Error{"cannot clone entity " + detail::describe(world, *holder) + ": its " + std::string(pool->component().key->name) +
-                     " has no schema, and is not trivially copyable"};
+        return Error{"cannot clone entity " + detail::describe(world, *holder) + ": its " +
+                     std::string(pool->component().key->name) + " has no schema, and is not trivially copyable"};
     }
     const detail::EntityCopy copy(world, sources, world, world.parent(root), world.scene_of(root));
     detail::run_load_hooks(world, copy.copies());

@@ -61,7 +61,8 @@ void EntityCopy::give_ids() {
         PersistentId wanted = in_use ? PersistentId{} : id;
         if (in_use && is_part_of_copied_instance(sources_[index])) {
             const PrefabPart& part = *from_.get<PrefabPart>(sources_[index]);
-            wanted = PersistentId::derive(to_.identify(copy_of_.at(part.instance)).bits(), fold_path(split_path(part.path)).bits());
+            wanted = PersistentId::derive(to_.identify(copy_of_.at(part.instance)).bits(),
+                                          fold_path(split_path(part.path)).bits());
         }
         if (!wanted || !to_.identify(copies_[index], wanted)) wanted = to_.identify(copies_[index]);
         if (in_use) new_ids_.emplace(id, wanted);

@@ -12,7 +12,8 @@ bool can_be_overridden(const Schema& schema) {
 
 PersistentId fold_path(std::span<const PersistentId> path) {
     PersistentId id;
-    for (const PersistentId step : path | std::views::reverse) id = id ? PersistentId::derive(step.bits(), id.bits()) : step;
+    for (const PersistentId step : path | std::views::reverse)
+        id = id ? PersistentId::derive(step.bits(), id.bits()) : step;
     return id;
 }
 

@@ -33,9 +33,10 @@ struct Applied {
     std::vector<std::string> warnings;
 };
 
-/// Makes an instance what the prefab and `state` say. The entities of `state` are used again, or destroyed if the prefab
-/// has no place for them. Components without a schema stay. Runs no hooks.
-Applied apply_prefab(World& world, const Schemas& schemas, Entity holder, const Staged& prefab, const InstanceState& state);
+/// Makes an instance what the prefab and `state` say. The entities of `state` are used again, or destroyed if the
+/// prefab has no place for them. Components without a schema stay. Runs no hooks.
+Applied apply_prefab(World& world, const Schemas& schemas, Entity holder, const Staged& prefab,
+                     const InstanceState& state);
 
 /// Which entity of an instance each of the prefab's is, and so what the prefab's references become.
 class PartMap {

@@ -11,7 +11,12 @@ namespace {
 class Application {
 public:
     Application(World& world, const Schemas& schemas, Entity holder, const Staged& prefab, const InstanceState& state)
-        : world_(world), schemas_(schemas), holder_(holder), prefab_(prefab), base_(prefab.world), state_(state),
+        : world_(world),
+          schemas_(schemas),
+          holder_(holder),
+          prefab_(prefab),
+          base_(prefab.world),
+          state_(state),
           map_(prefab, world.identify(holder)) {}
 
     Applied run() {
@@ -46,8 +51,10 @@ private:
         if (own.removed || (!parent && !own.own_parent)) return;
 
         const Entity entity = own.entity ? own.entity : world_.spawn_child(parent, *base_.get<Transform>(source));
-        if (const Result<> moved = own.entity && !own.own_parent ? world_.set_parent(entity, parent) : Result<>{}; !moved) {
-            applied_.warnings.push_back("the part \"" + path_in_prefab(prefab_, source) + "\" stays where it is: " + moved.error().message);
+        if (const Result<> moved = own.entity && !own.own_parent ? world_.set_parent(entity, parent) : Result<>{};
+            !moved) {
+            applied_.warnings.push_back("the part \"" + path_in_prefab(prefab_, source) +
+                                        "\" stays where it is: " + moved.error().message);
         }
         const bool off = WorldAccess::switched_off(base_, source);
         if (!own.own_activity && off != WorldAccess::switched_off(world_, entity)) world_.set_active(entity, !off);
@@ -61,7 +68,8 @@ private:
         for (const auto& [id, own] : state_) {
             if (!own.entity || map_(base_.resolve({id})) == own.entity) continue;
             const ChildRange children = world_.children(own.entity);
-            for (const Entity child : std::vector(children.begin(), children.end())) std::ignore = world_.set_parent(child, holder_);
+            for (const Entity child : std::vector(children.begin(), children.end()))
+                std::ignore = world_.set_parent(child, holder_);
             world_.destroy(own.entity, Children::Detach);
         }
     }
@@ -77,9 +85,11 @@ private:
             from_prefab.insert(part.entity);
         }
         for (auto& [parent, children] : wanted) {
-            std::ranges::copy_if(world_.children(parent), std::back_inserter(children), [&](Entity child) { return !from_prefab.contains(child); });
+            std::ranges::copy_if(world_.children(parent), std::back_inserter(children),
+                                 [&](Entity child) { return !from_prefab.contains(child); });
             if (std::ranges::equal(children, world_.children(parent))) continue;
-            for (const Entity child : children) std::ignore = world_.set_parent(child, {}) && world_.set_parent(child, parent);
+            for (const Entity child : children)
+                std::ignore = world_.set_parent(child, {}) && world_.set_parent(child, parent);
         }
     }
 
@@ -90,7 +100,8 @@ private:
         const bool placed_with_it = schema->type->key == type_key<Transform>;
         Copier copier(from.component(), schemas_);
         for (const auto& [source, entity, own] : parts_) {
-            if (!from.contains(source) || own->without.contains(schema->id) || (placed_with_it && !own->entity)) continue;
+            if (!from.contains(source) || own->without.contains(schema->id) || (placed_with_it && !own->entity))
+                continue;
             const void* const base = from.at(from.find_row(source));
             if (const Row row = to.find_row(entity); row == no_row) {
                 WorldAccess::add(world_, entity, to, copier.copy(base, map_.remap()));
@@ -105,7 +116,8 @@ private:
         const auto overridden = own.fields.find(schema.id);
         bool changed = false;
         for (const Field& field : schema.fields) {
-            if (field.attributes.transient || (overridden != own.fields.end() && overridden->second.contains(field.id))) continue;
+            if (field.attributes.transient || (overridden != own.fields.end() && overridden->second.contains(field.id)))
+                continue;
             Value wanted = read_value(field.in(base), *field.type, schemas_);
             map_.remap().apply(wanted);
             if (wanted == read_value(field.in(object), *field.type, schemas_)) continue;
@@ -118,19 +130,24 @@ private:
     void remove_components(const Part& part) {
         for (const auto& [id, schema] : schemas_.all()) {
             Pool* const pool = WorldAccess::find_pool(world_, schema.type->key);
-            if (!pool || !pool->contains(part.entity) || !can_be_overridden(schema) || part.own->fields.contains(id)) continue;
+            if (!pool || !pool->contains(part.entity) || !can_be_overridden(schema) || part.own->fields.contains(id))
+                continue;
             // Without its transform, a part with a parent would fall out of the instance.
             if (schema.type->key == type_key<Transform> && world_.parent(part.entity)) continue;
             const Pool* const base = WorldAccess::find_pool(base_, schema.type->key);
-            if (!base || !base->contains(part.source) || part.own->without.contains(id)) WorldAccess::remove(world_, part.entity, *pool);
+            if (!base || !base->contains(part.source) || part.own->without.contains(id))
+                WorldAccess::remove(world_, part.entity, *pool);
         }
     }
 
     /// Type by type, the part's own where it overrides something, and else the prefab's.
     void copy_unknown(const Part& part) {
-        const auto is_own = [&](const UnknownData::Item& item) { return part.own->fields.contains(item.type) || part.own->without.contains(item.type); };
+        const auto is_own = [&](const UnknownData::Item& item) {
+            return part.own->fields.contains(item.type) || part.own->without.contains(item.type);
+        };
         UnknownData result;
-        if (const auto* const own = world_.get<UnknownData>(part.entity)) std::ranges::copy_if(own->items, std::back_inserter(result.items), is_own);
+        if (const auto* const own = world_.get<UnknownData>(part.entity))
+            std::ranges::copy_if(own->items, std::back_inserter(result.items), is_own);
         if (const auto* const base = base_.get<UnknownData>(part.source)) {
             for (const UnknownData::Item& item : base->items) {
                 if (!is_own(item) && !item.value.null()) map_.remap().apply(result.items.emplace_back(item).value);
@@ -162,7 +179,8 @@ private:
 
 } // namespace
 
-Applied apply_prefab(World& world, const Schemas& schemas, Entity holder, const Staged& prefab, const InstanceState& state) {
+Applied apply_prefab(World& world, const Schemas& schemas, Entity holder, const Staged& prefab,
+                     const InstanceState& state) {
     return Application(world, schemas, holder, prefab, state).run();
 }
 

@@ -16,7 +16,9 @@ void add_stated(const World& world, PartState& part) {
     const StatedOverrides& stated = world.get<PrefabPart>(part.entity)->stated;
     const auto* const unknown = world.get<UnknownData>(part.entity);
     const auto unknown_item = [&](std::uint64_t type) { return unknown ? unknown->find(type) : nullptr; };
-    const auto has = [&](const Schema& schema) { return find_object(WorldAccess::find_pool(world, schema.type->key), part.entity) != nullptr; };
+    const auto has = [&](const Schema& schema) {
+        return find_object(WorldAccess::find_pool(world, schema.type->key), part.entity) != nullptr;
+    };
 
     part.own_parent |= stated.parent;
     part.own_activity |= stated.activity;
@@ -34,7 +36,8 @@ void add_stated(const World& world, PartState& part) {
     }
 }
 
-void compare_component(const World& world, const Schema& schema, const void* own, const void* base, const PartMap& map, PartState& part) {
+void compare_component(const World& world, const Schema& schema, const void* own, const void* base, const PartMap& map,
+                       PartState& part) {
     if (!own) return base ? void(part.without.insert(schema.id)) : void();
     if (!base) part.fields[schema.id];
     for (const Field& field : schema.fields) {
@@ -44,7 +47,9 @@ void compare_component(const World& world, const Schema& schema, const void* own
             map.remap().apply(expected);
             // A file cannot tell a handle that has gone stale from a null one.
             Value actual = read_value(field.in(own), *field.type, world.schemas());
-            Remap{[&](Entity entity) { return world.alive(entity) ? entity : Entity{}; }, [](PersistentId id) { return id; }}.apply(actual);
+            Remap{[&](Entity entity) { return world.alive(entity) ? entity : Entity{}; },
+                  [](PersistentId id) { return id; }}
+                .apply(actual);
             if (actual == expected) continue;
         }
         part.fields[schema.id].insert(field.id);
@@ -81,7 +86,8 @@ InstanceState compare_instance(const World& world, Entity holder, std::span<cons
         const Pool* const base_pool = WorldAccess::find_pool(base, schema.type->key);
         if ((!own_pool && !base_pool) || !can_be_overridden(schema)) continue;
         for (const auto& [source, part] : pairs) {
-            compare_component(world, schema, find_object(own_pool, part->entity), find_object(base_pool, source), map, *part);
+            compare_component(world, schema, find_object(own_pool, part->entity), find_object(base_pool, source), map,
+                              *part);
         }
     }
     return state;

@@ -1,6 +1,6 @@
-#include <orrery/scene/model.h>
-
 #include "staging.h"
+
+#include <orrery/scene/model.h>
 
 namespace orrery {
 namespace {
@@ -8,13 +8,17 @@ namespace {
 void add_schemas(Schemas& schemas) {
     constexpr FieldAttributes read_only{.read_only = true};
     schemas.add<ModelInstance>("orrery.ModelInstance").field(1, "model", &ModelInstance::model);
-    schemas.add<ModelPart>("orrery.ModelPart").field(1, "instance", &ModelPart::instance).field(2, "node", &ModelPart::node);
+    schemas.add<ModelPart>("orrery.ModelPart")
+        .field(1, "instance", &ModelPart::instance)
+        .field(2, "node", &ModelPart::node);
     schemas.add<MeshInstance>("orrery.MeshInstance", {.tier = Tier::Rare})
         .field(1, "mesh", &MeshInstance::mesh)
         .field(2, "skin", &MeshInstance::skin);
 
     using detail::OverriddenField, detail::StatedOverrides;
-    schemas.add<OverriddenField>("orrery.OverriddenField").field(1, "type", &OverriddenField::type).field(2, "field", &OverriddenField::field);
+    schemas.add<OverriddenField>("orrery.OverriddenField")
+        .field(1, "type", &OverriddenField::type)
+        .field(2, "field", &OverriddenField::field);
     schemas.add<StatedOverrides>("orrery.StatedOverrides")
         .field(1, "fields", &StatedOverrides::fields)
         .field(2, "without", &StatedOverrides::without)

@@ -28,7 +28,8 @@ void each_holder_of(World& world, Visit visit) {
 Result<Instance> examine(World& world, Entity holder, std::span<const Entity> parts) {
     const auto* const instance = world.get<PrefabInstance>(holder);
     if (!instance || world.has<PrefabPart>(holder)) {
-        const char* const cause = instance ? " is a nested instance; ask of the outermost" : " is no instance of a prefab";
+        const char* const cause =
+            instance ? " is a nested instance; ask of the outermost" : " is no instance of a prefab";
         return Error{"entity " + detail::describe(world, holder) + cause};
     }
     const Result<std::shared_ptr<const detail::Staged>> prefab = detail::prefab_contents(world, instance->prefab);
@@ -45,7 +46,8 @@ Result<Instance> examine(World& world, Entity holder) {
 }
 
 Result<> rebuild(World& world, const Instance& instance) {
-    const detail::Applied applied = detail::apply_prefab(world, world.schemas(), instance.holder, *instance.prefab, instance.state);
+    const detail::Applied applied =
+        detail::apply_prefab(world, world.schemas(), instance.holder, *instance.prefab, instance.state);
     detail::run_load_hooks(world, applied.parts);
     return applied.warnings.empty() ? Result<>{} : Error{applied.warnings.front()};
 }
@@ -65,7 +67,8 @@ void each_override(const World& world, Instance& instance, FunctionRef<bool(cons
         for (const auto& [id, schema] : world.schemas().all()) {
             if (part.without.contains(id) && visit({Kind::RemovedComponent, path, schema.name})) part.without.erase(id);
             if (!part.fields.contains(id)) continue;
-            if (const detail::Pool* const pool = WorldAccess::find_pool(base, schema.type->key); !pool || !pool->contains(source)) {
+            if (const detail::Pool* const pool = WorldAccess::find_pool(base, schema.type->key);
+                !pool || !pool->contains(source)) {
                 if (visit({Kind::AddedComponent, path, schema.name})) part.fields.erase(id);
                 continue;
             }
@@ -78,7 +81,8 @@ void each_override(const World& world, Instance& instance, FunctionRef<bool(cons
 
 } // namespace
 
-Result<Handle<Prefab>> load_prefab(World& world, const std::filesystem::path& path, std::vector<std::string>* warnings) {
+Result<Handle<Prefab>> load_prefab(World& world, const std::filesystem::path& path,
+                                   std::vector<std::string>* warnings) {
     Result<Handle<Prefab>> prefab = world.resource<Assets>().load<Prefab>(path);
     if (!prefab) return prefab;
     const Result<std::shared_ptr<const detail::Staged>> contents = detail::prefab_contents(world, *prefab);
@@ -123,12 +127,15 @@ Result<std::vector<std::string>> reload_prefabs(World& world) {
             if (const auto& source = assets.get(handle)->source) visit(handle, *source);
         }
     };
-    each_source([&](Handle<Prefab> handle, detail::PrefabSource& source) { earlier[handle] = std::exchange(source.contents, {}); });
+    each_source([&](Handle<Prefab> handle, detail::PrefabSource& source) {
+        earlier[handle] = std::exchange(source.contents, {});
+    });
     std::set<std::string> warnings;
     for (Instance& instance : instances) {
         const Result<std::shared_ptr<const detail::Staged>> prefab = detail::prefab_contents(world, instance.handle);
         if (!prefab) {
-            each_source([&](Handle<Prefab> handle, detail::PrefabSource& source) { source.contents = earlier[handle]; });
+            each_source(
+                [&](Handle<Prefab> handle, detail::PrefabSource& source) { source.contents = earlier[handle]; });
             return prefab.error();
         }
         instance.prefab = *prefab;
@@ -137,7 +144,8 @@ Result<std::vector<std::string>> reload_prefabs(World& world) {
 
     std::vector<Entity> rebuilt;
     for (const Instance& instance : instances) {
-        const detail::Applied applied = detail::apply_prefab(world, world.schemas(), instance.holder, *instance.prefab, instance.state);
+        const detail::Applied applied =
+            detail::apply_prefab(world, world.schemas(), instance.holder, *instance.prefab, instance.state);
         rebuilt.insert(rebuilt.end(), applied.parts.begin(), applied.parts.end());
         warnings.insert(applied.warnings.begin(), applied.warnings.end());
     }
@@ -157,7 +165,8 @@ Result<> revert_override(World& world, Entity instance, const PrefabOverride& wh
     Result<Instance> examined = examine(world, instance);
     if (!examined) return examined.error();
     bool found = false;
-    each_override(world, *examined, [&](const PrefabOverride& candidate) { return candidate == which && (found = true); });
+    each_override(world, *examined,
+                  [&](const PrefabOverride& candidate) { return candidate == which && (found = true); });
     if (found) return rebuild(world, *examined);
     return Error{"entity " + detail::describe(world, instance) + " has no such override of \"" + which.path + '"'};
 }

@@ -1,8 +1,7 @@
-#include <orrery/scene/scene_files.h>
-
 #include "file_memory.h"
 #include "selection.h"
 
+#include <orrery/scene/scene_files.h>
 #include <orrery/serialize/detail/paths.h>
 #include <orrery/world/detail/world_access.h>
 
@@ -14,7 +13,8 @@ std::vector<Entity> list_roots(World& world, SceneId scene) {
     std::vector<Entity> roots;
     entt::dense_set<Entity> listed;
     const auto consider = [&](Entity entity) {
-        if (world.scene_of(entity) == scene && !world.parent(entity) && listed.insert(entity).second) roots.push_back(entity);
+        if (world.scene_of(entity) == scene && !world.parent(entity) && listed.insert(entity).second)
+            roots.push_back(entity);
     };
     std::vector<Entity>& remembered = detail::file_memory(world).roots[scene];
     std::ranges::for_each(remembered, consider);

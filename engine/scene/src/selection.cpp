@@ -18,16 +18,19 @@ Result<> Selector::compare_instances(const std::filesystem::path& destination) {
     std::map<Entity, std::vector<Entity>> parts_of;
     for (const Entity entity : entities_) {
         const auto* const instance = world_.get<PrefabInstance>(entity);
-        if (instance && !world_.has<PrefabPart>(entity) && world_.resource<Assets>().get(instance->prefab)) parts_of[entity];
+        if (instance && !world_.has<PrefabPart>(entity) && world_.resource<Assets>().get(instance->prefab))
+            parts_of[entity];
     }
-    // A file has no way to say that a part is a root, so that becomes an ordinary entity, and the part counts as removed.
+    // A file has no way to say that a part is a root, so that becomes an ordinary entity, and the part counts as
+    // removed.
     for (const Entity entity : entities_) {
         const auto* const part = world_.get<PrefabPart>(entity);
         if (part && parts_of.contains(part->instance) && !is_root(entity)) parts_of[part->instance].push_back(entity);
     }
     std::set<std::filesystem::path> files;
     for (const auto& [holder, parts] : parts_of) {
-        const Result<std::shared_ptr<const Staged>> prefab = prefab_contents(world_, world_.get<PrefabInstance>(holder)->prefab);
+        const Result<std::shared_ptr<const Staged>> prefab =
+            prefab_contents(world_, world_.get<PrefabInstance>(holder)->prefab);
         if (!prefab) return prefab.error();
         files.insert((*prefab)->prefab_files.begin(), (*prefab)->prefab_files.end());
         const Instance& instance = instances_[holder] = {*prefab, compare_instance(world_, holder, parts, **prefab)};
@@ -36,7 +39,8 @@ Result<> Selector::compare_instances(const std::filesystem::path& destination) {
         }
     }
     std::error_code ignored;
-    const bool circular = std::ranges::any_of(files, [&](const auto& file) { return equivalent(file, destination, ignored); });
+    const bool circular =
+        std::ranges::any_of(files, [&](const auto& file) { return equivalent(file, destination, ignored); });
     return circular ? Error{"would hold an instance of itself; save it under another name"} : Result<>{};
 }
 
@@ -122,7 +126,8 @@ void Selector::add_tree(Entity top, std::vector<Entity>& later) {
     for (const Entity holder : holders) {
         const auto& [prefab, states] = instances_.at(holder);
         for (const auto& [id, state] : states) {
-            if (state.removed) add_part(holder, path_in_prefab(*prefab, prefab->world.resolve({id})), state, Selection::no_parent);
+            if (state.removed)
+                add_part(holder, path_in_prefab(*prefab, prefab->world.resolve({id})), state, Selection::no_parent);
         }
     }
 }

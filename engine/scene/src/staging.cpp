@@ -40,7 +40,8 @@ PartState state_of(const World& world, const StoredPart& stored) {
 /// Expands the instances of a file that has been loaded as it stands, where each part that it mentions is a stub.
 class Expansion {
 public:
-    Expansion(World& host, const SceneFile& file, Staged& staged) : host_(host), file_(file), staged_(staged), world_(staged.world) {}
+    Expansion(World& host, const SceneFile& file, Staged& staged)
+        : host_(host), file_(file), staged_(staged), world_(staged.world) {}
 
     Result<> run(std::span<const StoredPart> parts, unsigned depth) {
         std::unordered_set<Entity> stubs;
@@ -73,14 +74,16 @@ private:
             const Handle<Prefab> prefab = world_.get<PrefabInstance>(holder)->prefab;
             if (!prefabs_.contains(prefab)) {
                 const Result<std::shared_ptr<const Staged>> contents = prefab_contents(host_, prefab, depth);
-                if (!contents) return Error{"entity \"" + to_string(world_.identify(holder)) + "\": " + contents.error().message};
+                if (!contents)
+                    return Error{"entity \"" + to_string(world_.identify(holder)) + "\": " + contents.error().message};
                 prefabs_[prefab] = *contents;
                 staged_.prefab_files.insert((*contents)->prefab_files.begin(), (*contents)->prefab_files.end());
                 for (const std::string& warning : (*contents)->warnings) add_warning(warning);
             }
             total += prefabs_[prefab]->entities.size();
             if (total > max_expanded_entities) {
-                return Error{"its prefabs would expand it to more than " + std::to_string(max_expanded_entities) + " entities"};
+                return Error{"its prefabs would expand it to more than " + std::to_string(max_expanded_entities) +
+                             " entities"};
             }
         }
         return {};
@@ -94,7 +97,8 @@ private:
         std::vector<std::string> names;
         for (const Entity holder : holders) names.push_back(to_string(world_.identify(holder)));
         const std::string wanted = to_string(part.path.front());
-        const std::string message = "entity \"" + join_path(part.path) + "\": no entity \"" + wanted + "\" has an orrery.PrefabInstance" +
+        const std::string message = "entity \"" + join_path(part.path) + "\": no entity \"" + wanted +
+                                    "\" has an orrery.PrefabInstance" +
                                     suggest_name(wanted, std::vector<std::string_view>(names.begin(), names.end()));
         if (mistake) return Error{message};
         warn(message);
@@ -109,20 +113,24 @@ private:
             if (!state.emplace(fold_path(within), state_of(world_, *part)).second) {
                 warn("entity \"" + join_path(part->path) + "\" names a part that has an entry already, and is ignored");
                 world_.destroy(part->entity, Children::Detach);
-            } else if (!part->removed && !prefab.world.resolve({fold_path(within)}) && staged_.warnings.size() < max_warnings) {
+            } else if (!part->removed && !prefab.world.resolve({fold_path(within)}) &&
+                       staged_.warnings.size() < max_warnings) {
                 std::vector<std::string> names;
                 for (const Entity entity : prefab.entities) names.push_back(path_in_prefab(prefab, entity));
-                warn("entity \"" + join_path(part->path) + "\": the prefab has no such part, so what the file says of it is dropped" +
+                warn("entity \"" + join_path(part->path) +
+                     "\": the prefab has no such part, so what the file says of it is dropped" +
                      suggest_name(join_path(within), std::vector<std::string_view>(names.begin(), names.end())));
             }
         }
-        for (const std::string& warning : apply_prefab(world_, host_.schemas(), holder, prefab, state).warnings) warn(warning);
+        for (const std::string& warning : apply_prefab(world_, host_.schemas(), holder, prefab, state).warnings)
+            warn(warning);
     }
 
     void warn(const std::string& message) { add_warning(in_file(file_.path(), {message}).message); }
 
     void add_warning(const std::string& warning) {
-        if (staged_.warnings.size() < max_warnings && std::ranges::count(staged_.warnings, warning) == 0) staged_.warnings.push_back(warning);
+        if (staged_.warnings.size() < max_warnings && std::ranges::count(staged_.warnings, warning) == 0)
+            staged_.warnings.push_back(warning);
     }
 
     World& host_;
@@ -171,10 +179,12 @@ Result<std::shared_ptr<const Staged>> prefab_contents(World& host, Handle<Prefab
     const std::shared_ptr<PrefabSource> source = asset->source;
     if (source->contents) return source->contents;
     if (source->being_read) return in_file(source->file, {"holds an instance of itself, which would never end"});
-    if (depth >= max_depth) return in_file(source->file, {"prefabs nest more than " + std::to_string(max_depth) + " deep"});
+    if (depth >= max_depth)
+        return in_file(source->file, {"prefabs nest more than " + std::to_string(max_depth) + " deep"});
 
     source->being_read = true;
-    Result<std::shared_ptr<const Staged>> contents = within_memory(source->file, [&] { return read_prefab(host, source->file, depth + 1); });
+    Result<std::shared_ptr<const Staged>> contents =
+        within_memory(source->file, [&] { return read_prefab(host, source->file, depth + 1); });
     source->being_read = false;
     if (contents) source->contents = *contents;
     return contents;

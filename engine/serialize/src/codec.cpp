@@ -102,8 +102,7 @@ struct Codec::Compiler {
     /// Whether each stored number means the same as before.
     bool same_enum(const Shape& shape, const ValueType& type) const {
         const Shape& integer = shape.kind == ValueKind::Enum ? *shape.element : shape;
-        if (integer.kind != type.element->kind || integer.size != type.size)
-            return false;
+        if (integer.kind != type.element->kind || integer.size != type.size) return false;
         if (shape.kind != ValueKind::Enum) return true;
         const Schema* const schema = schemas.find(type.key);
         return schema && schema->id == shape.type &&

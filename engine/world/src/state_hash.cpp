@@ -39,7 +39,9 @@ void detail::add_builtin_schemas(Schemas& schemas) {
     schemas.add<Shear>("orrery.Shear").field(1, "matrix", &Shear::matrix);
     schemas.add<WorldTransform>("orrery.WorldTransform", {.tier = Tier::Frequent}).field(1, "rows", &Affine::rows);
     schemas.add<Bounds>("orrery.Bounds").field(1, "min", &Box::min).field(2, "max", &Box::max);
-    schemas.add<WorldBounds>("orrery.WorldBounds", {.tier = Tier::Frequent}).field(1, "min", &Box::min).field(2, "max", &Box::max);
+    schemas.add<WorldBounds>("orrery.WorldBounds", {.tier = Tier::Frequent})
+        .field(1, "min", &Box::min)
+        .field(2, "max", &Box::max);
 }
 
 std::uint64_t World::state_hash() const {

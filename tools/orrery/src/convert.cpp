@@ -17,7 +17,8 @@ struct Request {
 void identify_by_names(World& world, Entity root) {
     const auto give = [&](Entity entity, std::uint64_t scope, std::uint64_t repeat) {
         const auto* const name = world.get<Name>(entity);
-        if (!world.identify(entity, PersistentId::derive(scope + repeat, hash_name(name ? name->text : "")))) world.identify(entity);
+        if (!world.identify(entity, PersistentId::derive(scope + repeat, hash_name(name ? name->text : ""))))
+            world.identify(entity);
     };
     give(root, 0, 0);
     for (std::vector open{root}; !open.empty();) {
@@ -55,14 +56,16 @@ Result<> convert(const Request& request) {
 int convert(int argc, const char* const* argv) {
     Request request;
     CommandLine flags;
-    flags.describe("Writes a model, a scene or a save as a scene file. A model's meshes and clips stay in its own file.");
+    flags.describe(
+        "Writes a model, a scene or a save as a scene file. A model's meshes and clips stay in its own file.");
     flags.option("IN", "", "A .gltf, .glb, .scene.json or .scene.bin file", request.from);
-    flags.option("OUT", "", "A .scene.json file for text, or a .scene.bin file", [&](const std::string& text) -> Result<> {
-        std::string lower = request.to = text;
-        std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
-        const bool known = lower.ends_with(".json") || lower.ends_with(".bin");
-        return known ? Result<>{} : Error{"a name that ends in .scene.json or .scene.bin"};
-    });
+    flags.option(
+        "OUT", "", "A .scene.json file for text, or a .scene.bin file", [&](const std::string& text) -> Result<> {
+            std::string lower = request.to = text;
+            std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+            const bool known = lower.ends_with(".json") || lower.ends_with(".bin");
+            return known ? Result<>{} : Error{"a name that ends in .scene.json or .scene.bin"};
+        });
     flags.flag("--compress", request.compress, "Compress the binary form with zstd");
     if (const std::optional<int> status = flags.parse(argc, argv)) return *status;
 

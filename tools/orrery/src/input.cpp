@@ -12,14 +12,16 @@ bool is_model(const std::filesystem::path& path) {
     if (extension == ".gltf" || extension == ".glb") return true;
     std::string magic(4, ' ');
     std::error_code ignored;
-    return is_regular_file(path, ignored) && std::ifstream(path, std::ios::binary).read(magic.data(), 4) && magic == "glTF";
+    return is_regular_file(path, ignored) && std::ifstream(path, std::ios::binary).read(magic.data(), 4) &&
+           magic == "glTF";
 }
 
 Handle<Clip> find_clip(const Assets& assets, const Model& model, const std::string& clip) {
     for (std::size_t index = 0; index < model.clips.size(); ++index) {
         if (clip == std::to_string(index)) return model.clips[index];
     }
-    const auto named = std::ranges::find(model.clips, clip, [&](Handle<Clip> handle) { return assets.get(handle)->name; });
+    const auto named =
+        std::ranges::find(model.clips, clip, [&](Handle<Clip> handle) { return assets.get(handle)->name; });
     return named == model.clips.end() ? Handle<Clip>{} : *named;
 }
 
@@ -43,7 +45,8 @@ Result<Input> open_input(World& world, const std::string& file) {
     return Input{file, *model};
 }
 
-Result<std::vector<Entity>> spawn_input(World& world, const Input& input, std::optional<Transform> placement, bool warn) {
+Result<std::vector<Entity>> spawn_input(World& world, const Input& input, std::optional<Transform> placement,
+                                        bool warn) {
     if (!input.scene) {
         const Result<Entity> instance = spawn_model(world, input.model, placement.value_or(Transform{}));
         if (!instance) return instance.error();
@@ -75,7 +78,8 @@ Result<> animate_models(World& world, const Input& input, std::span<const Entity
         if (Result<> animated = animate(world, entity, make(chosen)); !animated) return animated;
     }
     if (found || clip.empty()) return {};
-    return Error{input.file + ": there is no clip " + clip + "; it has " + (most_clips == 0 ? "none" : "0 to " + std::to_string(most_clips - 1))};
+    return Error{input.file + ": there is no clip " + clip + "; it has " +
+                 (most_clips == 0 ? "none" : "0 to " + std::to_string(most_clips - 1))};
 }
 
 void print_warnings(std::span<const std::string> warnings) {

@@ -18,7 +18,8 @@ void set_root_beside(Assets& assets, const std::string& file);
 Result<Input> open_input(World& world, const std::string& file);
 
 /// Spawns the contents, under one entity at `placement` if it is a model or a placement is given. Returns the roots.
-Result<std::vector<Entity>> spawn_input(World& world, const Input& input, std::optional<Transform> placement, bool warn);
+Result<std::vector<Entity>> spawn_input(World& world, const Input& input, std::optional<Transform> placement,
+                                        bool warn);
 
 /// Gives each model under `roots` the animator that `make(clip)` returns, if it has that clip. Fails if none has.
 /// An empty `clip` stands for the first, and leaves alone what has an animator or no clips.

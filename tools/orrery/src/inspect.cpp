@@ -53,7 +53,8 @@ const Model* model_of(const World& world, Entity instance) {
 std::optional<std::uint32_t> node_of(const World& world, Entity entity) {
     const auto* const part = world.get<ModelPart>(entity);
     const Model* const model = part ? model_of(world, part->instance) : nullptr;
-    return model && part->node < model->nodes.size() ? std::optional(model->nodes[part->node].source_index) : std::nullopt;
+    return model && part->node < model->nodes.size() ? std::optional(model->nodes[part->node].source_index)
+                                                     : std::nullopt;
 }
 
 void print_json(const World& world, const std::vector<Listed>& listed) {
@@ -62,9 +63,9 @@ void print_json(const World& world, const std::vector<Listed>& listed) {
         const std::optional<std::uint32_t> node = node_of(world, item.entity);
         const auto* const placed = world.get<WorldTransform>(item.entity);
         std::string line =
-            std::format(R"({}{{"name": {}, "parent": {}, "node": {}, "world": [)", &item != listed.data() ? ",\n" : "\n",
-                        quoted_name(world, item.entity), item.parent ? std::to_string(*item.parent) : "null",
-                        node ? std::to_string(*node) : "null");
+            std::format(R"({}{{"name": {}, "parent": {}, "node": {}, "world": [)",
+                        &item != listed.data() ? ",\n" : "\n", quoted_name(world, item.entity),
+                        item.parent ? std::to_string(*item.parent) : "null", node ? std::to_string(*node) : "null");
         const glm::mat4 matrix = placed ? placed->matrix() : glm::mat4(1);
         for (int index = 0; index < 16; ++index) {
             // Finite nodes can multiply up to an overflow, for which JSON has no number.
@@ -88,7 +89,8 @@ std::string describe(const World& world, Entity entity) {
         line += "without a transform";
     }
     if (const auto* const mesh = world.get<MeshInstance>(entity)) line += mesh->skin ? ", skinned mesh" : ", mesh";
-    if (const auto* const instance = world.get<PrefabInstance>(entity)) line += ", prefab " + std::string(world.resource<Assets>().name(instance->prefab));
+    if (const auto* const instance = world.get<PrefabInstance>(entity))
+        line += ", prefab " + std::string(world.resource<Assets>().name(instance->prefab));
     return world.active(entity) ? line : line + ", inactive";
 }
 
@@ -119,10 +121,13 @@ Result<> inspect(const Request& request) {
     const Result<std::vector<Entity>> roots = spawn_input(world, *input, std::nullopt, true);
     if (!roots) return roots.error();
     if (!request.clip.empty()) {
-        const auto hold = [&](Handle<Clip> clip) { return Animator{.clip = clip, .time = request.time.value_or(0), .speed = 0, .loop = false}; };
+        const auto hold = [&](Handle<Clip> clip) {
+            return Animator{.clip = clip, .time = request.time.value_or(0), .speed = 0, .loop = false};
+        };
         if (Result<> animated = animate_models(world, *input, *roots, request.clip, hold); !animated) return animated;
         // The pose is what one real tick makes of it.
-        if (const Result<RunReport> ran = app.run({.headless = true, .ticks = 1}); !ran) return Error{request.file + ": " + ran.error().message};
+        if (const Result<RunReport> ran = app.run({.headless = true, .ticks = 1}); !ran)
+            return Error{request.file + ": " + ran.error().message};
     }
     world.propagate();
     (request.json ? print_json : print_tree)(world, list_subtrees(world, *roots));
@@ -134,7 +139,8 @@ Result<> inspect(const Request& request) {
 int inspect(int argc, const char* const* argv) {
     Request request;
     CommandLine flags;
-    flags.describe("Prints the hierarchy of a model or a scene with world positions: at rest, or at a moment of a clip.");
+    flags.describe(
+        "Prints the hierarchy of a model or a scene with world positions: at rest, or at a moment of a clip.");
     flags.option("FILE", "", "A .gltf, .glb, .scene.json or .scene.bin file", request.file);
     flags.option("--clip", "K", "The clip to pose by, by number or name (default with --time: the first)",
                  request.clip);

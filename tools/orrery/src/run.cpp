@@ -30,10 +30,12 @@ Result<> spawn_copies(World& world, const Request& request, const Input& input, 
     for (std::uint32_t copy = 0; copy < request.copies; ++copy) {
         const std::uint32_t row = copy / columns;
         const Transform place = Transform::at(glm::vec3(copy % columns, 0, row) * spacing);
-        const Result<std::vector<Entity>> roots = spawn_input(world, input, request.copies > 1 ? std::optional(place) : std::nullopt, copy == 0);
+        const Result<std::vector<Entity>> roots =
+            spawn_input(world, input, request.copies > 1 ? std::optional(place) : std::nullopt, copy == 0);
         if (!roots) return roots.error();
         if (copy == 0) {
-            if (const std::uint64_t total = world.entity_count() * request.copies; total > max_entities && request.copies > 1) {
+            if (const std::uint64_t total = world.entity_count() * request.copies;
+                total > max_entities && request.copies > 1) {
                 return Error{request.file + ": " + std::to_string(request.copies) + " copies would be " +
                              std::to_string(total) + " entities, and the limit is " + std::to_string(max_entities)};
             }
@@ -50,7 +52,8 @@ Result<> spawn_copies(World& world, const Request& request, const Input& input, 
 
 /// Reads the file, unless `--load` stands in for it. A save goes on where it stopped, unless there is more to do to it.
 Result<> prepare(App& app, const Request& request, const RunOptions& options, Input& input) {
-    if (!options.load.empty()) return set_root_beside(app.assets(), request.file.empty() ? options.load : request.file), Result<>{};
+    if (!options.load.empty())
+        return set_root_beside(app.assets(), request.file.empty() ? options.load : request.file), Result<>{};
     Result<Input> opened = open_input(app.world(), request.file);
     if (!opened) return opened.error();
     input = *std::move(opened);
@@ -64,12 +67,15 @@ Result<> prepare(App& app, const Request& request, const RunOptions& options, In
 } // namespace
 
 int run(int argc, const char* const* argv) {
-    const bool loads = std::any_of(argv, argv + argc, [](std::string_view argument) { return argument == "--load" || argument.starts_with("--load="); });
+    const bool loads = std::any_of(argv, argv + argc, [](std::string_view argument) {
+        return argument == "--load" || argument.starts_with("--load=");
+    });
     Request request;
     Input input;
     App app;
     app.flags().describe("Animates copies of a model or a scene by fixed ticks, and reports the time of each system.");
-    app.flags().option(loads ? "[FILE]" : "FILE", "", "A .gltf, .glb, .scene.json or .scene.bin file; not needed with --load", request.file);
+    app.flags().option(loads ? "[FILE]" : "FILE", "",
+                       "A .gltf, .glb, .scene.json or .scene.bin file; not needed with --load", request.file);
     app.flags().number("--copies", "How many to place on a grid (default: 1)", request.copies, 1, max_entities);
     app.flags().option("--clip", "K", "The clip to loop, by number or name (default: the first)", request.clip);
     app.before_run([&](const RunOptions& options) {

@@ -165,7 +165,8 @@ constexpr ValueType describe() {
         return {ValueKind::Float, sizeof(T), type_key<T>};
     } else if constexpr (std::is_enum_v<T>) {
         using Integer = std::underlying_type_t<T>;
-        return {ValueKind::Enum, sizeof(T), type_key<T>, &value_type<std::conditional_t<std::is_same_v<Integer, bool>, std::uint8_t, Integer>>};
+        return {ValueKind::Enum, sizeof(T), type_key<T>,
+                &value_type<std::conditional_t<std::is_same_v<Integer, bool>, std::uint8_t, Integer>>};
     } else if constexpr (std::is_same_v<T, std::string>) {
         return {ValueKind::String, sizeof(T), type_key<T>};
     } else {

@@ -48,7 +48,8 @@ struct PrefabPart {
 
 /// Reads a prefab and those that it nests, unless the world's `Assets` have them. The path is absolute or relative to
 /// their root. Adds to `warnings`, if given.
-Result<Handle<Prefab>> load_prefab(World& world, const std::filesystem::path& path, std::vector<std::string>* warnings = nullptr);
+Result<Handle<Prefab>> load_prefab(World& world, const std::filesystem::path& path,
+                                   std::vector<std::string>* warnings = nullptr);
 
 /// Spawns an entity at `placement` and the prefab's entities under it. Each has a persistent id that follows from the
 /// instance's and its own, so references to a part last through saves and edits.

@@ -33,10 +33,12 @@ struct SceneOptions {
 
 /// Writes a scene's entities, with instances of prefabs as their overrides. The form follows the name, and the write is
 /// atomic, as in `SceneFile::write`. Entities that lack a persistent id are given one, so the next file has the same.
-Result<Saved> save_scene(World& world, SceneId scene, const std::filesystem::path& path, const SceneOptions& options = {});
+Result<Saved> save_scene(World& world, SceneId scene, const std::filesystem::path& path,
+                         const SceneOptions& options = {});
 
 /// The same for one entity and its descendants, which is how a prefab is made.
-Result<Saved> save_subtree(World& world, Entity root, const std::filesystem::path& path, const SceneOptions& options = {});
+Result<Saved> save_subtree(World& world, Entity root, const std::filesystem::path& path,
+                           const SceneOptions& options = {});
 
 /// Copies an entity and its descendants, as the last child of the same parent or a root of the same scene. References
 /// within the subtree lead to the copies, and the others stay. Fails, and changes nothing, if a component has no
