@@ -9,7 +9,8 @@ foreach(sample hello crowd)
     orrery_reflect(${sample} HEADERS ${sample}/components.h)
     if(ORRERY_BUILD_TESTS)
         add_test(NAME samples.${sample}.HasOneHashOnAnyWorkersAndFrameRate
-            COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${sample}> -P ${CMAKE_CURRENT_SOURCE_DIR}/check_sample.cmake)
+            COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${sample}> -DSAVE=${CMAKE_CURRENT_BINARY_DIR}/${sample}.scene.bin
+                -P ${CMAKE_CURRENT_SOURCE_DIR}/check_sample.cmake)
     endif()
 endforeach()
 

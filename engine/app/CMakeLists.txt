@@ -3,5 +3,10 @@ orrery_module(app
     PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
     TESTS orrery_allocation_counter nlohmann_json::nlohmann_json)
 
+if(TARGET app_tests)
+    set_source_files_properties(tests/format_test.cpp PROPERTIES
+        COMPILE_DEFINITIONS ORRERY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/tests/fixtures")
+endif()
+
 # What a game links.
 add_library(orrery::orrery ALIAS orrery_app)

@@ -36,8 +36,17 @@ struct Level {
     explicit Level(const testing::TemporaryFolder& files, bool knows_health = true) : folder(files) {
         schedule.add_plugin(scene_plugin());
         world.resource<Assets>().set_root(folder.path());
-        if (knows_health) world.schemas().add<Health>("Health").field(1, "points", &Health::points).field(2, "armour", &Health::armour, {.min = 0});
-        world.schemas().add<Links>("Links").field(1, "one", &Links::one).field(2, "many", &Links::many).field(3, "soft", &Links::soft).field(4, "softs", &Links::softs);
+        if (knows_health)
+            world.schemas()
+                .add<Health>("Health")
+                .field(1, "points", &Health::points)
+                .field(2, "armour", &Health::armour, {.min = 0});
+        world.schemas()
+            .add<Links>("Links")
+            .field(1, "one", &Links::one)
+            .field(2, "many", &Links::many)
+            .field(3, "soft", &Links::soft)
+            .field(4, "softs", &Links::softs);
         world.schemas().add<Glowing>("Glowing");
     }
 
@@ -68,7 +77,9 @@ struct Level {
         return slash == std::string_view::npos ? named : prefab_part(world, named, path.substr(slash + 1));
     }
 
-    std::vector<Entity> children(Entity parent) const { return {world.children(parent).begin(), world.children(parent).end()}; }
+    std::vector<Entity> children(Entity parent) const {
+        return {world.children(parent).begin(), world.children(parent).end()};
+    }
 
     const testing::TemporaryFolder& folder;
     World world;

@@ -9,7 +9,8 @@ using namespace fixtures;
 using Kind = PrefabOverride::Kind;
 
 std::string instance(const std::string& id, const std::string& file) {
-    return R"({"id": ")" + id + R"(", "components": {"orrery.PrefabInstance": {"prefab": ")" + file + R"(.scene.json"}}})";
+    return R"({"id": ")" + id + R"(", "components": {"orrery.PrefabInstance": {"prefab": ")" + file +
+           R"(.scene.json"}}})";
 }
 
 class Prefabs : public ::testing::Test {
@@ -22,12 +23,15 @@ public:
         write("street", instance("a", "house") + ',' + instance("b", "house"));
     }
 
-    void write(const std::string& name, const std::string& entities) const { folder.write(name + ".scene.json", R"({"entities": [)" + entities + "]}"); }
+    void write(const std::string& name, const std::string& entities) const {
+        folder.write(name + ".scene.json", R"({"entities": [)" + entities + "]}");
+    }
 
     void write_door(int points, int armour, const std::string& more = "") const {
         write("door", R"({"id": "panel", "components": {"Glowing": {}, "Links": {"one": "handle", "soft": "handle"}}},
-            {"id": "handle", "parent": "panel", "components": {"Health": {"points": )" + std::to_string(points) +
-                          R"(, "armour": )" + std::to_string(armour) + R"(}}}, {"id": "sign", "parent": "panel"})" + more);
+            {"id": "handle", "parent": "panel", "components": {"Health": {"points": )" +
+                          std::to_string(points) + R"(, "armour": )" + std::to_string(armour) +
+                          R"(}}}, {"id": "sign", "parent": "panel"})" + more);
     }
 
     static std::pair<int, int> health(const Level& of, std::string_view path) {
@@ -114,9 +118,12 @@ TEST_F(Prefabs, EveryKindOfOverrideIsListedSavedAndReverted) {
     world.set_active(level["h/back"], false);
     ASSERT_TRUE(world.identify(world.spawn_child(level["h/back/panel"]), PersistentId("sticker")));
     const std::vector<PrefabOverride> expected{
-        {Kind::RemovedPart, "front/panel"},   {Kind::Activity, "back"},
-        {Kind::RemovedComponent, "back/panel", "Glowing"}, {Kind::Field, "back/handle", "Health", "armour"},
-        {Kind::Parent, "back/sign"},          {Kind::AddedComponent, "bell", "Glowing"},
+        {Kind::RemovedPart, "front/panel"},
+        {Kind::Activity, "back"},
+        {Kind::RemovedComponent, "back/panel", "Glowing"},
+        {Kind::Field, "back/handle", "Health", "armour"},
+        {Kind::Parent, "back/sign"},
+        {Kind::AddedComponent, "bell", "Glowing"},
     };
     EXPECT_EQ(*prefab_overrides(world, level["h"]), expected);
 
@@ -142,13 +149,18 @@ TEST_F(Prefabs, EveryKindOfOverrideIsListedSavedAndReverted) {
 /// What each entity is, by id, whatever its handle and its place among its siblings.
 std::map<std::string, std::string> describe_all(Level& level) {
     const World& world = level.world;
-    const auto name = [&](Entity entity) { return world.alive(entity) ? to_string(*world.get<PersistentId>(entity)) : "-"; };
+    const auto name = [&](Entity entity) {
+        return world.alive(entity) ? to_string(*world.get<PersistentId>(entity)) : "-";
+    };
     std::map<std::string, std::string> all;
     for (const auto [entity, id] : world.registry().view<PersistentId>().each()) {
         std::string& text = all[to_string(id)] = name(world.parent(entity)) + (world.active(entity) ? " on" : " off");
-        if (const auto* const health = world.get<Health>(entity)) text += " health " + std::to_string(health->points) + ' ' + std::to_string(health->armour);
-        if (const auto* const links = world.get<Links>(entity)) text += " links " + name(links->one) + ' ' + name(world.resolve(links->soft));
-        if (const auto* const placed = world.get<Transform>(entity); placed && placed->position.x != 0) text += " at " + std::to_string(placed->position.x);
+        if (const auto* const health = world.get<Health>(entity))
+            text += " health " + std::to_string(health->points) + ' ' + std::to_string(health->armour);
+        if (const auto* const links = world.get<Links>(entity))
+            text += " links " + name(links->one) + ' ' + name(world.resolve(links->soft));
+        if (const auto* const placed = world.get<Transform>(entity); placed && placed->position.x != 0)
+            text += " at " + std::to_string(placed->position.x);
         text += world.has<Glowing>(entity) ? " glowing" : "";
     }
     return all;
@@ -163,7 +175,8 @@ TEST_F(Prefabs, WhateverIsDoneToInstancesComesBackFromTheFile) {
         World& it = edited.world;
         const auto pick = [&] {
             const auto ids = it.registry().view<PersistentId>();
-            return ids.empty() ? Entity{} : *std::next(ids.begin(), random.below(static_cast<std::uint32_t>(ids.size())));
+            return ids.empty() ? Entity{}
+                               : *std::next(ids.begin(), random.below(static_cast<std::uint32_t>(ids.size())));
         };
         for (int step = 0; step < 14; ++step) {
             const Entity entity = pick();
@@ -215,17 +228,23 @@ TEST_F(Prefabs, OverridesFollowAMigrationAndOutlastAProgramThatLacksTheirType) {
         int armour = 0;
     };
     Level later(folder, false);
-    later.world.schemas().add<Life>("Health", {.version = 2}).field(3, "share", &Life::share).field(2, "armour", &Life::armour);
+    later.world.schemas()
+        .add<Life>("Health", {.version = 2})
+        .field(3, "share", &Life::share)
+        .field(2, "armour", &Life::armour);
     later.world.schemas().add_migration<Life>(1, [](Record& fields) { fields[3] = fields.at(1).number() / 100; });
     later.open("room.scene.json");
-    EXPECT_EQ(*prefab_overrides(later.world, later["d"]), (std::vector<PrefabOverride>{{Kind::Field, "handle", "Health", "share"}}));
+    EXPECT_EQ(*prefab_overrides(later.world, later["d"]),
+              (std::vector<PrefabOverride>{{Kind::Field, "handle", "Health", "share"}}));
     EXPECT_FLOAT_EQ(later.world.get<Life>(later["d/handle"])->share, 0.07F);
     EXPECT_EQ(later.world.get<Life>(later["d/handle"])->armour, 1);
 }
 
 TEST_F(Prefabs, APartThatTheBaseHasLostIsReportedAndWhatHungOnItStays) {
-    write("room", instance("d", "door") + R"(, {"id": "d/handel", "active": false}, {"id": "key", "parent": "d/handel"})");
-    EXPECT_THAT(level.open("room.scene.json"), ElementsAre(AllOf(HasSubstr("d/handel"), HasSubstr("did you mean \"handle\""))));
+    write("room",
+          instance("d", "door") + R"(, {"id": "d/handel", "active": false}, {"id": "key", "parent": "d/handel"})");
+    EXPECT_THAT(level.open("room.scene.json"),
+                ElementsAre(AllOf(HasSubstr("d/handel"), HasSubstr("did you mean \"handle\""))));
     EXPECT_TRUE(world.parent(level["key"]) == level["d"] && world.active(level["key"]));
     write("room", instance("door1", "door") + R"(, {"id": "dor1/handle", "active": false})");
     EXPECT_THAT(level.refusal("room.scene.json"), HasSubstr("did you mean \"door1\""));
@@ -233,10 +252,12 @@ TEST_F(Prefabs, APartThatTheBaseHasLostIsReportedAndWhatHungOnItStays) {
 
 TEST_F(Prefabs, CyclesAreRefusedAndAFailedReloadChangesNothing) {
     level.open("street.scene.json");
-    EXPECT_THAT(save_subtree(world, level["a"], folder.path() / "door.scene.json").error().message, HasSubstr("instance of itself"));
+    EXPECT_THAT(save_subtree(world, level["a"], folder.path() / "door.scene.json").error().message,
+                HasSubstr("instance of itself"));
     write("door", instance("loop", "house"));
     const std::uint64_t before = state_hash(world);
-    EXPECT_THAT(reload_prefabs(world).error().message, AllOf(HasSubstr("door.scene.json"), HasSubstr("instance of itself")));
+    EXPECT_THAT(reload_prefabs(world).error().message,
+                AllOf(HasSubstr("door.scene.json"), HasSubstr("instance of itself")));
     EXPECT_EQ(state_hash(world), before);
     EXPECT_THAT(*prefab_overrides(world, level["a"]), IsEmpty());
     Level other(folder);
@@ -247,13 +268,15 @@ TEST_F(Prefabs, CyclesAreRefusedAndAFailedReloadChangesNothing) {
 
 TEST_F(Prefabs, NestingAndExpansionHaveLimits) {
     write("deep33", "{}");
-    for (int depth = 0; depth < 33; ++depth) write("deep" + std::to_string(depth), instance("x", "deep" + std::to_string(depth + 1)));
+    for (int depth = 0; depth < 33; ++depth)
+        write("deep" + std::to_string(depth), instance("x", "deep" + std::to_string(depth + 1)));
     EXPECT_THAT(level.refusal("deep0.scene.json"), HasSubstr("nest more than 32 deep"));
     level.open("deep1.scene.json");
 
     std::string many = "{}";
     std::string instances = instance("x", "many");
-    for (int count = 0; count < 4000; ++count) many += ",{}", instances += ',' + instance(std::to_string(count), "many");
+    for (int count = 0; count < 4000; ++count)
+        many += ",{}", instances += ',' + instance(std::to_string(count), "many");
     write("many", many);
     write("square", instances);
     EXPECT_THAT(level.refusal("square.scene.json"), HasSubstr("more than 16000000 entities"));

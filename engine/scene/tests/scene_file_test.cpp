@@ -50,7 +50,8 @@ TEST_F(SceneFiles, ADuplicateRemapsItsInnerReferencesAndKeepsItsOuterOnes) {
     const Entity inner = world.spawn_child(root, Health{5}, Bounds{{{}, glm::vec3(1)}});
     world.set_active(world.spawn_child(root), false);
     world.add(root, Links{inner, {outside, root}, {world.identify(inner)}, {{world.identify(outside)}}});
-    world.schemas().on_load<Links>([&](World& loaded, Entity entity) { EXPECT_EQ(loaded.parent(loaded.get<Links>(entity)->one), entity); });
+    world.schemas().on_load<Links>(
+        [&](World& loaded, Entity entity) { EXPECT_EQ(loaded.parent(loaded.get<Links>(entity)->one), entity); });
 
     const Entity copy = *clone(world, root);
     const std::vector<Entity> children = level.children(copy);
@@ -60,7 +61,8 @@ TEST_F(SceneFiles, ADuplicateRemapsItsInnerReferencesAndKeepsItsOuterOnes) {
     EXPECT_TRUE(links.one == children[0] && links.many == (std::vector{outside, copy}));
     EXPECT_TRUE(world.resolve(links.soft) == children[0] && world.resolve(links.softs[0]) == outside);
     EXPECT_TRUE(world.resolve(world.get<Links>(root)->soft) == inner);
-    EXPECT_TRUE(world.get<Name>(copy)->text == "root" && world.get<Bare>(copy)->value == 7 && !world.active(children[1]));
+    EXPECT_TRUE(world.get<Name>(copy)->text == "root" && world.get<Bare>(copy)->value == 7 &&
+                !world.active(children[1]));
     world.propagate();
     EXPECT_EQ(world.get<WorldBounds>(children[0])->max.x, 13);
 }
@@ -107,19 +109,23 @@ TEST_F(SceneFiles, AFailedSwitchLeavesTheWorldAsItWas) {
     world.spawn(Health{});
     const std::pair<const char*, const char*> cases[] = {
         {R"({"entities": [{}, {"id": "x", "components": {"Health": {"points": "many"}}}]})", "Health.points"},
-        {R"({"entities": [{}, {"id": "x", "components": {"orrery.MeshInstance": {"mesh": "gone.glb#mesh/0"}}}]})", "gone.glb"},
-        {R"({"entities": [{"id": "x", "components": {"orrery.PrefabInstance": {"prefab": "gone.scene.json"}}}]})", "gone.scene.json"},
+        {R"({"entities": [{}, {"id": "x", "components": {"orrery.MeshInstance": {"mesh": "gone.glb#mesh/0"}}}]})",
+         "gone.glb"},
+        {R"({"entities": [{"id": "x", "components": {"orrery.PrefabInstance": {"prefab": "gone.scene.json"}}}]})",
+         "gone.scene.json"},
     };
     for (const auto& [text, cause] : cases) {
         folder.write("bad.scene.json", text);
-        EXPECT_THAT(level.refusal("bad.scene.json"), AllOf(HasSubstr("bad.scene.json"), HasSubstr("\"x\""), HasSubstr(cause)));
+        EXPECT_THAT(level.refusal("bad.scene.json"),
+                    AllOf(HasSubstr("bad.scene.json"), HasSubstr("\"x\""), HasSubstr(cause)));
     }
 }
 
 TEST_F(SceneFiles, AFileChangesOnlyWhereTheSceneHas) {
     for (int count = 0; count < 6; ++count) world.spawn_child(world.spawn(Health{count}), Name{"child"});
     world.set_resource(Health{7});
-    ASSERT_TRUE(succeeds(save_scene(world, world.current_scene(), folder.path() / "a.scene.json", {{type_key<Health>}})));
+    ASSERT_TRUE(
+        succeeds(save_scene(world, world.current_scene(), folder.path() / "a.scene.json", {{type_key<Health>}})));
     const std::string first = folder.read("a.scene.json");
 
     Level other(folder);
@@ -156,12 +162,14 @@ TEST_F(SceneFiles, UnknownDataIsRemappedAndClonedLikeTheRest) {
     EXPECT_THAT(level.open("a.scene.json"), ::testing::Contains(HasSubstr("did you mean \"armour\"")));
     const Entity copy = *clone(world, level["a"]);
     const std::string pal = to_string(world.identify(level.children(copy).at(0)));
-    EXPECT_THAT(level.save("b.scene.json"), AllOf(HasSubstr(R"("pal": "b")"), HasSubstr(R"("pal": ")" + pal), HasSubstr(R"("armor": [1)")));
+    EXPECT_THAT(level.save("b.scene.json"),
+                AllOf(HasSubstr(R"("pal": "b")"), HasSubstr(R"("pal": ")" + pal), HasSubstr(R"("armor": [1)")));
 }
 
 TEST_F(SceneFiles, AHandWrittenSceneThatAToolConvertedWithoutItsTypesStillLoads) {
     const World tool;
-    const Result<SceneFile> text = SceneFile::parse(R"({"entities": [{"id": "a", "components": {"Health": {"points": 3}}}]})", "a", tool.schemas());
+    const Result<SceneFile> text = SceneFile::parse(
+        R"({"entities": [{"id": "a", "components": {"Health": {"points": 3}}}]})", "a", tool.schemas());
     ASSERT_TRUE(succeeds(text->write(folder.path() / "a.scene.bin")));
     EXPECT_THAT(level.open("a.scene.bin"), IsEmpty());
     EXPECT_EQ(world.get<Health>(level["a"])->points, 3);

@@ -97,7 +97,8 @@ TEST_P(Migration, WhateverCouldLoseSomethingIsRefusedWithTypeFieldAndVersions) {
     add_one<int>(old, 3);
     add_one<int>(now, 2);
     old.spawn(One<int>{});
-    EXPECT_THAT(carry(old, now).error().message, HasSubstr("Thing has version 3 in the file, and this program knows only up to version 2"));
+    EXPECT_THAT(carry(old, now).error().message,
+                HasSubstr("Thing has version 3 in the file, and this program knows only up to version 2"));
 }
 
 TEST_P(Migration, FunctionsAreChainedFromTheVersionOfTheFileAndReachNestedStructs) {
@@ -122,7 +123,8 @@ TEST_P(Migration, FunctionsAreChainedFromTheVersionOfTheFileAndReachNestedStruct
     EXPECT_EQ(now.get<Label>(first)->value, "42 cm");
 
     old.edit<OldBag>(first)->value[1].value = -1;
-    EXPECT_THAT(carry(old, now).error().message, HasSubstr("Bag.things[1]: the migration of Thing from version 4 failed: it is negative"));
+    EXPECT_THAT(carry(old, now).error().message,
+                HasSubstr("Bag.things[1]: the migration of Thing from version 4 failed: it is negative"));
 }
 
 TEST_P(Migration, AFunctionThatLeavesAWrongValueIsRefused) {
@@ -132,14 +134,24 @@ TEST_P(Migration, AFunctionThatLeavesAWrongValueIsRefused) {
     old.spawn(One<int>{255});
     ASSERT_TRUE(succeeds(carry(old, now)));
     old.spawn(One<int>{256});
-    EXPECT_THAT(carry(old, now).error().message, AllOf(HasSubstr("entity 1v0, Thing.value: 256 does not fit in u8"), HasSubstr("version 1")));
+    EXPECT_THAT(carry(old, now).error().message,
+                AllOf(HasSubstr("entity 1v0, Thing.value: 256 does not fit in u8"), HasSubstr("version 1")));
 }
 
 TEST_P(Migration, EnumeratorsGoByNameThenByNumberAndARemovedOneIsRefused) {
     enum class Old : std::uint8_t { Idle, Walk, Run, Fly };
     enum class New : std::int32_t { Walk, Idle, Sprint };
-    old.schemas().add<Old>("Gait").enumerator("Idle", Old::Idle).enumerator("Walk", Old::Walk).enumerator("Run", Old::Run).enumerator("Fly", Old::Fly);
-    now.schemas().add<New>("Gait").enumerator("Walk", New::Walk).enumerator("Idle", New::Idle).enumerator("Sprint", New::Sprint);
+    old.schemas()
+        .add<Old>("Gait")
+        .enumerator("Idle", Old::Idle)
+        .enumerator("Walk", Old::Walk)
+        .enumerator("Run", Old::Run)
+        .enumerator("Fly", Old::Fly);
+    now.schemas()
+        .add<New>("Gait")
+        .enumerator("Walk", New::Walk)
+        .enumerator("Idle", New::Idle)
+        .enumerator("Sprint", New::Sprint);
     add_one<std::vector<Old>>(old);
     add_one<std::vector<New>>(now);
     old.spawn(One<std::vector<Old>>{{Old::Idle, Old::Run, Old{9}}}, Old::Walk);
@@ -182,7 +194,8 @@ TEST_P(Migration, UnknownComponentsFieldsAndResourcesSurviveAProgramThatLacksThe
     old.remove_resource<Secret>();
     ASSERT_TRUE(succeeds(carry(now, old)));
     const Bag& bag = *old.get<Bag>(first);
-    EXPECT_TRUE(bag.owner == first && bag.items.at(0).note == "a" && bag.items.at(1).note == "b" && bag.items[1].count == 20);
+    EXPECT_TRUE(bag.owner == first && bag.items.at(0).note == "a" && bag.items.at(1).note == "b" &&
+                bag.items[1].count == 20);
     EXPECT_EQ(old.get<Secret>(first)->item->note, "c");
     EXPECT_EQ(old.resource<Secret>().item->note, "d");
     EXPECT_EQ(old.get<Bag>(added)->items.at(0).note, "none");

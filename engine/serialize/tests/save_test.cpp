@@ -51,7 +51,10 @@ struct Game {
         schemas.add<Mood>("Mood").enumerator("Calm", Mood::Calm).enumerator("Angry", Mood::Angry);
         schemas.add<Tag>("Tag");
         schemas.add<Plain>("Plain").field(1, "value", &Plain::value);
-        schemas.add<Padded>("Padded").field(3, "flag", &Padded::flag).field(2, "value", &Padded::value).field(4, "soft", &Padded::soft);
+        schemas.add<Padded>("Padded")
+            .field(3, "flag", &Padded::flag)
+            .field(2, "value", &Padded::value)
+            .field(4, "soft", &Padded::soft);
         schemas.add<Rich>("Rich")
             .field(1, "text", &Rich::text)
             .field(2, "list", &Rich::list)
@@ -93,7 +96,16 @@ struct Game {
         case 1: world.spawn(testing::random_transform(random), Tag{}, Mood::Angry); break;
         case 2:
         case 3: world.spawn_child(node, testing::random_transform(random), Bounds{{{}, glm::vec3(1)}}, Plain{}); break;
-        case 4: world.add(any, Rich{"text \xFF", {{true, -0.0, {world.identify(plain)}}}, Entity{}, {{{node, any}, {}}}, {{}, {}}, Mood{3}, world.scene_of(node), mesh}); break;
+        case 4:
+            world.add(any, Rich{"text \xFF",
+                                {{true, -0.0, {world.identify(plain)}}},
+                                Entity{},
+                                {{{node, any}, {}}},
+                                {{}, {}},
+                                Mood{3},
+                                world.scene_of(node),
+                                mesh});
+            break;
         case 5: world.destroy(bounded, random.chance(0.5) ? Children::Destroy : Children::Detach); break;
         case 6: world.destroy(random.chance(0.5) ? plain : pick(world.query<With<PersistentId>>())); break;
         case 7: std::ignore = world.set_parent(bounded, node, Keep::World); break;
@@ -101,7 +113,10 @@ struct Game {
         case 9: random.chance(0.5) ? world.add(node, Padded{}) : world.remove<Padded>(plain); break;
         case 10: world.set_current_scene(random.chance(0.2) ? world.create_scene("more") : world.scene_of(node)); break;
         case 11: std::ignore = world.unload_scene(random.chance(0.1) ? world.scene_of(node) : SceneId{}); break;
-        case 12: random.chance(0.7) ? void(world.set_resource(Score{static_cast<int>(node.index())})) : world.remove_resource<Score>(); break;
+        case 12:
+            random.chance(0.7) ? void(world.set_resource(Score{static_cast<int>(node.index())}))
+                               : world.remove_resource<Score>();
+            break;
         default: world.identify(node);
         }
     }
@@ -144,7 +159,8 @@ TEST(Save, ASaveGoesThroughTheOtherFormAndBackUnchanged) {
     for (int step = 0; step < 300; ++step) game.change(random);
     ASSERT_TRUE(succeeds(save_world(game.world, folder.path() / "a.scene.bin", {{40, 7, 0.125}})));
     const World knows_nothing;
-    ASSERT_TRUE(succeeds(SceneFile::read(folder.path() / "a.scene.bin", knows_nothing.schemas())->write(folder.path() / "b.scene.JSON")));
+    ASSERT_TRUE(succeeds(SceneFile::read(folder.path() / "a.scene.bin", knows_nothing.schemas())
+                             ->write(folder.path() / "b.scene.JSON")));
     const Result<SceneFile> text = SceneFile::read(folder.path() / "b.scene.JSON", knows_nothing.schemas());
     ASSERT_TRUE(succeeds(text));
     EXPECT_TRUE(folder.read("b.scene.JSON").starts_with('{'));
@@ -185,7 +201,8 @@ TEST(Save, HooksRebuildTransientFieldsOnceTheWorldIsWhole) {
     ASSERT_TRUE(succeeds(game.load(bytes)));
     EXPECT_EQ(game.world.get<Rich>(rich)->cache, 0);
     game.world.schemas().on_load<Rich>([](World& world, Entity entity) {
-        world.edit<Rich>(entity)->cache = static_cast<int>(world.get<WorldTransform>(*world.get<Rich>(entity)->maybe)->position().x);
+        world.edit<Rich>(entity)->cache =
+            static_cast<int>(world.get<WorldTransform>(*world.get<Rich>(entity)->maybe)->position().x);
     });
     ASSERT_TRUE(succeeds(game.load(bytes)));
     EXPECT_EQ(game.world.get<Rich>(rich)->cache, 12);
@@ -207,7 +224,8 @@ TEST(Save, AFailedLoadLeavesTheWorldAsItWas) {
     Game game;
     for (int step = 0; step < 100; ++step) game.change(random);
     const std::string before = game.save();
-    EXPECT_THAT(game.load(bytes).error().message, AllOf(HasSubstr("game: entity 0v0, Rich.mesh"), HasSubstr("no asset named \"other mesh\"")));
+    EXPECT_THAT(game.load(bytes).error().message,
+                AllOf(HasSubstr("game: entity 0v0, Rich.mesh"), HasSubstr("no asset named \"other mesh\"")));
     EXPECT_FALSE(game.load(bytes.substr(0, bytes.size() - 1)));
     EXPECT_THAT(game.load(R"({"entities": []})").error().message, HasSubstr("is a scene, not a save"));
     EXPECT_TRUE(game.save() == before);

@@ -72,9 +72,15 @@ public:
 
 TEST_F(AccessorTest, WritesAndReadsEveryKindOfField) {
     const std::pair<const char*, Value> writes[] = {
-        {"level", 255},          {"alert", 0.1F},        {"armed", true},
-        {"mood", "Angry"},       {"title", "Sergeant"},  {"route[0].place", Value::list({1.0, 2.0, 3.0})},
-        {"route[0].place.y", 5.0}, {"target", guard},    {"home", SoftRef{PersistentId("barracks")}},
+        {"level", 255},
+        {"alert", 0.1F},
+        {"armed", true},
+        {"mood", "Angry"},
+        {"title", "Sergeant"},
+        {"route[0].place", Value::list({1.0, 2.0, 3.0})},
+        {"route[0].place.y", 5.0},
+        {"target", guard},
+        {"home", SoftRef{PersistentId("barracks")}},
         {"voice", Handle<Sound>(3, 1)},
     };
     for (const auto& [path, value] : writes) {
@@ -132,7 +138,8 @@ TEST_F(AccessorTest, AWriteMarksTheComponentAndTellsObserversWhileTheyLive) {
     world.propagate();
     std::vector<std::string> told;
     std::optional<WriteObserver> observer(std::in_place, world, [&](const FieldWrite& write) {
-        told.push_back(to_string(write.entity) + ' ' + write.accessor.path() + ' ' + write.before.describe() + ' ' + write.after.describe());
+        told.push_back(to_string(write.entity) + ' ' + write.accessor.path() + ' ' + write.before.describe() + ' ' +
+                       write.after.describe());
     });
     const Accessor x = *Accessor::find(world, "orrery.Transform", "position.x");
     ASSERT_TRUE(succeeds(x.set(guard, 10)));
@@ -146,7 +153,8 @@ TEST_F(AccessorTest, AWriteMarksTheComponentAndTellsObserversWhileTheyLive) {
     observer.reset();
     ASSERT_TRUE(succeeds(x.set(guard, 20)));
     EXPECT_THAT(told, ElementsAre("0v0 position.x 0 10", "null wait 1 3"));
-    EXPECT_THAT(Accessor::find(world, "orrery.WorldTransform", "rows[0].x")->set(guard, 2).error().message, HasSubstr("read-only"));
+    EXPECT_THAT(Accessor::find(world, "orrery.WorldTransform", "rows[0].x")->set(guard, 2).error().message,
+                HasSubstr("read-only"));
 }
 
 TEST(PersistentIds, AreTheirTextInSixtyFourBits) {

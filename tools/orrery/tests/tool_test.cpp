@@ -167,6 +167,76 @@ TEST_F(Tool, ImpossibleRequestsExitWithOneAndWrongUsageWithTwo) {
     EXPECT_EQ(run({"run", "--help"}).status, 0);
 }
 
+TEST_F(Tool, AModelGoesToTextToBinaryAndToTheSameTextWithItsHierarchy) {
+    folder.write("m.gltf", sliding_model().dump());
+    std::filesystem::create_directory(folder.path() / "elsewhere");
+    EXPECT_EQ(run({"convert", "m.gltf", "a.scene.json"}).status, 0);
+    EXPECT_EQ(run({"convert", "a.scene.json", "elsewhere/b.scene.bin", "--compress"}).status, 0);
+    EXPECT_EQ(run({"convert", "elsewhere/b.scene.bin", "c.scene.json"}).status, 0);
+    EXPECT_EQ(folder.read("a.scene.json"), folder.read("c.scene.json"));
+    for (const char* name : {"a.scene.json", "elsewhere/b.scene.bin"}) {
+        EXPECT_EQ(run_json({"inspect", name}), run_json({"inspect", "m.gltf"}));
+        EXPECT_EQ(run_json({"inspect", name, "--time", "0.25"}), run_json({"inspect", "m.gltf", "--time", "0.25"}));
+        EXPECT_EQ(run_json({"run", name, "--copies", "3", "--headless", "--ticks", "2"})["entities"], 12);
+    }
+}
+
+TEST_F(Tool, AModelThatGainsANodeKeepsTheIdsOfTheOthers) {
+    json model = sliding_model();
+    const auto id_of_child = [&] {
+        folder.write("m.gltf", model.dump());
+        EXPECT_EQ(run({"convert", "m.gltf", "a.scene.json"}).status, 0);
+        return json::parse(folder.read("a.scene.json"))["entities"].back().at("id");
+    };
+    const json before = id_of_child();
+    model["nodes"].push_back({{"name", "new"}});
+    model["nodes"][1]["children"] = {2, 0};
+    EXPECT_EQ(id_of_child(), before);
+}
+
+TEST_F(Tool, ASavedRunGoesOnToTheHashOfAnUnbrokenOneFromAnywhere) {
+    folder.write("models/m.gltf", sliding_model().dump());
+    std::filesystem::rename(folder.path() / "key frames.bin", folder.path() / "models/key frames.bin");
+    const auto hash = [&](std::vector<std::string> arguments) {
+        arguments.insert(arguments.begin(), {"run", "--headless"});
+        return run_json(std::move(arguments))["state_hash"];
+    };
+    const json whole = hash({"models/m.gltf", "--copies=9", "--seed=3", "--ticks=100"});
+    for (const char* save : {"s.scene.bin", "s.scene.json"}) {
+        EXPECT_NE(hash({"models/m.gltf", "--copies=9", "--seed=3", "--ticks=40", "--save", save}), whole);
+        EXPECT_EQ(hash({"models/m.gltf", "--copies=9", "--ticks=60", "--load", save}), whole);
+        EXPECT_EQ(hash({"--ticks=60", "--load", save}), whole);
+        EXPECT_EQ(hash({save, "--ticks=60"}), whole);
+    }
+    std::filesystem::rename(folder.path() / "models", folder.path() / "moved");
+    EXPECT_EQ(hash({"moved/m.gltf", "--ticks=60", "--load", "s.scene.bin"}), whole);
+}
+
+TEST_F(Tool, BadScenesExitWithOneAndLeaveTheOutputAlone) {
+    folder.write("m.gltf", sliding_model().dump());
+    ASSERT_EQ(run({"convert", "m.gltf", "good.scene.bin"}).status, 0);
+    const std::string good = folder.read("good.scene.bin");
+    std::string flipped = good;
+    flipped[good.size() / 2] ^= 4;
+    const std::pair<std::string, const char*> cases[] = {
+        {"", "empty"},
+        {good.substr(0, good.size() / 2), "cut"},
+        {flipped, "damaged"},
+        {"{\n\"entities\": [\n{\"id\": }]}", "bad.scene.bin:3"},
+    };
+    for (const auto& [bytes, cause] : cases) {
+        folder.write("bad.scene.bin", bytes);
+        for (const Outcome& outcome :
+             {run({"convert", "bad.scene.bin", "good.scene.bin"}), run({"inspect", "bad.scene.bin"}),
+              run({"run", "--load", "bad.scene.bin", "--ticks=1"})}) {
+            EXPECT_EQ(outcome.status, 1) << cause;
+            EXPECT_THAT(outcome.err, AllOf(HasSubstr("bad.scene.bin"), HasSubstr(cause)));
+        }
+    }
+    EXPECT_EQ(run({"convert", "good.scene.bin", "m.gltf"}).status, 2);
+    EXPECT_TRUE(folder.read("good.scene.bin") == good);
+}
+
 TEST_F(Tool, ACrowdOfFoxesHasOneHashOnAnyWorkersAndFrameRate) {
     const auto models = testing::sample_models();
     if (!models) GTEST_SKIP() << "the sample models are not here";
