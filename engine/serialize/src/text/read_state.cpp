@@ -54,7 +54,7 @@ void read_scenes(Json state, Continuation& world, Report& report) {
         if (const std::optional<Json> used = scene.find("used")) slot.used = used->boolean();
         if (const std::optional<Json> generation = scene.find("generation")) {
             slot.generation = read_u32(*generation);
-            if (slot.used && !SceneId(0, slot.generation)) generation->fail("no scene can have this generation");
+            if (!SceneId(0, slot.generation)) generation->fail("no scene can have this generation");
         }
         return slot;
     });

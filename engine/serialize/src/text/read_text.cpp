@@ -192,10 +192,17 @@ private:
     }
 
     void fit_continuation(Continuation& world, const std::vector<std::uint32_t>& all) const {
-        std::vector<std::uint32_t> scenes = gather(all, [&](const Entry& entry) {
-            const std::optional<Json> scene = entry.json->find("scene");
-            return scene ? read_scene_slot(*scene, world) : world.current_scene;
-        });
+        std::vector<std::uint32_t> by_entry(all.size(), world.current_scene);
+        for (const std::uint32_t number : entities_.listing()) {
+            const Entry& entry = entities_[number];
+            if (entry.parent != no_parent) {
+                by_entry[number] = by_entry[entry.parent];
+            } else if (const std::optional<Json> scene = entry.json->find("scene")) {
+                by_entry[number] = read_scene_slot(*scene, world);
+            }
+        }
+        std::vector<std::uint32_t> scenes = all;
+        for (std::uint32_t& number : scenes) number = by_entry[number];
         if (std::ranges::count(scenes, world.current_scene) != std::ssize(scenes)) world.scene_of = std::move(scenes);
 
         std::vector<bool> taken(world.slots);

@@ -118,7 +118,7 @@ void ValueWriter::write(JsonWriter& json, Input& in, const Shape& shape) {
     }
     case ValueKind::Struct: {
         const StoredType& type = types_.at(shape.type);
-        if (type.fields.empty()) take_flag(in);
+        if (type.fields.empty() && take_bits(in, 1) != 0) damaged("an empty struct is not 0");
         return write_row(json, in, type);
     }
     }

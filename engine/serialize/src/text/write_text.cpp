@@ -57,7 +57,7 @@ private:
         Entity handle; ///< The one that is written, if any.
         PersistentId id;
         const StoredPart* part = nullptr;
-        std::optional<std::uint32_t> scene; ///< Unless it is the current one.
+        std::optional<std::uint32_t> scene; ///< Of a root, unless it is the current one.
         bool switched_off = false;
         bool referred_to = false;
         std::vector<Row> components;
@@ -87,7 +87,7 @@ private:
             if (!data_.state) continue;
             const Continuation& world = data_.state->world;
             entry.handle = entity;
-            if (!world.scene_of.empty() && world.scene_of[index] != world.current_scene) {
+            if (!entry.parent && !world.scene_of.empty() && world.scene_of[index] != world.current_scene) {
                 entry.scene = world.scene_of[index];
             }
         }
