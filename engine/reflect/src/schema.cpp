@@ -43,7 +43,7 @@ const Schema* SchemaTable::find(std::string_view name) const {
     return found == by_id_.end() ? nullptr : &found->second;
 }
 
-Schema& SchemaTable::add(std::string name, SchemaOptions options, const ValueType& type,
+Schema& SchemaTable::insert(std::string name, SchemaOptions options, const ValueType& type,
                          std::shared_ptr<const void> defaults) {
     check_name(name, "[]?");
     ORRERY_CHECK(options.version > 0, name + " has version 0; versions start at 1");

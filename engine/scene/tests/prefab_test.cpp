@@ -186,7 +186,7 @@ TEST_F(Prefabs, WhateverIsDoneToInstancesComesBackFromTheFile) {
             case 1: it.add(entity, Links{other, {}, {it.identify(pick())}}, Glowing{}); break;
             case 2: it.remove<Health>(entity) || it.remove<Glowing>(entity); break;
             case 3: it.destroy(entity, random.chance(0.5) ? Children::Destroy : Children::Detach); break;
-            case 4: std::ignore = it.set_parent(entity, random.chance(0.8) ? other : Entity{}); break;
+            case 4: std::ignore = it.set_parent(entity, random.chance(0.8F) ? other : Entity{}); break;
             case 5: it.set_active(entity, false); break;
             case 6: it.identify(it.spawn_child(entity, Links{other})); break;
             case 7: std::ignore = clone(it, entity); break;

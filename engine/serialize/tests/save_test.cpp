@@ -111,10 +111,10 @@ struct Game {
         case 7: std::ignore = world.set_parent(bounded, node, Keep::World); break;
         case 8: world.set_active(any, random.chance(0.5)); break;
         case 9: random.chance(0.5) ? world.add(node, Padded{}) : world.remove<Padded>(plain); break;
-        case 10: world.set_current_scene(random.chance(0.2) ? world.create_scene("more") : world.scene_of(node)); break;
-        case 11: std::ignore = world.unload_scene(random.chance(0.1) ? world.scene_of(node) : SceneId{}); break;
+        case 10: world.set_current_scene(random.chance(0.2F) ? world.create_scene("more") : world.scene_of(node)); break;
+        case 11: std::ignore = world.unload_scene(random.chance(0.1F) ? world.scene_of(node) : SceneId{}); break;
         case 12:
-            random.chance(0.7) ? void(world.set_resource(Score{static_cast<int>(node.index())}))
+            random.chance(0.7F) ? void(world.set_resource(Score{static_cast<int>(node.index())}))
                                : world.remove_resource<Score>();
             break;
         default: world.identify(node);
@@ -243,7 +243,7 @@ TEST(Save, RowsOfAnyBytesAreRefusedOrGiveAWorldThatSavesAgain) {
         detail::SceneData data = good.data();
         detail::StoredColumn& column = data.columns[random.below(static_cast<std::uint32_t>(data.columns.size()))];
         detail::Bytes bytes(column.values.begin(), column.values.end());
-        if (bytes.empty() || random.chance(0.2)) {
+        if (bytes.empty() || random.chance(0.2F)) {
             bytes.resize(random.below(static_cast<std::uint32_t>(bytes.size()) + 9));
         } else {
             bytes[random.below(static_cast<std::uint32_t>(bytes.size()))] = static_cast<std::byte>(random.bits());

@@ -15,6 +15,8 @@ inline constexpr auto engine_types = std::to_array<std::string_view>({
     "orrery.ModelInstance",
     "orrery.ModelPart",
     "orrery.Name",
+    "orrery.PrefabInstance",
+    "orrery.PrefabPart",
     "orrery.Shear",
     "orrery.Transform",
     "orrery.WorldBounds",

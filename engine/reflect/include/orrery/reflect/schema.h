@@ -117,14 +117,14 @@ protected:
     SchemaBuilder<T> add(std::string name, SchemaOptions options = {}) {
         static_assert((std::is_class_v<T> || std::is_enum_v<T>) && std::is_default_constructible_v<T>,
                       "a schema describes an enum, or a struct that can be default-constructed");
-        return {*this, add(std::move(name), options, value_type<T>, std::make_shared<const T>())};
+        return {*this, insert(std::move(name), options, value_type<T>, std::make_shared<const T>())};
     }
 
 private:
     template <class T>
     friend class SchemaBuilder;
 
-    Schema& add(std::string name, SchemaOptions options, const ValueType& type, std::shared_ptr<const void> defaults);
+    Schema& insert(std::string name, SchemaOptions options, const ValueType& type, std::shared_ptr<const void> defaults);
     void add_field(Schema& schema, Field field) const;
     static void add_enumerator(Schema& schema, Enumerator enumerator);
     void add_migration(TypeKey type, std::uint32_t version, Migration migration);
