@@ -89,7 +89,7 @@ TEST_F(FormatVersion1, ScenesOpenWhole) {
 
 TEST_F(FormatVersion1, SavesGoOnWhereTheyStopped) {
     for (const char* name : {"save.scene.json", "save.scene.bin"}) {
-        expect_level(name);
+        ASSERT_NO_FATAL_FAILURE(expect_level(name));
         EXPECT_TRUE(app.schedule().ticks() == 3 && app.schedule().seed() == 11 && app.schedule().step() == 0.25);
         EXPECT_EQ(*world.scene_name(world.scene_of(named("crate"))), "lasting");
         EXPECT_TRUE(world.spawn() == Entity(5, 1));
@@ -97,26 +97,6 @@ TEST_F(FormatVersion1, SavesGoOnWhereTheyStopped) {
         EXPECT_TRUE(removed == std::vector{Entity(5, 0)});
     }
 }
-
-// GEN
-TEST_F(FormatVersion1, DISABLED_Generate) {
-    ASSERT_TRUE(succeeds(switch_scene(world, folder / "crate.scene.json")));
-    ASSERT_TRUE(succeeds(save_scene(world, world.current_scene(), folder / "crate.scene.json")));
-    ASSERT_TRUE(succeeds(switch_scene(world, folder / "level.scene.json")));
-    ASSERT_TRUE(succeeds(save_scene(world, world.current_scene(), folder / "level.scene.json")));
-    ASSERT_TRUE(succeeds(save_scene(world, world.current_scene(), folder / "level.scene.bin")));
-    ASSERT_TRUE(
-        succeeds(save_scene(world, world.current_scene(), folder / "compressed.scene.bin", {.compress = true})));
-    ASSERT_TRUE(world.move_to_scene(named("crate"), world.create_scene("lasting")));
-    ASSERT_TRUE((world.group<Name, Everything>()));
-    const Entity passing = world.spawn(Stats{}, Transform{});
-    app.schedule().set_step(0.25);
-    ASSERT_TRUE(app.run({.headless = true, .ticks = 3, .seed = 11}));
-    world.destroy(passing);
-    ASSERT_TRUE(succeeds(app.save(folder / "save.scene.json")));
-    ASSERT_TRUE(succeeds(app.save(folder / "save.scene.bin")));
-}
-// END
 
 } // namespace
 } // namespace orrery

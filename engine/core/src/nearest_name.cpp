@@ -11,15 +11,21 @@ char lower(char letter) {
     return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 
+/// Insertions, deletions, replacements and swaps of neighbours, whatever the case.
 std::size_t edit_distance(std::string_view first, std::string_view second) {
+    const auto same = [&](std::size_t row, std::size_t at) { return lower(first[row - 1]) == lower(second[at - 1]); };
     std::vector<std::size_t> costs(second.size() + 1);
     std::iota(costs.begin(), costs.end(), std::size_t{0});
-    for (const char letter : first) {
-        std::size_t diagonal = costs[0]++;
+    std::vector<std::size_t> above = costs;
+    std::vector<std::size_t> two_above = costs;
+    for (std::size_t row = 1; row <= first.size(); ++row) {
+        two_above.swap(above);
+        above.swap(costs);
+        costs[0] = row;
         for (std::size_t at = 1; at < costs.size(); ++at) {
-            const std::size_t replaced = diagonal + (lower(letter) == lower(second[at - 1]) ? 0 : 1);
-            diagonal = costs[at];
-            costs[at] = std::min({replaced, costs[at] + 1, costs[at - 1] + 1});
+            costs[at] = std::min({above[at - 1] + (same(row, at) ? 0 : 1), above[at] + 1, costs[at - 1] + 1});
+            if (row > 1 && at > 1 && same(row, at - 1) && same(row - 1, at))
+                costs[at] = std::min(costs[at], two_above[at - 2] + 1);
         }
     }
     return costs.back();

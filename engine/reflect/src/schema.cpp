@@ -44,7 +44,7 @@ const Schema* SchemaTable::find(std::string_view name) const {
 }
 
 Schema& SchemaTable::insert(std::string name, SchemaOptions options, const ValueType& type,
-                         std::shared_ptr<const void> defaults) {
+                            std::shared_ptr<const void> defaults) {
     check_name(name, "[]?");
     ORRERY_CHECK(options.version > 0, name + " has version 0; versions start at 1");
     ORRERY_CHECK(type.kind == ValueKind::Struct || type.kind == ValueKind::Enum,

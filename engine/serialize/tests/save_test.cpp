@@ -111,11 +111,13 @@ struct Game {
         case 7: std::ignore = world.set_parent(bounded, node, Keep::World); break;
         case 8: world.set_active(any, random.chance(0.5)); break;
         case 9: random.chance(0.5) ? world.add(node, Padded{}) : world.remove<Padded>(plain); break;
-        case 10: world.set_current_scene(random.chance(0.2F) ? world.create_scene("more") : world.scene_of(node)); break;
+        case 10:
+            world.set_current_scene(random.chance(0.2F) ? world.create_scene("more") : world.scene_of(node));
+            break;
         case 11: std::ignore = world.unload_scene(random.chance(0.1F) ? world.scene_of(node) : SceneId{}); break;
         case 12:
             random.chance(0.7F) ? void(world.set_resource(Score{static_cast<int>(node.index())}))
-                               : world.remove_resource<Score>();
+                                : world.remove_resource<Score>();
             break;
         default: world.identify(node);
         }

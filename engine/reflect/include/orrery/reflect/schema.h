@@ -124,7 +124,8 @@ private:
     template <class T>
     friend class SchemaBuilder;
 
-    Schema& insert(std::string name, SchemaOptions options, const ValueType& type, std::shared_ptr<const void> defaults);
+    Schema& insert(std::string name, SchemaOptions options, const ValueType& type,
+                   std::shared_ptr<const void> defaults);
     void add_field(Schema& schema, Field field) const;
     static void add_enumerator(Schema& schema, Enumerator enumerator);
     void add_migration(TypeKey type, std::uint32_t version, Migration migration);
