@@ -25,13 +25,7 @@ Result<Value> convert(const Value& wanted, const ValueType& type, const SchemaTa
 Result<> check_range(const Value& value, const ValueType& type, const FieldAttributes& attributes) {
     if (type.kind != ValueKind::Signed && type.kind != ValueKind::Unsigned && type.kind != ValueKind::Float) return {};
     if (std::isinf(attributes.min) && std::isinf(attributes.max)) return {};
-    // A float that is written as 0.1 must pass a limit that is.
-    const auto rounded = [&](double limit) {
-        const bool narrow = type.kind == ValueKind::Float && type.size == sizeof(float);
-        return narrow && std::abs(limit) <= std::numeric_limits<float>::max() ? double{static_cast<float>(limit)}
-                                                                              : limit;
-    };
-    if (value.number() >= rounded(attributes.min) && value.number() <= rounded(attributes.max)) return {};
+    if (is_in_range(value.number(), type.kind, type.size, attributes)) return {};
     return at_this_place(value.describe() + " is not in the range from " + Value(attributes.min).describe() + " to " +
                          Value(attributes.max).describe());
 }
@@ -83,6 +77,16 @@ Result<Value> validate_any(const Value& wanted, const Value& current, const Valu
 }
 
 } // namespace
+
+bool is_in_range(double number, ValueKind kind, std::size_t size, const FieldAttributes& range) {
+    // The float nearest to 0.1 is above it, and yet within a range that ends at 0.1.
+    const auto rounded = [&](double limit) {
+        const bool narrow = kind == ValueKind::Float && size == sizeof(float);
+        return narrow && std::abs(limit) <= std::numeric_limits<float>::max() ? double{static_cast<float>(limit)}
+                                                                              : limit;
+    };
+    return number >= rounded(range.min) && number <= rounded(range.max);
+}
 
 Result<Value> validate(const Value& wanted, const Value& current, const ValueType& type,
                        const FieldAttributes& attributes, const SchemaTable& schemas) {

@@ -3,10 +3,12 @@
 #include "encode.h"
 #include "forms.h"
 
+#include <orrery/assets/assets.h>
 #include <orrery/platform/file.h>
 #include <orrery/serialize/detail/paths.h>
 
 #include <algorithm>
+#include <set>
 
 namespace orrery {
 namespace {
@@ -30,8 +32,25 @@ bool knows_more(const SchemaTable& schemas, const detail::TypeTable& types) {
     });
 }
 
+/// Whether a reader of `file` would still find the assets once it is written.
+Result<> check_assets(const detail::AssetPaths& assets, const fs::path& file) {
+    std::set<std::string> seen;
+    for (const std::string& path : assets.paths()) {
+        const std::string source(Assets::split_part(path).first);
+        if (source.starts_with(detail::AssetPaths::named) || !seen.insert(source).second) continue;
+        if (std::error_code ignored; fs::equivalent(source, file, ignored))
+            return Error{"is an asset that the scene refers to, and would be lost; write to another file"};
+        if (source.find('\\') != std::string::npos &&
+            detail::relative_asset_path(source, file).find('\\') != std::string::npos) {
+            return Error{"cannot refer to " + source + ", since a reader takes a backslash for a slash; rename it"};
+        }
+    }
+    return {};
+}
+
 Result<detail::SceneData> decode(std::string bytes, const fs::path& file, const SchemaTable& schemas,
                                  const SceneLimits& limits, std::vector<std::string>& warnings) {
+    if (bytes.empty()) return detail::in_file(file, {"is empty"});
     if (detail::looks_binary(bytes)) {
         Result<detail::SceneData> data =
             detail::read_binary(std::make_shared<const std::string>(std::move(bytes)), file, limits);
@@ -51,6 +70,7 @@ Result<detail::SceneData> decode(std::string bytes, const fs::path& file, const 
 
 Result<> detail::encode(const SceneData& data, const fs::path& path, const WriteOptions& options, std::string& bytes) {
     const fs::path file = absolute_or_given(path);
+    if (const Result<> checked = check_assets(data.assets, file); !checked) return in_file(file, checked.error());
     if (!names_text(file)) return write_binary(data, file, options.compress, bytes);
     Result<std::string> text = write_text(data, file);
     if (!text) return text.error();

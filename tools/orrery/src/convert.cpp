@@ -37,6 +37,7 @@ void identify_by_names(World& world, Entity root) {
 Result<> convert(const Request& request) {
     App app;
     World& world = app.world();
+    if (Result<> checked = check_output(world, request.to); !checked) return checked;
     const Result<Input> input = open_input(world, request.from);
     if (!input) return input.error();
     if (input->scene) {
@@ -59,13 +60,13 @@ int convert(int argc, const char* const* argv) {
     flags.describe(
         "Writes a model, a scene or a save as a scene file. A model's meshes and clips stay in its own file.");
     flags.option("IN", "", "A .gltf, .glb, .scene.json or .scene.bin file", request.from);
-    flags.option(
-        "OUT", "", "A .scene.json file for text, or a .scene.bin file", [&](const std::string& text) -> Result<> {
-            std::string lower = request.to = text;
-            std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
-            const bool known = lower.ends_with(".json") || lower.ends_with(".bin");
-            return known ? Result<>{} : Error{"a name that ends in .scene.json or .scene.bin"};
-        });
+    flags.option("OUT", "", "A .scene.json file for text, or a .scene.bin file",
+                 [&](const std::string& text) -> Result<> {
+                     request.to = text;
+                     const std::string lower = lower_case(text);
+                     const bool known = lower.ends_with(".json") || lower.ends_with(".bin");
+                     return known ? Result<>{} : Error{"a name that ends in .scene.json or .scene.bin"};
+                 });
     flags.flag("--compress", request.compress, "Compress the binary form with zstd");
     if (const std::optional<int> status = flags.parse(argc, argv)) return *status;
 

@@ -7,8 +7,7 @@ namespace orrery::tool {
 namespace {
 
 bool is_model(const std::filesystem::path& path) {
-    std::string extension = path.extension().string();
-    std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    const std::string extension = lower_case(path.extension().string());
     if (extension == ".gltf" || extension == ".glb") return true;
     std::string magic(4, ' ');
     std::error_code ignored;
@@ -43,6 +42,23 @@ Result<Input> open_input(World& world, const std::string& file) {
     if (!model) return model.error();
     print_warnings(assets.get(*model)->warnings);
     return Input{file, *model};
+}
+
+Result<> check_output(const World& world, const std::string& file) {
+    const std::string lower = lower_case(file);
+    if (lower.ends_with(".scene.json") || lower.ends_with(".scene.bin")) return {};
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(file, ignored) || std::filesystem::is_empty(file, ignored) ||
+        SceneFile::read(file, world.schemas())) {
+        return {};
+    }
+    return Error{file + ": is not a scene, and would be lost; remove it, or give a name that ends in .scene.json or "
+                        ".scene.bin"};
+}
+
+std::string lower_case(std::string text) {
+    std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    return text;
 }
 
 Result<std::vector<Entity>> spawn_input(World& world, const Input& input, std::optional<Transform> placement,

@@ -17,6 +17,11 @@ void set_root_beside(Assets& assets, const std::string& file);
 /// Does that, and reads the file.
 Result<Input> open_input(World& world, const std::string& file);
 
+/// Fails if writing a scene there would destroy another kind of file, such as the `.bin` buffer of a glTF model.
+Result<> check_output(const World& world, const std::string& file);
+
+std::string lower_case(std::string text);
+
 /// Spawns the contents, under one entity at `placement` if it is a model or a placement is given. Returns the roots.
 Result<std::vector<Entity>> spawn_input(World& world, const Input& input, std::optional<Transform> placement,
                                         bool warn);

@@ -52,6 +52,7 @@ Result<> spawn_copies(World& world, const Request& request, const Input& input, 
 
 /// Reads the file, unless `--load` stands in for it. A save goes on where it stopped, unless there is more to do to it.
 Result<> prepare(App& app, const Request& request, const RunOptions& options, Input& input) {
+    if (Result<> checked = check_output(app.world(), options.save); !checked) return checked;
     if (!options.load.empty())
         return set_root_beside(app.assets(), request.file.empty() ? options.load : request.file), Result<>{};
     Result<Input> opened = open_input(app.world(), request.file);

@@ -237,6 +237,22 @@ TEST_F(Tool, BadScenesExitWithOneAndLeaveTheOutputAlone) {
     EXPECT_TRUE(folder.read("good.scene.bin") == good);
 }
 
+TEST_F(Tool, NeitherASaveNorAConversionReplacesAModelOrItsBuffer) {
+    const std::string model = sliding_model().dump();
+    folder.write("m.gltf", model);
+    const std::string buffer = folder.read("key frames.bin");
+    for (const Outcome& outcome :
+         {run({"convert", "m.gltf", "key frames.bin"}), run({"run", "m.gltf", "--ticks=1", "--save", "key frames.bin"}),
+          run({"run", "m.gltf", "--ticks=1", "--save", "m.gltf"})}) {
+        EXPECT_EQ(outcome.status, 1);
+        EXPECT_THAT(outcome.err, HasSubstr("is not a scene, and would be lost"));
+    }
+    EXPECT_TRUE(folder.read("m.gltf") == model && folder.read("key frames.bin") == buffer);
+    folder.write("damaged.scene.bin", "?");
+    for (const char* name : {"plain.bin", "plain.bin", "damaged.scene.bin"})
+        EXPECT_EQ(run({"convert", "m.gltf", name}).status, 0) << name;
+}
+
 TEST_F(Tool, ACrowdOfFoxesHasOneHashOnAnyWorkersAndFrameRate) {
     const auto models = testing::sample_models();
     if (!models) GTEST_SKIP() << "the sample models are not here";

@@ -6,6 +6,7 @@
 
 #include <orrery/core/nearest_name.h>
 #include <orrery/reflect/detail/numbers.h>
+#include <orrery/reflect/detail/validate.h>
 
 #include <algorithm>
 #include <cmath>
@@ -89,6 +90,8 @@ void ValueReader::read_row(Bytes& out, Json row, const FileType& type) {
             put_string(out, to_one_line(*given[index], false));
         } else {
             read(out, *given[index], fields[index].shape, range_of(type, fields[index]));
+            if (fields[index].shape.kind == ValueKind::Quaternion && type.stored->name == "orrery.Transform")
+                check_rotation(*given[index], *fields[index].shape.element);
         }
     }
 }
@@ -178,18 +181,25 @@ const FieldAttributes* ValueReader::range_of(const FileType& type, const StoredF
 }
 
 void ValueReader::check_range(Json json, std::uint64_t bits, const Shape& shape, const FieldAttributes& range) {
-    // The float nearest to 0.1 is above it, and yet within a range that ends at 0.1.
-    const auto rounded = [&](double bound) {
-        const bool narrow = shape.kind == ValueKind::Float && shape.size == sizeof(float) &&
-                            std::abs(bound) <= std::numeric_limits<float>::max();
-        return narrow ? static_cast<double>(static_cast<float>(bound)) : bound;
-    };
-    const double value = read_number(&bits, shape.kind, shape.size).number();
-    if (value >= rounded(range.min) && value <= rounded(range.max)) return;
+    if (is_in_range(read_number(&bits, shape.kind, shape.size).number(), shape.kind, shape.size, range)) return;
     report_.warn(json, [&] {
         return spell_number(bits, shape) + " is outside the range from " + Value(range.min).describe() + " to " +
                Value(range.max).describe();
     });
+}
+
+/// Propagation does not normalise, so degrees or a bare axis would scale and shear the entity without a word.
+void ValueReader::check_rotation(Json json, const Shape& element) {
+    constexpr double tolerance = 0.03; // Models keep rotations that are rounded, up to 2% off.
+    if (data_.state || in_defaults_) return;
+    double squares = 0;
+    for (const Json part : json.children()) {
+        const std::uint64_t bits = read_number_bits(part, element);
+        squares += std::pow(read_number(&bits, element.kind, element.size).number(), 2);
+    }
+    if (std::abs(std::sqrt(squares) - 1) <= tolerance) return;
+    report_.warn(
+        json, [] { return std::string("a rotation is a quaternion of length 1, as [x, y, z, w], and this is not"); });
 }
 
 } // namespace orrery::detail::text

@@ -28,6 +28,7 @@ private:
     std::uint32_t read_asset(Json json);
     const FieldAttributes* range_of(const FileType& type, const StoredField& field) const;
     void check_range(Json json, std::uint64_t bits, const Shape& shape, const FieldAttributes& range);
+    void check_rotation(Json json, const Shape& element);
 
     FileTypes& types_;
     FileEntities& entities_;
