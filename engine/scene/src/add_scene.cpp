@@ -23,7 +23,7 @@ void copy_resources(World& world, const SceneFile& file, World& staged, const de
     detail::FileMemory& memory = detail::file_memory(world);
     const detail::UnknownData& unknown = detail::file_memory(staged).unknown_resources;
     for (const detail::StoredResource& resource : file.data().resources) {
-        memory.scene_of_resource[resource.type] = scene;
+        memory.resources[scene].insert(resource.type);
         std::erase_if(memory.unknown_resources.items, [&](const auto& item) { return item.type == resource.type; });
         if (const auto* const item = unknown.find(resource.type))
             remap.apply(memory.unknown_resources.items.emplace_back(*item).value);
@@ -33,6 +33,18 @@ void copy_resources(World& world, const SceneFile& file, World& staged, const de
             WorldAccess::move_to_resource(world, world.schemas().object_type(*schema), value);
         }
     }
+}
+
+/// Those with an instance outside the current scene. Its overrides are how it differs from the contents that built it.
+std::set<Handle<Prefab>> prefabs_that_outlast_a_switch(const World& world) {
+    std::set<Handle<Prefab>> prefabs;
+    const detail::Pool* const pool = WorldAccess::find_pool(world, type_key<PrefabInstance>);
+    for (detail::Row row = 0; pool && row < pool->rows(); ++row) {
+        const Entity holder = pool->entities()[row];
+        if (world.scene_of(holder) != world.current_scene() && !world.has<PrefabPart>(holder))
+            prefabs.insert(pool->column<PrefabInstance>()[row].prefab);
+    }
+    return prefabs;
 }
 
 AddedScene join(World& world, const SceneFile& file, detail::Staged& staged, Entity parent, SceneId scene) {
@@ -58,8 +70,10 @@ Result<AddedScene> add_scene(World& world, const SceneFile& file, Entity parent)
 }
 
 Result<AddedScene> switch_scene(World& world, const SceneFile& file) {
+    detail::PrefabRefresh refresh(world, prefabs_that_outlast_a_switch(world));
     const Result<std::unique_ptr<detail::Staged>> staged = detail::stage(world, file);
     if (!staged) return staged.error();
+    refresh.commit_those_read();
     // The old one goes first, so that a level that starts over keeps its persistent ids.
     if (const Result<> switched = world.switch_scene(world.create_scene(scene_name_of(file.path()))); !switched)
         return switched.error();

@@ -9,7 +9,9 @@ namespace orrery::detail {
 inline FileMemory& file_memory(World& world) {
     auto* memory = world.find_resource<FileMemory>();
     if (!memory) memory = &world.emplace_resource<FileMemory>();
-    std::erase_if(memory->roots, [&](const auto& entry) { return !world.scene_name(entry.first); });
+    const auto unloaded = [&](const auto& entry) { return !world.scene_name(entry.first); };
+    std::erase_if(memory->roots, unloaded);
+    std::erase_if(memory->resources, unloaded);
     return *memory;
 }
 

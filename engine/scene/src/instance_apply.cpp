@@ -140,7 +140,7 @@ private:
         }
     }
 
-    /// Type by type, the part's own where it overrides something, and else the prefab's.
+    /// Field by field, the part's own where it overrides one, and else the prefab's.
     void copy_unknown(const Part& part) {
         const auto is_own = [&](const UnknownData::Item& item) {
             return part.own->fields.contains(item.type) || part.own->without.contains(item.type);
@@ -148,10 +148,15 @@ private:
         UnknownData result;
         if (const auto* const own = world_.get<UnknownData>(part.entity))
             std::ranges::copy_if(own->items, std::back_inserter(result.items), is_own);
-        if (const auto* const base = base_.get<UnknownData>(part.source)) {
-            for (const UnknownData::Item& item : base->items) {
-                if (!is_own(item) && !item.value.null()) map_.remap().apply(result.items.emplace_back(item).value);
-            }
+        const auto* const base = base_.get<UnknownData>(part.source);
+        for (std::size_t index = 0; base && index < base->items.size(); ++index) {
+            UnknownData::Item item = base->items[index];
+            if (item.value.null() || part.own->without.contains(item.type)) continue;
+            map_.remap().apply(item.value);
+            if (const auto overridden = part.own->fields.find(item.type); overridden != part.own->fields.end())
+                item = overlay_unknown(item, result.find(item.type), overridden->second, schemas_);
+            const auto place = std::ranges::find(result.items, item.type, &UnknownData::Item::type);
+            (place == result.items.end() ? result.items.emplace_back() : *place) = std::move(item);
         }
         result.items.empty() ? world_.remove<UnknownData>(part.entity) : world_.add(part.entity, std::move(result));
     }

@@ -121,26 +121,21 @@ Result<std::vector<std::string>> reload_prefabs(World& world) {
         instances.push_back(*std::move(instance));
     }
 
-    std::map<Handle<Prefab>, std::shared_ptr<const detail::Staged>> earlier;
-    const auto each_source = [&](auto visit) {
-        for (const Handle<Prefab> handle : assets.all<Prefab>()) {
-            if (const auto& source = assets.get(handle)->source) visit(handle, *source);
-        }
-    };
-    each_source([&](Handle<Prefab> handle, detail::PrefabSource& source) {
-        earlier[handle] = std::exchange(source.contents, {});
-    });
+    detail::PrefabRefresh refresh(world);
     std::set<std::string> warnings;
     for (Instance& instance : instances) {
         const Result<std::shared_ptr<const detail::Staged>> prefab = detail::prefab_contents(world, instance.handle);
-        if (!prefab) {
-            each_source(
-                [&](Handle<Prefab> handle, detail::PrefabSource& source) { source.contents = earlier[handle]; });
-            return prefab.error();
-        }
+        if (!prefab) return prefab.error();
         instance.prefab = *prefab;
         warnings.insert(instance.prefab->warnings.begin(), instance.prefab->warnings.end());
+        for (const auto& [id, part] : instance.state) {
+            if (!part.entity || !part.differs() || instance.prefab->world.resolve({id})) continue;
+            warnings.insert("entity \"" + to_string(world.identify(instance.holder)) +
+                            "\": its prefab has lost the part \"" + world.get<PrefabPart>(part.entity)->path +
+                            "\", so the overrides of that are dropped");
+        }
     }
+    refresh.commit();
 
     std::vector<Entity> rebuilt;
     for (const Instance& instance : instances) {

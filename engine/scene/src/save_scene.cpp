@@ -55,10 +55,7 @@ Result<Saved> save(World& world, std::span<const Entity> roots, const std::set<s
 
 Result<Saved> save_scene(World& world, SceneId scene, const std::filesystem::path& path, const SceneOptions& options) {
     if (!world.scene_name(scene)) return detail::in_file(path, {"scene " + to_string(scene) + " is not loaded"});
-    std::set<std::uint64_t> resources;
-    for (const auto& [type, origin] : detail::file_memory(world).scene_of_resource) {
-        if (origin == scene) resources.insert(type);
-    }
+    const std::set<std::uint64_t> resources = detail::file_memory(world).resources[scene];
     return detail::within_memory(path, [&] { return save(world, list_roots(world, scene), resources, path, options); });
 }
 

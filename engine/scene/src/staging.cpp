@@ -110,6 +110,13 @@ private:
         InstanceState state;
         for (const StoredPart* part : parts) {
             const std::span within = std::span(part->path).subspan(1);
+            if (const auto* const stated = world_.get<PrefabInstance>(part->entity)) {
+                const auto* const usual = prefab.world.get<PrefabInstance>(prefab.world.resolve({fold_path(within)}));
+                if (stated->prefab && (!usual || usual->prefab != stated->prefab)) {
+                    warn("entity \"" + join_path(part->path) +
+                         "\": a part cannot be given a prefab, so that is not expanded; add an instance as its child");
+                }
+            }
             if (!state.emplace(fold_path(within), state_of(world_, *part)).second) {
                 warn("entity \"" + join_path(part->path) + "\" names a part that has an entry already, and is ignored");
                 world_.destroy(part->entity, Children::Detach);
@@ -188,6 +195,19 @@ Result<std::shared_ptr<const Staged>> prefab_contents(World& host, Handle<Prefab
     source->being_read = false;
     if (contents) source->contents = *contents;
     return contents;
+}
+
+PrefabRefresh::PrefabRefresh(World& host, const std::set<Handle<Prefab>>& kept) {
+    const Assets& assets = host.resource<Assets>();
+    for (const Handle<Prefab> handle : assets.all<Prefab>()) {
+        const std::shared_ptr<PrefabSource>& source = assets.get(handle)->source;
+        if (source && !kept.contains(handle)) earlier_.emplace(source, source->contents);
+    }
+    for (const auto& [source, contents] : earlier_) source->contents.reset();
+}
+
+PrefabRefresh::~PrefabRefresh() {
+    for (auto& [source, contents] : earlier_) source->contents = std::move(contents);
 }
 
 std::vector<Entity> list_subtrees(const World& world, std::span<const Entity> roots) {

@@ -28,6 +28,24 @@ Result<std::unique_ptr<Staged>> stage(World& host, const SceneFile& file, unsign
 
 Result<std::shared_ptr<const Staged>> prefab_contents(World& host, Handle<Prefab> prefab, unsigned depth = 0);
 
+/// Has the prefabs other than `kept` read anew when they are next needed. Without `commit`, its end takes that back.
+class PrefabRefresh {
+public:
+    explicit PrefabRefresh(World& host, const std::set<Handle<Prefab>>& kept = {});
+    ~PrefabRefresh();
+    PrefabRefresh(const PrefabRefresh&) = delete;
+    PrefabRefresh& operator=(const PrefabRefresh&) = delete;
+
+    void commit() { earlier_.clear(); }
+    /// Only for those that have been read meanwhile, so that spawning one that was preloaded still needs no disk.
+    void commit_those_read() {
+        std::erase_if(earlier_, [](const auto& entry) { return entry.first->contents != nullptr; });
+    }
+
+private:
+    std::map<std::shared_ptr<PrefabSource>, std::shared_ptr<const Staged>> earlier_;
+};
+
 /// Depth first, with siblings in order.
 std::vector<Entity> list_subtrees(const World& world, std::span<const Entity> roots);
 

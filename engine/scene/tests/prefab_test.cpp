@@ -250,6 +250,73 @@ TEST_F(Prefabs, APartThatTheBaseHasLostIsReportedAndWhatHungOnItStays) {
     EXPECT_THAT(level.refusal("room.scene.json"), HasSubstr("did you mean \"door1\""));
 }
 
+TEST_F(Prefabs, AReloadReportsTheOverridesOfAPartThatTheBaseHasLost) {
+    write("room", instance("d", "door") + ',' + instance("e", "door"));
+    level.open("room.scene.json");
+    world.edit<Health>(level["d/handle"])->points = 55;
+    write("door", R"({"id": "panel"})");
+    EXPECT_THAT(*reload_prefabs(world), ElementsAre(AllOf(HasSubstr("\"d\""), HasSubstr("lost the part \"handle\""))));
+}
+
+TEST_F(Prefabs, ASwitchSeesAnEditOfTheBaseUnlessAnInstanceOutlastsIt) {
+    level.open("street.scene.json");
+    level.open("door.scene.json");
+    world.edit<Health>(level["handle"])->points = 33;
+    level.save("door.scene.json");
+    level.open("street.scene.json");
+    EXPECT_EQ(health(level, "a/front/handle"), std::pair(33, 1));
+
+    write_door(44, 1);
+    write("bad", instance("a", "house") + ',' + instance("b", "gone"));
+    EXPECT_THAT(level.refusal("bad.scene.json"), HasSubstr("gone.scene.json"));
+    EXPECT_THAT(*prefab_overrides(world, level["a"]), IsEmpty());
+
+    const Entity lasting = level["a"];
+    ASSERT_TRUE(world.move_to_scene(lasting, world.create_scene("lasting")));
+    level.open("street.scene.json");
+    EXPECT_THAT(*prefab_overrides(world, lasting), IsEmpty());
+}
+
+TEST_F(Prefabs, OneThatWasPreloadedIsNotReadAgainAfterASwitchThatDoesNotUseIt) {
+    const Handle<Prefab> door = *load_prefab(world, "door.scene.json");
+    std::filesystem::remove(folder.path() / "door.scene.json");
+    write("room", "{}");
+    level.open("room.scene.json");
+    EXPECT_TRUE(succeeds(spawn_prefab(world, door)));
+}
+
+TEST_F(Prefabs, APartThatIsGivenAPrefabIsReported) {
+    write("hatch", "{}");
+    write("room", instance("h", "house") + ',' + instance("h/front", "hatch") + ',' + instance("h/bell", "hatch") +
+                      ',' + instance("h/back", "door"));
+    EXPECT_THAT(level.open("room.scene.json"),
+                ElementsAre(HasSubstr("\"h/front\": a part cannot"), HasSubstr("\"h/bell\": a part cannot")));
+}
+
+TEST_F(Prefabs, ASaveKeepsTheUnknownFieldsOfAPartBesideThoseThatItOverrides) {
+    write("room", instance("d", "door") + R"(, {"id": "d/handle", "components": {"Health": {"points": 7}}})");
+    // First as bare JSON, and then with the schemas in the files.
+    for (const bool described : {false, true}) {
+        for (const char* name : {"door.scene.json", "room.scene.json"}) {
+            if (described) level.open(name), level.save(name);
+        }
+        Level lacking(folder, false);
+        lacking.open("room.scene.json");
+        ASSERT_TRUE(succeeds(reload_prefabs(lacking.world)));
+        ASSERT_TRUE(succeeds(save_world(lacking.world, folder.path() / "save.json")));
+        Level other(folder);
+        const Result<SceneFile> save = SceneFile::read(folder.path() / "save.json", other.world.schemas());
+        ASSERT_TRUE(succeeds(save) && succeeds(restore_world(other.world, *save)));
+        EXPECT_EQ(health(other, "d/handle"), std::pair(7, 1)) << described;
+    }
+
+    write("door", R"({"id": "handle", "components": {"Health": {"points": 1, "grip": 3}}})");
+    level.open("room.scene.json");
+    ASSERT_TRUE(succeeds(save_world(world, folder.path() / "save.json")));
+    EXPECT_THAT(folder.read("save.json"), HasSubstr(R"("grip": 3)"));
+    EXPECT_THAT(level.save("room.scene.json"), Not(HasSubstr("grip")));
+}
+
 TEST_F(Prefabs, CyclesAreRefusedAndAFailedReloadChangesNothing) {
     level.open("street.scene.json");
     EXPECT_THAT(save_subtree(world, level["a"], folder.path() / "door.scene.json").error().message,

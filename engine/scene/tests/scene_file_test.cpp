@@ -153,6 +153,41 @@ TEST_F(SceneFiles, AssetPathsAreRelativeSoAFolderCanMove) {
     }
 }
 
+TEST_F(SceneFiles, AFileThatWouldLoseOneOfItsAssetsIsNotWritten) {
+    const std::string model = R"({"asset": {"version": "2.0"}, "nodes": [{}]})";
+    const std::filesystem::path file = folder.write("m.gltf", model);
+    std::filesystem::create_symlink(file, folder.path() / "link.scene.json");
+    ASSERT_TRUE(spawn_model(world, *world.resource<Assets>().load_model(file)));
+    for (const Result<Saved>& saved :
+         {save_world(world, file), save_scene(world, world.current_scene(), folder.path() / "link.scene.json")}) {
+        ASSERT_FALSE(saved);
+        EXPECT_THAT(saved.error().message, HasSubstr("is an asset that the scene refers to"));
+    }
+    EXPECT_EQ(folder.read("m.gltf"), model);
+
+    ASSERT_TRUE(spawn_model(world, *world.resource<Assets>().load_model(folder.write("a\\b.gltf", model))));
+    const Result<Saved> saved = save_world(world, folder.path() / "a.scene.bin");
+    ASSERT_FALSE(saved);
+    EXPECT_THAT(saved.error().message, HasSubstr("backslash"));
+}
+
+TEST_F(SceneFiles, ASceneKeepsAResourceThatAnotherHasSetToo) {
+    folder.write("a.scene.json", R"({"resources": {"Health": {"points": 3}}})");
+    level.open("a.scene.json");
+    ASSERT_TRUE(world.unload_scene(add_scene(world, folder.path() / "a.scene.json")->scene));
+    EXPECT_THAT(level.save("a.scene.json"), HasSubstr(R"("points": 3)"));
+}
+
+TEST_F(SceneFiles, AnEmptyFileAndARotationThatWouldDistortAreReported) {
+    folder.write("a.scene.bin", "");
+    EXPECT_THAT(level.refusal("a.scene.bin"), ::testing::EndsWith("a.scene.bin: is empty"));
+    folder.write("a.scene.json", R"({"entities": [
+        {"id": "rounded", "components": {"orrery.Transform": {"rotation": [0, 0.707, 0, 0.707]}}},
+        {"id": "degrees", "components": {"orrery.Transform": {"rotation": [0, 90, 0, 1]}}}]})");
+    EXPECT_THAT(level.open("a.scene.json"),
+                ElementsAre(AllOf(HasSubstr("\"degrees\": orrery.Transform.rotation"), HasSubstr("length 1"))));
+}
+
 TEST_F(SceneFiles, UnknownDataIsRemappedAndClonedLikeTheRest) {
     folder.write("a.scene.json", R"({"entities": [
         {"id": "a", "components": {"Health": {"points": 3, "armor": [1, {"x": null}]}, "Mod": {"pal": "b"}}},

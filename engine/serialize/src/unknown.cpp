@@ -121,6 +121,21 @@ void merge_unknown(Value& value, const Value& unknown) {
     }
 }
 
+UnknownData::Item overlay_unknown(UnknownData::Item base, const UnknownData::Item* own,
+                                  const std::set<std::uint32_t>& overridden, const SchemaTable& schemas) {
+    auto& fields = base.value.as<Record>();
+    for (const std::uint32_t id : overridden) fields.erase(id);
+    if (!own || own->value.null()) return base;
+
+    const auto types = std::make_shared<TypeTable>();
+    if (!describe_unknown(*types, *own, schemas) || !describe_unknown(*types, base, schemas)) return *own;
+    for (const auto& [id, value] : own->value.as<Record>().entries()) {
+        if (overridden.contains(id)) fields[id] = value;
+    }
+    base.types = types;
+    return base;
+}
+
 Result<> describe_unknown(TypeTable& types, const UnknownData::Item& item, const SchemaTable& schemas) {
     const Importer importer{*item.types, types, schemas};
     const Result<> imported = importer.import_type(item.type);

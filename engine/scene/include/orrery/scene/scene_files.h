@@ -21,7 +21,8 @@ struct AddedScene {
 Result<AddedScene> add_scene(World& world, const std::filesystem::path& path, Entity parent = {});
 Result<AddedScene> add_scene(World& world, const SceneFile& file, Entity parent = {});
 
-/// The same, but the new scene becomes the current one, and the one that was is unloaded first.
+/// The same, but the new scene becomes the current one, and the one that was is unloaded first. Its prefabs are
+/// read anew, except those with an instance in another scene.
 Result<AddedScene> switch_scene(World& world, const std::filesystem::path& path);
 Result<AddedScene> switch_scene(World& world, const SceneFile& file);
 

@@ -4,6 +4,8 @@
 
 #include <orrery/serialize/detail/stored_type.h>
 
+#include <set>
+
 namespace orrery::detail {
 
 /// A component: the unknown components of an entity, and the unknown fields of its others.
@@ -24,8 +26,8 @@ struct UnknownData {
 /// A resource: what else it takes to write files as they were read.
 struct FileMemory {
     UnknownData unknown_resources;
-    std::map<std::uint64_t, SceneId> scene_of_resource; ///< By type.
-    std::map<SceneId, std::vector<Entity>> roots;       ///< In the file's order. Some may have ended or moved.
+    std::map<SceneId, std::set<std::uint64_t>> resources; ///< The types that came with each scene.
+    std::map<SceneId, std::vector<Entity>> roots;         ///< In the file's order. Some may have ended or moved.
 };
 
 /// What `type` has no place for in a value; null if nothing.
@@ -33,6 +35,11 @@ Value find_unknown(const Value& value, const ValueType& type, const SchemaTable&
 
 /// The reverse. What was unknown within a list is dropped if the list has changed its length.
 void merge_unknown(Value& value, const Value& unknown);
+
+/// The `overridden` fields from `own`, which may be null, and the others from `base`. The two are of one type, and may
+/// come from different files. If those disagree on its version, it is all of `own`.
+UnknownData::Item overlay_unknown(UnknownData::Item base, const UnknownData::Item* own,
+                                  const std::set<std::uint32_t>& overridden, const SchemaTable& schemas);
 
 /// Adds the types and fields that an item needs to a table that is being written. Fails if two files disagreed.
 Result<> describe_unknown(TypeTable& types, const UnknownData::Item& item, const SchemaTable& schemas);
