@@ -186,7 +186,8 @@ void load(benchmark::State& state, const Case& work) {
     for ([[maybe_unused]] auto iteration : state) {
         state.PauseTiming();
         store.emplace();
-        std::string bytes = original; // Stands for reading the file.
+        // Stands for reading the file. One contestant takes the copy over.
+        std::string bytes = original; // NOLINT(performance-unnecessary-copy-initialization)
         state.ResumeTiming();
         loaded &= store->load(bytes);
     }

@@ -95,6 +95,7 @@ private:
         world_.destroy(part.entity, Children::Detach);
         if (!mistake && staged_.warnings.size() >= max_warnings) return {};
         std::vector<std::string> names;
+        names.reserve(holders.size());
         for (const Entity holder : holders) names.push_back(to_string(world_.identify(holder)));
         const std::string wanted = to_string(part.path.front());
         const std::string message = "entity \"" + join_path(part.path) + "\": no entity \"" + wanted +
@@ -123,6 +124,7 @@ private:
             } else if (!part->removed && !prefab.world.resolve({fold_path(within)}) &&
                        staged_.warnings.size() < max_warnings) {
                 std::vector<std::string> names;
+                names.reserve(prefab.entities.size());
                 for (const Entity entity : prefab.entities) names.push_back(path_in_prefab(prefab, entity));
                 warn("entity \"" + join_path(part->path) +
                      "\": the prefab has no such part, so what the file says of it is dropped" +

@@ -35,7 +35,7 @@ struct Rich {
     std::optional<Entity> maybe;
     std::array<std::vector<Entity>, 2> lists;
     std::vector<Tag> tags;
-    Mood mood{};
+    Mood mood = Mood::Calm;
     SceneId scene;
     Handle<Mesh> mesh;
     int cache = 0;

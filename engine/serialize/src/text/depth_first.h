@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -16,10 +17,10 @@ inline std::vector<std::uint32_t> depth_first(std::span<const std::uint32_t> par
     std::vector<std::uint32_t> first_child(parents.size(), none);
     std::vector<std::uint32_t> next_sibling(parents.size(), none);
     std::uint32_t first_root = none;
-    for (auto entity = sequence.rbegin(); entity != sequence.rend(); ++entity) {
-        std::uint32_t& first = parents[*entity] == no_parent ? first_root : first_child[parents[*entity]];
-        next_sibling[*entity] = first;
-        first = *entity;
+    for (const std::uint32_t entity : std::views::reverse(sequence)) {
+        std::uint32_t& first = parents[entity] == no_parent ? first_root : first_child[parents[entity]];
+        next_sibling[entity] = first;
+        first = entity;
     }
     std::vector<std::uint32_t> order;
     for (std::vector<std::uint32_t> pending{first_root}; !pending.empty();) {

@@ -66,8 +66,8 @@ public:
     TreeBuilder(std::string_view text, std::size_t max_depth) : text_(text), max_depth_(max_depth) {}
 
     Result<JsonTree> build() {
-        const TrackingIterator first{{}, text_.data(), &reached_};
-        const TrackingIterator last{{}, text_.data() + text_.size(), &reached_};
+        const TrackingIterator first{{}, std::to_address(text_.begin()), &reached_};
+        const TrackingIterator last{{}, std::to_address(text_.end()), &reached_};
         if (nlohmann::json::sax_parse(first, last, this, nlohmann::json::input_format_t::json, true, true)) {
             return std::move(tree_);
         }
@@ -123,7 +123,7 @@ private:
 
     /// The library's value would lose the sign of -0, and round twice on the way to a float.
     bool add_number() {
-        const std::string_view read(text_.data(), reached_);
+        const std::string_view read(std::to_address(text_.begin()), reached_);
         const std::size_t last = read.find_last_of("0123456789");
         const std::size_t first = read.find_last_not_of("0123456789+-.eE", last) + 1;
         return add(JsonKind::Number, read.substr(first, last + 1 - first));

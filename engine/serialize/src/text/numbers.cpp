@@ -72,7 +72,8 @@ struct Floats {
         const Bits signed_zero = text.starts_with('-') ? sign : 0;
         if (json.kind() == JsonKind::Number) {
             Real value = 0;
-            if (std::from_chars(text.data(), end, value).ec == std::errc()) return std::bit_cast<Bits>(value);
+            if (std::from_chars(std::to_address(text.begin()), end, value).ec == std::errc())
+                return std::bit_cast<Bits>(value);
             if (Decimal(text).digits_before_point() > 0) does_not_fit(json, shape);
             return signed_zero;
         }

@@ -11,7 +11,9 @@ namespace orrery::detail::text {
 namespace {
 
 const Shape& innermost(const Shape& shape) {
-    return shape.element && shape.kind != ValueKind::Enum ? innermost(*shape.element) : shape;
+    const Shape* inner = &shape;
+    while (inner->element && inner->kind != ValueKind::Enum) inner = &*inner->element;
+    return *inner;
 }
 
 bool has_schema(const Shape& shape) {
@@ -20,6 +22,7 @@ bool has_schema(const Shape& shape) {
 
 std::string suggest_field(std::string_view name, const FileType& type) {
     std::vector<std::string_view> known;
+    known.reserve(type.stored->fields.size());
     for (const StoredField& field : type.stored->fields) known.emplace_back(field.name);
     if (type.program) {
         for (const Field& field : type.program->fields) known.emplace_back(field.name);
