@@ -1,4 +1,4 @@
-#include "gltf/reader.h"
+#include "read_model.h"
 
 #include <orrery/assets/assets.h>
 
@@ -44,7 +44,7 @@ public:
         for (const Key part : parts_) assets_.erase(part);
     }
 
-    Result<Handle<Model>> run(const fs::path& file, gltf::Contents contents) {
+    Result<Handle<Model>> run(const fs::path& file, detail::ModelContents contents) {
         const std::pair<const char*, std::size_t> kinds[] = {{"image", contents.images.size()},
                                                              {"material", contents.materials.size()},
                                                              {"mesh", contents.meshes.size()},
@@ -152,7 +152,7 @@ Result<Assets::Key> Assets::load_file(const fs::path& path, TypeKey type, const 
 Result<Assets::Key> Assets::read_file(const fs::path& file, const std::string& name, TypeKey type,
                                       const ModelLimits& limits) try {
     if (type == type_key<Model>) {
-        Result<gltf::Contents> contents = gltf::read(file, limits);
+        Result<detail::ModelContents> contents = detail::read_model(file, limits);
         if (!contents) return contents.error();
         const Result<Handle<Model>> model = Installation(*this, name).run(file, std::move(*contents));
         if (!model) return model.error();

@@ -64,7 +64,7 @@ private:
     std::size_t warnings_left_out_ = 0;
 };
 
-/// An optional reference to a part, as a handle whose index is the part's place in its list. See `Contents`.
+/// An optional reference to a part, as a handle whose index is the part's place in its list. See `ModelContents`.
 template <class Part>
 Handle<Part> read_reference(Json reference, std::size_t length, std::string_view list) {
     return reference ? Handle<Part>(reference.index(length, list), 0) : Handle<Part>{};

@@ -36,7 +36,8 @@ void check_required_extensions(Json required) {
     if (!unsupported.empty()) required.fail("the file needs extensions that are not supported: " + unsupported);
 }
 
-Contents read_contents(const std::filesystem::path& file, std::string_view bytes, const ModelLimits& limits) {
+detail::ModelContents read_contents(const std::filesystem::path& file, std::string_view bytes,
+                                    const ModelLimits& limits) {
     const Container container = open_container(bytes);
     const JsonDocument document(container.json, limits);
     const Json root = document.root();
@@ -51,7 +52,7 @@ Contents read_contents(const std::filesystem::path& file, std::string_view bytes
         context.spend(root[parts], root[parts].size(), store_entry_bytes + file.native().size());
     }
 
-    Contents contents;
+    detail::ModelContents contents;
     contents.meshes = read_meshes(context, root, accessors);
     std::vector<ModelNode> nodes = read_nodes(context, root, contents.meshes);
     contents.skins = read_skins(context, root, accessors, hierarchy, nodes, contents.meshes);
@@ -65,7 +66,7 @@ Contents read_contents(const std::filesystem::path& file, std::string_view bytes
 
 } // namespace
 
-Result<Contents> read(const std::filesystem::path& file, const ModelLimits& limits) {
+Result<detail::ModelContents> read(const std::filesystem::path& file, const ModelLimits& limits) {
     const Result<std::string> bytes = read_file(file, limits.file_bytes, JsonDocument::padding);
     if (!bytes) return bytes.error();
     try {

@@ -1,28 +1,10 @@
 #pragma once
 
-#include <orrery/assets/model.h>
-#include <orrery/assets/model_limits.h>
-#include <orrery/core/result.h>
-
-#include <filesystem>
-#include <string>
-#include <vector>
+#include "read_model.h"
 
 namespace orrery::gltf {
 
-/// All that a file holds, not yet in any store. The index of each handle in it is a position in one of these lists.
-struct Contents {
-    std::vector<Image> images;
-    std::vector<Material> materials;
-    std::vector<Mesh> meshes;
-    std::vector<Skin> skins;
-    std::vector<Clip> clips;
-    std::vector<ModelNode> nodes;
-    std::vector<std::string> warnings;
-};
-
-/// Reads a .gltf or .glb file and those that it refers to. It shares nothing, so any thread may call it.
-/// Only `std::bad_alloc` leaves it as an exception.
-Result<Contents> read(const std::filesystem::path& file, const ModelLimits& limits);
+/// `read_model` for a .gltf or .glb file.
+Result<detail::ModelContents> read(const std::filesystem::path& file, const ModelLimits& limits);
 
 } // namespace orrery::gltf
