@@ -1,4 +1,7 @@
-#include <orrery/assets/assets.h>
+// The table of assets, and the public face of the store.
+
+#include "read_image.h"
+#include "store.h"
 
 #include <orrery/core/hash.h>
 
@@ -6,16 +9,285 @@
 
 namespace orrery {
 
-Assets::Assets(const std::filesystem::path& root) {
+namespace fs = std::filesystem;
+
+namespace detail {
+
+AssetStore::AssetStore() {
+    loaders[type_key<Image>] = std::make_shared<const AssetLoader>([](LoadContext& context) -> Result<OwnedAsset> {
+        Result<Image> image = read_image(context.path(), {});
+        if (!image) return image.error();
+        return own_asset(*std::move(image));
+    });
+}
+
+AssetStore::~AssetStore() {
+    // Latest first, so that a thread whose job is cancelled finds no other to begin.
+    for (auto bits = in_flight_.rbegin(); bits != in_flight_.rend(); ++bits) {
+        if (const Entry* const entry = find(*bits); entry && entry->origin) abandon(*entry->origin);
+    }
+}
+
+Entry* AssetStore::find(std::uint64_t bits) const {
+    const std::uint32_t index = Handle<void>(bits).index();
+    return index < slots.size() && slots[index].bits == bits ? entries_[index].get() : nullptr;
+}
+
+Entry* AssetStore::named(std::string_view name) const {
+    const auto found = names.find(name);
+    return found == names.end() ? nullptr : found->second;
+}
+
+Entry* AssetStore::whole_of(std::uint64_t bits) const {
+    const Entry* const entry = find(bits);
+    return entry ? entry->whole : nullptr;
+}
+
+LoadState AssetStore::state(const Entry* entry) const {
+    if (!entry) return LoadState::Absent;
+    if (entry->value) return LoadState::Ready;
+    return entry->whole->origin->state == LoadState::Loading ? LoadState::Loading : LoadState::Failed;
+}
+
+std::string AssetStore::error(const Entry& entry) const {
+    if (!entry.whole) return {};
+    const Origin& origin = *entry.whole->origin;
+    if (entry.value || origin.state != LoadState::Ready) return origin.error;
+    return origin.file.string() + ": has no " + entry.name.substr(entry.whole->name.size() + 1);
+}
+
+Entry& AssetStore::occupy(std::uint64_t bits, std::string name, TypeKey type) {
+    const std::uint32_t index = Handle<void>(bits).index();
+    if (index >= slots.size()) {
+        entries_.resize(index + 1);
+        slots.resize(index + 1);
+    }
+    const std::uint64_t stable_id = hash_name(name);
+    entries_[index] = std::make_unique<Entry>(Entry{bits, type, std::move(name), stable_id});
+    slots[index] = {bits, type};
+    return *entries_[index];
+}
+
+Entry& AssetStore::create(std::string name, TypeKey type) {
+    const std::uint64_t bits = handles_.claim(name, type);
+    try {
+        Entry& entry = occupy(bits, std::move(name), type);
+        names.emplace(entry.name, &entry);
+        return entry;
+    } catch (...) {
+        if (find(bits)) slots[Handle<void>(bits).index()] = {};
+        handles_.release(bits);
+        throw;
+    }
+}
+
+Entry& AssetStore::refuse(const Target& target, const Error& reason) {
+    // No file has a null character in its name, so this handle is not that of whatever owns the name.
+    const std::uint64_t bits = handles_.claim(target.name + target.part + '\0', target.type);
+    if (find(bits)) {
+        handles_.release(bits);
+    } else {
+        give_origin(occupy(bits, target.name + target.part, target.type), target.file);
+    }
+    Origin& origin = *find(bits)->origin;
+    origin.refused = true;
+    origin.state = LoadState::Failed;
+    origin.error = reason.message;
+    return *find(bits);
+}
+
+void AssetStore::give_origin(Entry& entry, const fs::path& file) {
+    // Now, so that marking never allocates.
+    if (to_mark_.capacity() <= wholes_.size()) to_mark_.reserve(2 * wholes_.size() + 1);
+    entry.origin = std::make_unique<Origin>(Origin{.file = file, .serial = ++serial_});
+    entry.whole = &entry;
+    entry.origin->holds = std::make_shared<HoldCount>();
+    entry.origin->holds->dropped = dropped_;
+    wholes_.emplace(serial_, &entry);
+    maybe_unused_ = true;
+}
+
+void AssetStore::set_value(Entry& entry, OwnedAsset value) {
+    if (entry.value && value) ++entry.version;
+    slots[Handle<void>(entry.bits).index()].value = value.get();
+    entry.value = std::move(value);
+}
+
+void AssetStore::erase(Entry& entry) {
+    if (Origin* const origin = entry.origin.get()) {
+        abandon(*origin);
+        set_state(*origin, LoadState::Absent);
+        set_files(*origin, {});
+        for (const std::uint64_t part : std::exchange(origin->parts, {})) erase(*find(part));
+        wholes_.erase(origin->serial);
+        maybe_unused_ = true;
+    } else if (entry.whole) {
+        std::erase(entry.whole->origin->parts, entry.bits);
+    }
+    if (named(entry.name) == &entry) names.erase(entry.name);
+    const std::uint32_t index = Handle<void>(entry.bits).index();
+    handles_.release(entry.bits);
+    slots[index] = {};
+    entries_[index].reset();
+}
+
+} // namespace detail
+
+using detail::Entry;
+
+AnyAssetHold::AnyAssetHold(std::uint64_t bits, std::shared_ptr<detail::HoldCount> count)
+    : bits_(bits), count_(std::move(count)) {
+    if (count_) count_->holds.fetch_add(1, std::memory_order_relaxed);
+}
+
+AnyAssetHold::~AnyAssetHold() {
+    if (count_ && count_->holds.fetch_sub(1, std::memory_order_relaxed) == 1)
+        count_->dropped->store(true, std::memory_order_release);
+}
+
+Assets::Assets(const fs::path& root) : store_(std::make_unique<detail::AssetStore>()), slots_(&store_->slots) {
     set_root(root);
 }
 
-void Assets::set_root(const std::filesystem::path& root) {
+Assets::~Assets() = default;
+Assets::Assets(Assets&& other) noexcept = default;
+Assets& Assets::operator=(Assets&& other) noexcept = default;
+
+void Assets::set_root(const fs::path& root) {
     // A root that cannot be resolved is kept as given: the first load from it says what is wrong.
     std::error_code error;
-    std::filesystem::path resolved = std::filesystem::absolute(root.empty() ? "." : root, error);
-    if (!error) resolved = std::filesystem::weakly_canonical(resolved, error);
-    root_ = error ? root : resolved;
+    fs::path resolved = fs::absolute(root.empty() ? "." : root, error);
+    if (!error) resolved = fs::weakly_canonical(resolved, error);
+    store_->root = error ? root : resolved;
+}
+
+const fs::path& Assets::root() const {
+    return store_->root;
+}
+
+void Assets::set_loader(TypeKey type, detail::AssetLoader loader) {
+    store_->loaders[type] = std::make_shared<const detail::AssetLoader>(std::move(loader));
+}
+
+Result<Handle<Model>> Assets::load_model(const fs::path& path, const ModelLimits& limits) {
+    const Result<std::uint64_t> bits = store_->load(detail::target_of(root(), path, type_key<Model>), limits, false);
+    if (!bits) return bits.error();
+    return Handle<Model>(*bits);
+}
+
+Result<std::uint64_t> Assets::load(const fs::path& path, TypeKey type, std::string_view name, bool may_fail) {
+    if (name.empty()) return store_->load(detail::target_of(root(), path, type), {}, may_fail);
+    const auto [file, part] = split_part(path.native());
+    detail::Target target{root() / file, std::string(name), std::string(part), type, true};
+    if (std::error_code ignored; !store_->named(name) && !exists(target.file, ignored)) {
+        if (const fs::path by_name = (root() / name).lexically_normal(); exists(by_name, ignored))
+            target.file = by_name;
+    }
+    return store_->load(target, {}, may_fail);
+}
+
+std::uint64_t Assets::add(std::string name, TypeKey type, detail::OwnedAsset value) {
+    Entry* entry = store_->named(name);
+    if (entry && (entry->type != type || !entry->value)) store_->erase(*std::exchange(entry, nullptr));
+    if (!entry) entry = &store_->create(std::move(name), type);
+    if (entry->whole) entry->whole->origin->kept = true;
+    store_->set_value(*entry, std::move(value));
+    return entry->bits;
+}
+
+void Assets::remove(std::uint64_t handle_bits) {
+    store_->erase(*store_->find(handle_bits));
+}
+
+AnyAssetHold Assets::request(const fs::path& path, TypeKey type) {
+    const detail::Target target = detail::target_of(root(), path, type);
+    const Result<Entry*> placed = store_->place(target, store_->terms_of_request());
+    return hold(placed ? (*placed)->bits : store_->refuse(target, placed.error()).bits);
+}
+
+AnyAssetHold Assets::hold(std::uint64_t handle_bits) const {
+    const Entry* const entry = store_->find(handle_bits);
+    if (!entry) return {};
+    return {handle_bits, entry->whole ? entry->whole->origin->holds : nullptr};
+}
+
+void Assets::set_arrival(Arrival arrival) {
+    ORRERY_CHECK(arrival.delay != 0U,
+                 "an asset arrives one tick after its request at the earliest; use load() for now");
+    store_->arrival = arrival;
+}
+
+void Assets::set_unload_period(std::uint32_t ticks) {
+    ORRERY_CHECK(ticks > 0, "the unload period is at least one tick");
+    store_->unload_period = ticks;
+}
+
+Result<> Assets::watch(bool on) {
+    return store_->watch(on);
+}
+
+std::span<const AssetChange> Assets::advance(std::uint64_t tick) {
+    return advance(tick, [](FunctionRef<void(std::uint64_t)>) {});
+}
+
+std::span<const AssetChange> Assets::advance(std::uint64_t tick, FindUses find_uses) {
+    return store_->advance(tick, find_uses);
+}
+
+void Assets::wait_for_io() {
+    store_->wait_for_io();
+}
+
+void Assets::reject_reload(std::uint64_t handle_bits, const Error& reason) {
+    if (Entry* const entry = store_->find(handle_bits); entry && entry->origin) store_->reject_reload(*entry, reason);
+}
+
+std::size_t Assets::size() const {
+    return store_->names.size();
+}
+
+std::uint64_t Assets::bits_of(std::string_view name) const {
+    const Entry* const entry = store_->named(name);
+    return entry ? entry->bits : Handle<void>{}.bits();
+}
+
+void Assets::each_ready(TypeKey type, FunctionRef<void(std::uint64_t)> visit) const {
+    for (const auto& [name, entry] : store_->names) {
+        if (entry->type == type && entry->value) visit(entry->bits);
+    }
+}
+
+std::uint64_t Assets::stable_id(std::uint64_t handle_bits) const {
+    const Entry* const entry = store_->find(handle_bits);
+    return entry ? entry->stable_id : 0;
+}
+
+std::string_view Assets::name(std::uint64_t handle_bits) const {
+    const Entry* const entry = store_->find(handle_bits);
+    return entry ? entry->name : std::string_view();
+}
+
+LoadState Assets::state(std::uint64_t handle_bits) const {
+    return store_->state(store_->find(handle_bits));
+}
+
+std::string Assets::error(std::uint64_t handle_bits) const {
+    const Entry* const entry = store_->find(handle_bits);
+    return entry ? store_->error(*entry) : std::string();
+}
+
+std::uint32_t Assets::version(std::uint64_t handle_bits) const {
+    const Entry* const entry = store_->find(handle_bits);
+    return entry ? entry->version : 0;
+}
+
+LoadProgress Assets::progress() const {
+    return store_->progress();
+}
+
+LoadProgress Assets::progress(std::uint64_t handle_bits) const {
+    const Entry* const entry = store_->find(handle_bits);
+    return entry ? store_->progress(*entry) : LoadProgress{};
 }
 
 std::pair<std::string_view, std::string_view> Assets::split_part(std::string_view path) {
@@ -28,58 +300,21 @@ std::pair<std::string_view, std::string_view> Assets::split_part(std::string_vie
 }
 
 Assets::Source Assets::source(std::uint64_t handle_bits) const {
-    const Entry* const entry = entries_.find(Key(handle_bits));
+    const Entry* const entry = store_->find(handle_bits);
     if (!entry) return {};
-    const auto [name, part] = split_part(*entry->name);
-    const Entry* const whole = entries_.find(key_of(name));
-    if (!whole || !whole->origin) return {*entry->name, {}, {}};
-    return {std::string(name), whole->origin->file, std::string(part)};
+    if (!entry->whole) return {entry->name, {}, {}};
+    const auto [name, part] = split_part(entry->name);
+    return {std::string(name), entry->whole->origin->file, std::string(part)};
 }
 
 Result<std::uint64_t> Assets::find(std::string_view name, TypeKey type) const {
-    const Entry* const entry = entries_.find(key_of(name));
-    const std::string quoted = '"' + std::string(name) + '"';
-    if (!entry)
-        return Error{"there is no asset named " + quoted + "; add it before the load, which runs no start-up system"};
-    if (entry->type != type)
-        return Error{quoted + " is a " + std::string(entry->type->name) + ", not a " + std::string(type->name)};
-    return key_of(name).bits();
-}
-
-Assets::Key Assets::put(std::string name, TypeKey type, Owned value) {
-    const Key earlier = key_of(name);
-    if (Entry* entry = entries_.find(earlier); entry && entry->type == type) {
-        entry->value = std::move(value);
-        return earlier;
+    const Entry* const entry = store_->named(name);
+    if (!entry) {
+        return Error{"there is no asset named \"" + std::string(name) +
+                     "\"; add it before the load, which runs no start-up system"};
     }
-    erase(earlier);
-
-    const auto named = keys_.emplace(std::move(name), Key{}).first;
-    try {
-        named->second = entries_.insert({type, std::move(value), hash_name(named->first), &named->first, nullptr});
-    } catch (...) {
-        keys_.erase(named);
-        throw;
-    }
-    return named->second;
-}
-
-Assets::Key Assets::key_of(std::string_view name) const {
-    const auto named = keys_.find(name);
-    return named == keys_.end() ? Key{} : named->second;
-}
-
-void Assets::erase(Key key) {
-    const auto erase_alone = [this](Key erased) {
-        const Entry* entry = entries_.find(erased);
-        if (!entry) return;
-        keys_.erase(keys_.find(*entry->name));
-        entries_.erase(erased);
-    };
-    if (const Entry* entry = entries_.find(key); entry && entry->origin) {
-        for (const Key part : entry->origin->parts) erase_alone(part);
-    }
-    erase_alone(key);
+    if (entry->type != type) return detail::wrong_type(entry->name, entry->type, type);
+    return entry->bits;
 }
 
 } // namespace orrery

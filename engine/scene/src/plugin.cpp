@@ -2,8 +2,25 @@
 
 #include <orrery/scene/model.h>
 
+#include <mutex>
+
 namespace orrery {
 namespace {
+
+/// A reloaded prefab gets the source that it had, because `reload_prefabs` compares instances with the old contents.
+class PrefabSources {
+public:
+    std::shared_ptr<detail::PrefabSource> of(const std::filesystem::path& file) {
+        const std::scoped_lock lock(mutex_);
+        std::shared_ptr<detail::PrefabSource> source = sources_[file].lock();
+        if (!source) sources_[file] = source = std::make_shared<detail::PrefabSource>(detail::PrefabSource{file});
+        return source;
+    }
+
+private:
+    std::mutex mutex_;
+    std::map<std::filesystem::path, std::weak_ptr<detail::PrefabSource>> sources_;
+};
 
 void add_schemas(Schemas& schemas) {
     constexpr FieldAttributes read_only{.read_only = true};
@@ -34,8 +51,8 @@ void add_schemas(Schemas& schemas) {
 void install(Schedule& schedule) {
     World& world = schedule.world();
     if (!world.find_resource<Assets>()) world.emplace_resource<Assets>();
-    world.resource<Assets>().set_loader<Prefab>([](const std::filesystem::path& file) {
-        return Result<Prefab>(Prefab{std::make_shared<detail::PrefabSource>(detail::PrefabSource{file})});
+    world.resource<Assets>().set_loader<Prefab>([sources = std::make_shared<PrefabSources>()](LoadContext& context) {
+        return Result<Prefab>(Prefab{sources->of(context.path())});
     });
     add_schemas(world.schemas());
 }
