@@ -7,6 +7,9 @@
 
 namespace orrery::detail {
 
+/// Before the name of an asset that was loading or had failed when the world was saved.
+inline constexpr std::string_view unready_asset = "unready:";
+
 class AssetWriter {
 public:
     AssetWriter(const Assets* store, AssetPaths& paths) : store_(store), paths_(paths) {}
@@ -18,7 +21,8 @@ public:
         const Assets::Source source = store_->source(handle_bits);
         if (source.name.empty()) return 0;
         if (source.file.empty()) return entry->second = paths_.number_of(std::string(AssetPaths::named) + source.name);
-        names.emplace(source.file.generic_string(), source.name);
+        std::string& name = names.try_emplace(source.file.generic_string(), source.name).first->second;
+        if (store_->state(handle_bits) != LoadState::Ready) name = std::string(unready_asset) + source.name;
         return entry->second = paths_.number_of(source.file.generic_string() + source.part);
     }
 
@@ -45,9 +49,12 @@ public:
         if (const auto known = by_path_.find(path); known != by_path_.end() && known->second.type == type)
             return known->second.bits;
         if (!store_) return Error{"the world has no Assets to load " + path + " into"};
+        std::string_view name = saved_name(path);
+        const bool may_fail = name.starts_with(unready_asset);
+        if (may_fail) name.remove_prefix(unready_asset.size());
         Result<std::uint64_t> bits = path.starts_with(AssetPaths::named)
                                          ? store_->find(path.substr(AssetPaths::named.size()), type)
-                                         : store_->load(path, type, saved_name(path));
+                                         : store_->load(path, type, name, may_fail);
         if (bits) by_path_[path] = {type, *bits};
         return bits;
     }
