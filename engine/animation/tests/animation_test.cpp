@@ -67,6 +67,18 @@ TEST_F(AnimationTest, NodesThatDoNotMoveStayClean) {
     EXPECT_EQ(moved.poll().count(), 0U);
 }
 
+TEST_F(AnimationTest, ComesToRestWhenAReloadTakesNodesAndClipsAway) {
+    ASSERT_TRUE(animate(world, instance, {slide}));
+    tick();
+    Assets& assets = world.resource<Assets>();
+    assets.add("lift", Clip{"lift", 0, {{.node = 7, .translation = {{0}, {{0, 5, 0}}}}}});
+    assets.add("model", Model{.nodes = {{}}, .clips = {lift}});
+    assets.remove(slide);
+    EXPECT_EQ(tick(), glm::vec3(-1, 0, 0));
+    ASSERT_TRUE(animate(world, instance, {lift}));
+    EXPECT_EQ(tick(), glm::vec3(-1, 0, 0));
+}
+
 TEST_F(AnimationTest, RefusesWhatIsNoModelAndAClipOfAnother) {
     const Handle<Clip> foreign = world.resource<Assets>().add("foreign", Clip{});
     EXPECT_THAT(animate(world, parts[0], {}).error().message, ::testing::HasSubstr("not a spawned model"));
