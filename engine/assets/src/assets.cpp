@@ -23,8 +23,8 @@ AssetStore::AssetStore() {
 
 AssetStore::~AssetStore() {
     // Latest first, so that a thread whose job is cancelled finds no other to begin.
-    for (auto bits = in_flight_.rbegin(); bits != in_flight_.rend(); ++bits) {
-        if (const Entry* const entry = find(*bits); entry && entry->origin) abandon(*entry->origin);
+    for (; !in_flight_.empty(); in_flight_.pop_back()) {
+        if (const Entry* const entry = find(in_flight_.back()); entry && entry->origin) abandon(*entry->origin);
     }
 }
 

@@ -184,7 +184,7 @@ const fs::path& LoadContext::path() const {
     return job_.order.file;
 }
 
-Result<std::string> LoadContext::read(std::size_t limit) {
+Result<std::string> LoadContext::read(std::size_t limit) const {
     return read_file(path(), limit);
 }
 

@@ -28,7 +28,7 @@ public:
     const std::filesystem::path& path() const;
 
     /// The bytes of the asset's file, or of another. A change to either reloads the asset. Fails as `read_file` does.
-    Result<std::string> read(std::size_t limit = default_limit);
+    Result<std::string> read(std::size_t limit = default_limit) const;
     Result<std::string> read(const std::filesystem::path& file, std::size_t limit = default_limit);
 
     /// Notes a file that the loader reads by other means, so that a change reloads the asset. Returns its absolute
