@@ -6,6 +6,8 @@ option(ORRERY_BUILD_PROGRAMS "Build the orrery tool and the samples" ${PROJECT_I
 option(ORRERY_BUILD_BENCHMARKS "Build orrery-bench" ${PROJECT_IS_TOP_LEVEL})
 option(ORRERY_BUILD_HEADER_TOOL "Build the tool behind orrery_reflect when it is used; needs libclang and inja" ON)
 set(ORRERY_HEADER_TOOL_PROGRAM "" CACHE FILEPATH "A built orrery-headertool for orrery_reflect to use instead")
+option(ORRERY_WITH_ASSIMP "Read FBX and OBJ models; needs assimp" ON)
+option(ORRERY_WITH_IMAGES "Decode PNG and JPEG pictures; needs libpng and libjpeg-turbo" ON)
 option(ORRERY_WARNINGS_AS_ERRORS "Fail on a compiler warning in Orrery's own code" OFF)
 option(ORRERY_PRECOMPILE "Build Orrery's own code with precompiled headers" OFF)
 set(ORRERY_SANITIZE "" CACHE STRING "The value of -fsanitize=, if any")

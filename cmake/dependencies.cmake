@@ -25,6 +25,24 @@ endfunction()
 orrery_find_library(hwloc hwloc.h)
 orrery_find_library(xxhash xxhash.h)
 
+if(ORRERY_WITH_ASSIMP)
+    find_package(assimp 6.0 CONFIG QUIET)
+    find_package(ZLIB QUIET)
+    if(NOT assimp_FOUND OR NOT ZLIB_FOUND)
+        message(FATAL_ERROR "FBX and OBJ need assimp 6 and zlib. "
+            "To build Orrery without them, set ORRERY_WITH_ASSIMP to OFF.")
+    endif()
+endif()
+
+if(ORRERY_WITH_IMAGES)
+    find_package(PNG 1.6 QUIET)
+    find_package(JPEG QUIET)
+    if(NOT PNG_FOUND OR NOT JPEG_FOUND)
+        message(FATAL_ERROR "Pictures need libpng 1.6, zlib and libjpeg-turbo. "
+            "To build Orrery without them, set ORRERY_WITH_IMAGES to OFF.")
+    endif()
+endif()
+
 if(ORRERY_BUILD_HEADER_TOOL AND NOT ORRERY_HEADER_TOOL_PROGRAM)
     find_package(inja CONFIG QUIET)
     find_library(clang_LIBRARY clang)

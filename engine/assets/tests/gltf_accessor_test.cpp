@@ -6,6 +6,7 @@
 namespace orrery::testing {
 namespace {
 
+namespace gltf = reading::gltf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
@@ -19,7 +20,8 @@ protected:
         text.append(gltf::JsonDocument::padding, ' ');
         const gltf::JsonDocument document(std::string_view(text).substr(0, size), limits);
         const gltf::Json root = document.root();
-        gltf::Context context("model", size, limits);
+        reading::Ledger ledger("model", size, limits);
+        gltf::Context context(ledger);
         const gltf::Accessors accessors(context, root["accessors"], read_buffer_views(context, root, file.binary));
         const gltf::Accessor& accessor = accessors.find(root["wanted"], {"SCALAR", "VEC2", "MAT2", "MAT3"});
         std::vector<float> components;

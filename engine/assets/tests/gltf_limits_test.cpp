@@ -33,9 +33,8 @@ TEST_F(GltfLimits, FilesCountTogetherAndEachOnlyOnce) {
     folder.write("b.bin", std::string(100'000, 'b'));
     const std::string buffers =
         R"("buffers":[)" + repeated(R"({"byteLength":1,"uri":"a.bin"},{"byteLength":1,"uri":"./%61.bin"})", 100);
-    const Model& model = load(buffers + R"(],"images":[{"uri":"a.bin"},{"uri":"./a.bin"}])");
-    EXPECT_EQ(assets.get(model.images[0])->bytes.size(), 100'000);
-    EXPECT_EQ(assets.get(model.images[0])->bytes.data(), assets.get(model.images[1])->bytes.data());
+    EXPECT_THAT(load(buffers + R"(],"images":[{"uri":"./a.bin"}])").warnings,
+                ::testing::ElementsAre(HasSubstr("is neither PNG nor JPEG")));
     EXPECT_THAT(refusal(buffers + R"(,{"byteLength":1,"uri":"b.bin"}])"),
                 HasSubstr("buffers[200].uri: \"b.bin\" is too large"));
 }

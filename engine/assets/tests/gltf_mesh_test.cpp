@@ -166,26 +166,13 @@ TEST_F(GltfMaterial, KeepsFactorsTexturesSamplersAndTransforms) {
     EXPECT_FALSE(plain.base_color_texture.image);
 }
 
-TEST_F(GltfMaterial, ImagesComeFromViewsFilesAndDataUris) {
-    file.view("\x89PNG....");
-    folder.write("really a jpeg.png", "\xFF\xD8\xFF");
-    const Model& model = load(R"("images":[{"bufferView":0,"mimeType":"image/png"},
-        {"uri":"really%20a%20jpeg.png","mimeType":"image/png"},{"uri":"data:image/avif;base64,AQI="}])");
-    const auto image = [&](int index) { return *assets.get(model.images.at(index)); };
-    EXPECT_EQ(image(0).mime_type, "image/png");
-    EXPECT_EQ(image(0).bytes.size(), 8);
-    EXPECT_EQ(image(1).mime_type, "image/jpeg");
-    EXPECT_EQ(image(2).mime_type, "image/avif");
-    EXPECT_THAT(image(2).bytes, ElementsAre(std::byte{1}, std::byte{2}));
-}
-
 TEST_F(GltfMaterial, AnUnreadableImageIsOnlyAWarning) {
     folder.write("empty.png", "");
     const Model& model = load(R"("images":[{"uri":"gone.png"},{"uri":"C:\\art\\a.png"},{},{"uri":"empty.png"}])");
     EXPECT_THAT(model.warnings, ElementsAre(HasSubstr("model0: images[0].uri: \"gone.png\" cannot be read"),
                                             HasSubstr("remote or absolute"), HasSubstr("images[2].uri: is missing"),
                                             HasSubstr("is empty")));
-    for (const Handle<Image> image : model.images) EXPECT_THAT(assets.get(image)->bytes, IsEmpty());
+    for (const Handle<Image> image : model.images) EXPECT_THAT(assets.get(image)->pixels, IsEmpty());
 }
 
 } // namespace

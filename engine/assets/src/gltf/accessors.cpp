@@ -1,6 +1,6 @@
 #include "gltf/accessors.h"
 
-#include "gltf/failure.h"
+#include "failure.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include <cstring>
 #include <limits>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "glTF data is read without swapping bytes");
@@ -197,4 +197,4 @@ void Accessors::decode_floats(const Accessor& accessor, Integers integers, std::
     });
 }
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 
 /// By the numbers that glTF gives them.
 enum class ComponentType { Int8 = 5120, Uint8, Int16, Uint16, Uint32 = 5125, Float };
@@ -86,4 +86,4 @@ private:
     std::unordered_map<const Accessor*, Value> values_;
 };
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

@@ -1,9 +1,9 @@
 #include "gltf/buffers.h"
 
-#include "gltf/failure.h"
+#include "failure.h"
 #include "gltf/uri.h"
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 namespace {
 
 constexpr std::size_t widest_stride = 252;
@@ -17,9 +17,9 @@ Buffer read_buffer(Context& context, Json json, std::optional<std::string_view> 
     Buffer buffer{binary, json["byteLength"].integer()};
     std::string source = "the GLB's BIN chunk";
     if (const Json uri = json["uri"]; uri && !(binary && uri.text().empty())) {
-        const Result<Context::Resource> resource = context.fetch(uri);
+        const Result<std::string_view> resource = context.fetch(uri);
         if (!resource) uri.fail(resource.error().message);
-        buffer.bytes = resource->bytes;
+        buffer.bytes = *resource;
         source = is_data_uri(uri.text()) ? "the data URI" : quote(uri.text());
     }
     if (buffer.bytes && buffer.length > buffer.bytes->size()) {
@@ -60,4 +60,4 @@ const BufferView& find_view(const std::vector<BufferView>& views, Json reference
     return view;
 }
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 
 /// A range that lies within its buffer.
 struct BufferView {
@@ -20,4 +20,4 @@ std::vector<BufferView> read_buffer_views(Context& context, Json root, std::opti
 /// The view that `reference` names. It has bytes.
 const BufferView& find_view(const std::vector<BufferView>& views, Json reference);
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

@@ -1,12 +1,12 @@
 #include "gltf/clips.h"
 
-#include "gltf/failure.h"
-#include "gltf/numbers.h"
+#include "failure.h"
+#include "numbers.h"
 
 #include <algorithm>
 #include <map>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 namespace {
 
 /// Sampling multiplies an interval by a tangent. Below this bound the product is finite, so no sample is NaN.
@@ -178,4 +178,4 @@ std::vector<Clip> read_clips(Context& context, Json root, const Accessors& acces
     return context.read_list(root["animations"], [&](Json json) { return reader.read(json); });
 }
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

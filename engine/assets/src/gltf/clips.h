@@ -8,10 +8,10 @@
 
 #include <vector>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 
 /// One clip for each animation. `nodes` is every node of the file, in the file's order.
 std::vector<Clip> read_clips(Context& context, Json root, const Accessors& accessors, const Hierarchy& hierarchy,
                              const std::vector<ModelNode>& nodes);
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

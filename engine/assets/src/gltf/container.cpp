@@ -1,10 +1,10 @@
 #include "gltf/container.h"
 
-#include "gltf/failure.h"
+#include "failure.h"
 
 #include <cstdint>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 namespace {
 
 using namespace std::string_view_literals;
@@ -76,11 +76,13 @@ Container open_glb(std::string_view file) {
 
 } // namespace
 
+bool resembles_json(std::string_view file) {
+    const std::size_t first = file.find_first_not_of("\0 \t\r\n\xEF\xBB\xBF\xFE\xFF"sv); // Any encoding, any mark.
+    return first != file.npos && file[first] == '{';
+}
+
 Container open_container(std::string_view file) {
     if (file.starts_with("glTF")) return open_glb(file);
-    if (file.starts_with("version https://git-lfs")) {
-        throw Failure("is a Git LFS pointer, not a model; fetch the model with `git lfs pull`");
-    }
     const std::string_view json = trim_json(file);
     if (json.empty()) throw Failure("is empty");
     if (json[json.find_first_not_of(" \t\r\n")] != '{') {
@@ -89,4 +91,4 @@ Container open_container(std::string_view file) {
     return {.json = json};
 }
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

@@ -1,38 +1,31 @@
 #pragma once
 
 #include "gltf/json.h"
+#include "ledger.h"
 
 #include <orrery/assets/model_limits.h>
 #include <orrery/core/handle.h>
 #include <orrery/core/result.h>
 
 #include <deque>
-#include <filesystem>
-#include <map>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 
-/// What all parts of the reader share while one model loads: its files, its budget and its warnings.
+/// The model's `Ledger`, as all parts of the reader share it: with places in the JSON.
 class Context {
 public:
-    /// Bytes that last as long as the context.
-    struct Resource {
-        std::string_view bytes;
-        std::string media_type; ///< Only a data URI has one.
-    };
+    explicit Context(Ledger& ledger) : ledger_(ledger) {}
 
-    /// `file_bytes` is the size of the model's own file, which has been read already.
-    Context(std::filesystem::path file, std::size_t file_bytes, const ModelLimits& limits);
+    const ModelLimits& limits() const { return ledger_.limits(); }
+    Ledger& ledger() { return ledger_; }
 
-    const ModelLimits& limits() const { return limits_; }
-
-    /// The bytes behind a URI. A file is read once, however often and by whatever path it is named.
-    Result<Resource> fetch(Json uri);
+    /// The bytes behind a URI. They last as long as the context.
+    Result<std::string_view> fetch(Json uri);
 
     /// Fails at `place` unless the budget for decoded data has room for `count` things of `size` bytes.
     void check_room(Json place, std::uint64_t count, std::size_t size) const;
@@ -40,7 +33,6 @@ public:
     void spend(Json place, std::uint64_t count, std::size_t size);
 
     void warn(Json place, const std::string& cause);
-    std::vector<std::string> take_warnings();
 
     /// The results of `read(item)` for a JSON array, paid for from the budget.
     template <class Read>
@@ -53,15 +45,8 @@ public:
     }
 
 private:
-    std::filesystem::path file_;
-    ModelLimits limits_;
-    std::size_t file_bytes_;
-    std::size_t file_references_ = 0;
-    std::size_t decoded_bytes_ = 0;
-    std::map<std::filesystem::path, std::string> files_;
+    Ledger& ledger_;
     std::deque<std::string> inline_data_;
-    std::vector<std::string> warnings_;
-    std::size_t warnings_left_out_ = 0;
 };
 
 /// An optional reference to a part, as a handle whose index is the part's place in its list. See `ModelContents`.
@@ -74,4 +59,4 @@ inline std::string read_name(Json object) {
     return std::string(object["name"].text_or(""));
 }
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

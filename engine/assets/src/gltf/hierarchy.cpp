@@ -1,11 +1,11 @@
 #include "gltf/hierarchy.h"
 
-#include "gltf/failure.h"
+#include "failure.h"
 
 #include <algorithm>
 #include <optional>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 namespace {
 
 constexpr std::uint32_t none = Hierarchy::none;
@@ -129,4 +129,4 @@ Hierarchy read_hierarchy(Context& context, Json root) {
     return hierarchy;
 }
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 
 /// How the nodes of a file hang together: as a forest, without cycles. All numbers are node indices of the file.
 struct Hierarchy {
@@ -19,4 +19,4 @@ struct Hierarchy {
 
 Hierarchy read_hierarchy(Context& context, Json root);
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

@@ -1,6 +1,6 @@
 #include "gltf/json.h"
 
-#include "gltf/failure.h"
+#include "failure.h"
 #include "gltf/json_syntax.h"
 
 #include <simdjson.h>
@@ -10,7 +10,7 @@
 #include <cmath>
 #include <limits>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 
 namespace dom = simdjson::dom;
 
@@ -214,4 +214,4 @@ void Json::mistyped(std::string_view expected) const {
     fail("must be " + std::string(expected) + ", not " + describe(unpack(element_)));
 }
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 
 struct JsonTree;
 
@@ -92,4 +92,4 @@ private:
     std::unique_ptr<JsonTree> tree_;
 };
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

@@ -2,13 +2,13 @@
 
 #include "gltf/json_syntax.h"
 
-#include "gltf/failure.h"
+#include "failure.h"
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 namespace {
 
 /// Beyond this, the second reading would take many seconds, and nobody edits such a file by hand.
@@ -58,4 +58,4 @@ std::optional<std::string> find_syntax_error(std::string_view text) {
     return "line " + std::to_string(line) + ", column " + std::to_string(column) + ": broken JSON: " + error.cause;
 }
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

@@ -1,29 +1,25 @@
 #include "gltf/materials.h"
 
-#include "gltf/failure.h"
+#include "failure.h"
 
 #include <algorithm>
-#include <map>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 namespace {
 
-/// The type that the first bytes show, or `declared`. Files are often saved under the wrong ending.
-std::string media_type_of(std::string_view bytes, std::string_view declared) {
-    if (bytes.starts_with("\x89PNG")) return "image/png";
-    if (bytes.starts_with("\xFF\xD8\xFF")) return "image/jpeg";
-    if (bytes.starts_with("\xABKTX 20")) return "image/ktx2";
-    if (bytes.size() >= 12 && bytes.starts_with("RIFF") && bytes.substr(8, 4) == "WEBP") return "image/webp";
-    return std::string(declared);
-}
-
-Context::Resource fetch_image(Context& context, Json json, const std::vector<BufferView>& views) {
-    if (const Json view = json["bufferView"]) return {.bytes = *find_view(views, view).bytes};
+Image read_picture(Context& context, Json json, const std::vector<BufferView>& views) {
+    const Json view = json["bufferView"];
     const Json uri = json["uri"];
-    const Result<Context::Resource> resource = uri ? context.fetch(uri) : Error{"is missing, and so is bufferView"};
-    if (!resource) context.warn(uri, resource.error().message);
-    if (resource && resource->bytes.empty()) context.warn(uri, quote(uri.text()) + " is empty");
-    return resource ? *resource : Context::Resource{};
+    Result<std::string_view> bytes = Error{"is missing, and so is bufferView"};
+    if (view || uri) bytes = view ? *find_view(views, view).bytes : context.fetch(uri);
+    if (!bytes) {
+        context.warn(uri, bytes.error().message);
+        return {};
+    }
+    Result<Image> image = context.ledger().decode(*bytes);
+    if (image) return *std::move(image);
+    context.warn(view ? view : uri, (view ? "the picture" : quote(uri.text())) + ' ' + image.error().message);
+    return {};
 }
 
 Sampler::Wrap read_wrap(Context& context, Json json) {
@@ -108,16 +104,10 @@ Material read_material(const Context& context, Json json, const std::vector<Text
 } // namespace
 
 std::vector<Image> read_images(Context& context, Json root, const std::vector<BufferView>& views) {
-    std::map<std::pair<const char*, std::size_t>, SharedArray<std::byte>> copies;
     return context.read_list(root["images"], [&](Json json) {
-        const Context::Resource source = fetch_image(context, json, views);
-        SharedArray<std::byte>& copy = copies[{source.bytes.data(), source.bytes.size()}];
-        if (copy.empty()) {
-            context.spend(json, source.bytes.size(), 1);
-            const std::span<const std::byte> bytes = std::as_bytes(std::span(source.bytes));
-            copy = std::vector<std::byte>(bytes.begin(), bytes.end());
-        }
-        return Image{read_name(json), media_type_of(source.bytes, json["mimeType"].text_or(source.media_type)), copy};
+        Image image = read_picture(context, json, views);
+        image.name = read_name(json);
+        return image;
     });
 }
 
@@ -133,4 +123,4 @@ std::vector<Material> read_materials(Context& context, Json root) {
     return context.read_list(root["materials"], [&](Json json) { return read_material(context, json, textures); });
 }
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

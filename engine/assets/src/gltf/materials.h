@@ -8,12 +8,12 @@
 
 #include <vector>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 
-/// An image that cannot be fetched is left empty, with a warning.
+/// An image that cannot be fetched or decoded is left empty, with a warning.
 std::vector<Image> read_images(Context& context, Json root, const std::vector<BufferView>& views);
 
 /// The materials, with their textures and samplers folded in.
 std::vector<Material> read_materials(Context& context, Json root);
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

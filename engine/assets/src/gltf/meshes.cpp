@@ -1,12 +1,12 @@
 #include "gltf/meshes.h"
 
-#include "gltf/numbers.h"
+#include "numbers.h"
 
 #include <algorithm>
 #include <charconv>
 #include <optional>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 namespace {
 
 /// An array with what every primitive that shares it would otherwise have to scan it for.
@@ -224,4 +224,4 @@ SharedArray<float> read_morph_weights(Context& context, Json list, std::size_t c
     return weights;
 }
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

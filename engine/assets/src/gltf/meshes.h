@@ -7,11 +7,11 @@
 
 #include <vector>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 
 std::vector<Mesh> read_meshes(Context& context, Json root, const Accessors& accessors);
 
 /// The `weights` of a mesh or a node, cut or filled with zeros to `count`.
 SharedArray<float> read_morph_weights(Context& context, Json list, std::size_t count);
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

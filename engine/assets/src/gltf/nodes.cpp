@@ -1,11 +1,11 @@
 #include "gltf/nodes.h"
 
 #include "gltf/meshes.h"
-#include "gltf/numbers.h"
+#include "numbers.h"
 
 #include <glm/gtc/type_ptr.hpp>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 namespace {
 
 Decomposition read_matrix(Context& context, Json json) {
@@ -75,4 +75,4 @@ std::vector<ModelNode> select_scene(Context& context, Json root, std::vector<Mod
     return scene;
 }
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

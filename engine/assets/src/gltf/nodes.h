@@ -7,7 +7,7 @@
 
 #include <vector>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 
 /// Every node of the file, in the file's order, as yet without its parent.
 std::vector<ModelNode> read_nodes(Context& context, Json root, const std::vector<Mesh>& meshes);
@@ -16,4 +16,4 @@ std::vector<ModelNode> read_nodes(Context& context, Json root, const std::vector
 std::vector<ModelNode> select_scene(Context& context, Json root, std::vector<ModelNode> nodes,
                                     const Hierarchy& hierarchy);
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

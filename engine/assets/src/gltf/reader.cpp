@@ -1,20 +1,15 @@
 #include "gltf/reader.h"
 
+#include "failure.h"
 #include "gltf/clips.h"
 #include "gltf/container.h"
-#include "gltf/failure.h"
 #include "gltf/materials.h"
 #include "gltf/meshes.h"
 #include "gltf/nodes.h"
 #include "gltf/skins.h"
 
-#include <orrery/platform/file.h>
-
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 namespace {
-
-/// About what the store takes for each asset, apart from the asset and its name.
-constexpr std::size_t store_entry_bytes = 256;
 
 void check_version(Json asset) {
     const Json version = asset.required()["version"];
@@ -36,23 +31,24 @@ void check_required_extensions(Json required) {
     if (!unsupported.empty()) required.fail("the file needs extensions that are not supported: " + unsupported);
 }
 
-detail::ModelContents read_contents(const std::filesystem::path& file, std::string_view bytes,
-                                    const ModelLimits& limits) {
+} // namespace
+
+ModelContents read(Ledger& ledger, std::string_view bytes) {
     const Container container = open_container(bytes);
-    const JsonDocument document(container.json, limits);
+    const JsonDocument document(container.json, ledger.limits());
     const Json root = document.root();
     check_version(root["asset"]);
     check_required_extensions(root["extensionsRequired"]);
 
-    Context context(file, bytes.size(), limits);
+    Context context(ledger);
     const Hierarchy hierarchy = read_hierarchy(context, root);
     const std::vector<BufferView> views = read_buffer_views(context, root, container.binary);
     const Accessors accessors(context, root["accessors"], views);
     for (const std::string_view parts : {"images", "materials", "meshes", "skins", "animations"}) {
-        context.spend(root[parts], root[parts].size(), store_entry_bytes + file.native().size());
+        context.spend(root[parts], root[parts].size(), ledger.part_bytes());
     }
 
-    detail::ModelContents contents;
+    ModelContents contents;
     contents.meshes = read_meshes(context, root, accessors);
     std::vector<ModelNode> nodes = read_nodes(context, root, contents.meshes);
     contents.skins = read_skins(context, root, accessors, hierarchy, nodes, contents.meshes);
@@ -60,20 +56,7 @@ detail::ModelContents read_contents(const std::filesystem::path& file, std::stri
     contents.nodes = select_scene(context, root, std::move(nodes), hierarchy);
     contents.materials = read_materials(context, root);
     contents.images = read_images(context, root, views);
-    contents.warnings = context.take_warnings();
     return contents;
 }
 
-} // namespace
-
-Result<detail::ModelContents> read(const std::filesystem::path& file, const ModelLimits& limits) {
-    const Result<std::string> bytes = read_file(file, limits.file_bytes, JsonDocument::padding);
-    if (!bytes) return bytes.error();
-    try {
-        return read_contents(file, *bytes, limits);
-    } catch (const Failure& failure) {
-        return Error{file.string() + ": " + failure.what()};
-    }
-}
-
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

@@ -1,10 +1,12 @@
 #pragma once
 
-#include "read_model.h"
+#include "ledger.h"
 
-namespace orrery::gltf {
+#include <string_view>
 
-/// `read_model` for a .gltf or .glb file.
-Result<detail::ModelContents> read(const std::filesystem::path& file, const ModelLimits& limits);
+namespace orrery::reading::gltf {
 
-} // namespace orrery::gltf
+/// Reads glTF or GLB from `bytes`, after which `JsonDocument::padding` more must be readable. Throws a `Failure`.
+ModelContents read(Ledger& ledger, std::string_view bytes);
+
+} // namespace orrery::reading::gltf

@@ -1,11 +1,11 @@
 #include "gltf/skins.h"
 
-#include "gltf/numbers.h"
+#include "numbers.h"
 
 #include <algorithm>
 #include <optional>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 namespace {
 
 std::vector<Affine> rest_world_matrices(const Hierarchy& hierarchy, const std::vector<ModelNode>& nodes) {
@@ -96,4 +96,4 @@ std::vector<Skin> read_skins(Context& context, Json root, const Accessors& acces
     });
 }
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

@@ -8,10 +8,10 @@
 
 #include <vector>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 
 /// `nodes` is every node of the file, in the file's order.
 std::vector<Skin> read_skins(Context& context, Json root, const Accessors& accessors, const Hierarchy& hierarchy,
                              const std::vector<ModelNode>& nodes, const std::vector<Mesh>& meshes);
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

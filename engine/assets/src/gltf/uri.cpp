@@ -1,12 +1,14 @@
 #include "gltf/uri.h"
 
+#include "failure.h"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdint>
 #include <system_error>
 
-namespace orrery::gltf {
+namespace orrery::reading::gltf {
 namespace {
 
 constexpr std::size_t longest_path = 4096;
@@ -19,14 +21,6 @@ std::string_view trim(std::string_view text) {
     while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
     while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
     return text;
-}
-
-std::string lower_case(std::string_view text) {
-    std::string result(text);
-    for (char& letter : result) {
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    }
-    return result;
 }
 
 /// A percent sign without two hexadecimal digits after it stands for itself.
@@ -97,19 +91,15 @@ bool is_data_uri(std::string_view uri) {
     return lower_case(trim(uri).substr(0, 5)) == "data:";
 }
 
-Result<InlineData> decode_data_uri(std::string_view uri) {
+Result<std::string> decode_data_uri(std::string_view uri) {
     uri = trim(uri).substr(5);
     const std::size_t comma = uri.find(',');
     if (comma == uri.npos) return Error{"the data URI has no comma before its data"};
     const std::string header = lower_case(trim(uri.substr(0, comma)));
     const std::string_view data = uri.substr(comma + 1);
 
-    std::string media_type = header.substr(0, header.find(';'));
-    if (!header.ends_with(";base64")) return InlineData{std::move(media_type), decode_percents(data)};
-    Result<std::string> bytes =
-        data.find('%') == data.npos ? decode_base64(data) : decode_base64(decode_percents(data));
-    if (!bytes) return bytes.error();
-    return InlineData{std::move(media_type), std::move(*bytes)};
+    if (!header.ends_with(";base64")) return decode_percents(data);
+    return data.find('%') == data.npos ? decode_base64(data) : decode_base64(decode_percents(data));
 }
 
 Result<std::filesystem::path> resolve_file_uri(std::string_view uri, const std::filesystem::path& folder) {
@@ -132,4 +122,4 @@ Result<std::filesystem::path> resolve_file_uri(std::string_view uri, const std::
     return file;
 }
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

@@ -6,20 +6,14 @@
 #include <string>
 #include <string_view>
 
-namespace orrery::gltf {
-
-/// What a `data:` URI holds.
-struct InlineData {
-    std::string media_type;
-    std::string bytes;
-};
+namespace orrery::reading::gltf {
 
 bool is_data_uri(std::string_view uri);
 
 /// Decodes base64 or percent-encoding. The result is never longer than the URI.
-Result<InlineData> decode_data_uri(std::string_view uri);
+Result<std::string> decode_data_uri(std::string_view uri);
 
 /// The file that a relative URI names, starting from `folder`. Refuses a scheme, a host or an absolute path.
 Result<std::filesystem::path> resolve_file_uri(std::string_view uri, const std::filesystem::path& folder);
 
-} // namespace orrery::gltf
+} // namespace orrery::reading::gltf

@@ -2,16 +2,21 @@
 
 #include <orrery/core/shared_array.h>
 
-#include <cstddef>
+#include <glm/ext/vector_uint4_sized.hpp>
+
+#include <cstdint>
 #include <string>
 
 namespace orrery {
 
-/// A picture as its file holds it, not decoded.
+/// A decoded picture. One that a model names but that could not be read has no size; `Model::warnings` says why.
 struct Image {
     std::string name;
-    std::string mime_type;        ///< As the bytes show it, else as the model declares it, else empty.
-    SharedArray<std::byte> bytes; ///< Empty if the picture could not be read; `Model::warnings` then says why.
+    std::uint32_t width = 0;
+    std::uint32_t height = 0;
+    /// RGBA, row by row from the top left, with alpha not multiplied in. The values are the file's: whether they are
+    /// sRGB depends on their use. Empty without `ModelLimits::decode_images`.
+    SharedArray<glm::u8vec4> pixels;
 };
 
 } // namespace orrery

@@ -18,6 +18,17 @@ struct ModelLimits {
     std::size_t decoded_base_bytes = std::size_t{256} << 20;
     std::size_t decoded_per_file_byte = 16;
     std::size_t decoded_bytes = std::size_t{2} << 30;
+
+    std::size_t fbx_depth = 1024; ///< Records inside each other, and nodes under each other.
+
+    /// Pictures have a budget of their own. Inside a model, one beyond a limit is left empty, with a warning.
+    std::size_t image_side = 1 << 15;
+    std::size_t image_pixels = 1 << 28;
+    std::size_t image_bytes = std::size_t{4} << 30; ///< The pixels of all of a model's pictures.
+
+    /// False spares a program that draws nothing the time and memory: a picture gets its size, but no pixels, and
+    /// damage after its header goes unnoticed.
+    bool decode_images = true;
 };
 
 } // namespace orrery

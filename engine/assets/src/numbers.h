@@ -11,7 +11,7 @@
 #include <limits>
 #include <optional>
 
-namespace orrery::gltf {
+namespace orrery::reading {
 
 inline bool within(float value, float bound) {
     return std::abs(value) <= bound;
@@ -40,4 +40,4 @@ inline std::optional<glm::quat> unit_rotation(glm::vec4 xyzw) {
     return glm::quat::wxyz(unit.w, unit.x, unit.y, unit.z);
 }
 
-} // namespace orrery::gltf
+} // namespace orrery::reading

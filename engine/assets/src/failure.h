@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-namespace orrery::gltf {
+namespace orrery::reading {
 
-/// The place and the cause of bad input. Any part of the reader throws it, and `read` turns it into an `Error`.
+/// The place and the cause of bad input. Any part of a reader throws it, and `read_model` turns it into an `Error`.
 struct Failure : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
@@ -26,4 +26,13 @@ inline std::string quote(std::string_view text) {
     return '"' + excerpt(text) + '"';
 }
 
-} // namespace orrery::gltf
+/// Of the letters of ASCII, whatever the locale.
+inline std::string lower_case(std::string_view text) {
+    std::string result(text);
+    for (char& letter : result) {
+        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+    }
+    return result;
+}
+
+} // namespace orrery::reading
