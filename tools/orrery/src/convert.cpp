@@ -58,7 +58,7 @@ int convert(int argc, const char* const* argv) {
     CommandLine flags;
     flags.describe(
         "Writes a model, a scene or a save as a scene file. A model's meshes and clips stay in its own file.");
-    flags.option("IN", "", "A .gltf, .glb, .scene.json or .scene.bin file", request.from);
+    flags.option("IN", "", "A .gltf, .glb, .fbx, .obj, .scene.json or .scene.bin file", request.from);
     flags.option(
         "OUT", "", "A .scene.json file for text, or a .scene.bin file", [&](const std::string& text) -> Result<> {
             std::string lower = request.to = text;

@@ -6,14 +6,19 @@
 namespace orrery::tool {
 namespace {
 
-bool is_model(const std::filesystem::path& path) {
+std::string extension_of(const std::filesystem::path& path) {
     std::string extension = path.extension().string();
     std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    if (extension == ".gltf" || extension == ".glb") return true;
+    return extension;
+}
+
+bool is_model(const std::filesystem::path& path) {
+    const std::string extension = extension_of(path);
+    if (extension == ".gltf" || extension == ".glb" || extension == ".fbx" || extension == ".obj") return true;
     std::string magic(4, ' ');
     std::error_code ignored;
     return is_regular_file(path, ignored) && std::ifstream(path, std::ios::binary).read(magic.data(), 4) &&
-           magic == "glTF";
+           (magic == "glTF" || magic == "Kayd" || magic == "; FB");
 }
 
 Handle<Clip> find_clip(const Assets& assets, const Model& model, const std::string& clip) {
@@ -36,10 +41,14 @@ Result<Input> open_input(World& world, const std::string& file) {
     set_root_beside(assets, file);
     if (!is_model(file)) {
         Result<SceneFile> scene = SceneFile::read(file, world.schemas());
+        if (!scene && extension_of(file) != ".json" && extension_of(file) != ".bin") {
+            return Error{scene.error().message + " (read as a scene; a model is .gltf, .glb, .fbx or .obj)"};
+        }
         if (!scene) return scene.error();
         return Input{file, {}, *std::move(scene)};
     }
-    const Result<Handle<Model>> model = assets.load_model(std::filesystem::absolute(file));
+    // No command draws, and decoding would take most of the time of a textured model.
+    const Result<Handle<Model>> model = assets.load_model(std::filesystem::absolute(file), {.decode_images = false});
     if (!model) return model.error();
     print_warnings(assets.get(*model)->warnings);
     return Input{file, *model};

@@ -141,7 +141,7 @@ int inspect(int argc, const char* const* argv) {
     CommandLine flags;
     flags.describe(
         "Prints the hierarchy of a model or a scene with world positions: at rest, or at a moment of a clip.");
-    flags.option("FILE", "", "A .gltf, .glb, .scene.json or .scene.bin file", request.file);
+    flags.option("FILE", "", "A .gltf, .glb, .fbx, .obj, .scene.json or .scene.bin file", request.file);
     flags.option("--clip", "K", "The clip to pose by, by number or name (default with --time: the first)",
                  request.clip);
     flags.number("--time", "Seconds into the clip, which holds its last pose past its end (default: 0)", request.time);

@@ -75,7 +75,8 @@ int run(int argc, const char* const* argv) {
     App app;
     app.flags().describe("Animates copies of a model or a scene by fixed ticks, and reports the time of each system.");
     app.flags().option(loads ? "[FILE]" : "FILE", "",
-                       "A .gltf, .glb, .scene.json or .scene.bin file; not needed with --load", request.file);
+                       "A .gltf, .glb, .fbx, .obj, .scene.json or .scene.bin file; not needed with --load",
+                       request.file);
     app.flags().number("--copies", "How many to place on a grid (default: 1)", request.copies, 1, max_entities);
     app.flags().option("--clip", "K", "The clip to loop, by number or name (default: the first)", request.clip);
     app.before_run([&](const RunOptions& options) {

@@ -143,6 +143,14 @@ TEST_F(Tool, BadFilesExitWithOneAndNameTheFileAndTheCause) {
     }
 }
 
+TEST_F(Tool, TakesObjAsAModelAndNamesTheFormatsForAnyOther) {
+    folder.write("tile.OBJ", "o Tile\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    const Outcome outcome = run({"inspect", "tile.OBJ"});
+    EXPECT_THAT(outcome.out + outcome.err, HasSubstr(ORRERY_WITH_ASSIMP ? "\"Tile\"" : "ORRERY_WITH_ASSIMP"));
+    folder.write("part.stl", "solid part\n");
+    EXPECT_THAT(run({"inspect", "part.stl"}).err, HasSubstr(".gltf, .glb, .fbx or .obj"));
+}
+
 TEST_F(Tool, ImpossibleRequestsExitWithOneAndWrongUsageWithTwo) {
     folder.write("m.gltf", sliding_model().dump());
     const std::tuple<std::vector<std::string>, int, const char*> cases[] = {
