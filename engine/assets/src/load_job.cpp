@@ -93,9 +93,8 @@ Result<> LoadJob::read() {
         value = *std::move(loaded);
         return {};
     }
-    Result<ModelContents> contents = read_model(order.file, order.limits);
+    Result<ModelContents> contents = read_model(order.file, order.limits, &files);
     if (!contents) return contents.error();
-    files = std::move(contents->files);
     model = *std::move(contents);
     return {};
 }

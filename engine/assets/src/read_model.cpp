@@ -61,15 +61,22 @@ ModelContents read_contents(Ledger& ledger, std::string_view bytes) {
 
 namespace orrery::detail {
 
-Result<ModelContents> read_model(const std::filesystem::path& file, const ModelLimits& limits) try {
+Result<ModelContents> read_model(const std::filesystem::path& file, const ModelLimits& limits,
+                                 std::vector<std::filesystem::path>* files) {
     const Result<std::string> bytes = read_file(file, limits.file_bytes, reading::gltf::JsonDocument::padding);
     if (!bytes) return bytes.error();
     reading::Ledger ledger(file, bytes->size(), limits);
-    ModelContents contents = reading::read_contents(ledger, *bytes);
+    ModelContents contents;
+    std::optional<Error> error;
+    try {
+        contents = reading::read_contents(ledger, *bytes);
+    } catch (const reading::Failure& failure) {
+        error = Error{file.string() + ": " + failure.what()};
+    }
     ledger.close(contents);
+    if (files) *files = contents.files;
+    if (error) return *error;
     return contents;
-} catch (const reading::Failure& failure) {
-    return Error{file.string() + ": " + failure.what()};
 }
 
 } // namespace orrery::detail

@@ -25,6 +25,8 @@ struct ModelContents {
 
 /// Reads a model's file and those that it refers to. It shares nothing, so any thread may call it.
 /// Only `std::bad_alloc` leaves it as an exception.
-Result<ModelContents> read_model(const std::filesystem::path& file, const ModelLimits& limits);
+/// `files`, if given, becomes what `ModelContents::files` is, also on failure: one of them may be the cause.
+Result<ModelContents> read_model(const std::filesystem::path& file, const ModelLimits& limits,
+                                 std::vector<std::filesystem::path>* files = nullptr);
 
 } // namespace orrery::detail

@@ -1,4 +1,5 @@
 #include "notes.h"
+#include "picture_fixture.h"
 
 #include <orrery/platform/file.h>
 
@@ -141,6 +142,30 @@ TEST_F(HotReload, PartsKeepTheirHandlesAsTheyComeAndGo) {
     write_model(2, 3);
     EXPECT_THAT(settle(), ElementsAre("Reloaded m.gltf#mesh/0", "Loaded m.gltf#mesh/1", "Reloaded m.gltf"));
     EXPECT_EQ(assets.get(second.handle())->bounds.max.y, 3);
+}
+
+TEST_F(HotReload, AModelFollowsItsBufferEvenIfThatWasMissing) {
+    write_model(1, 1);
+    fs::remove(folder.path() / "m.bin");
+    const AssetHold<Mesh> mesh = assets.request<Mesh>("m.gltf#mesh/0");
+    EXPECT_THAT(settle(), ElementsAre("Failed m.gltf#mesh/0", "Failed m.gltf"));
+    write_model(0, 2);
+    ASSERT_THAT(settle(), ElementsAre("Loaded m.gltf#mesh/0", "Loaded m.gltf"));
+    write_model(0, 3);
+    EXPECT_THAT(settle(), ElementsAre("Reloaded m.gltf#mesh/0", "Reloaded m.gltf"));
+    EXPECT_EQ(assets.get(mesh.handle())->bounds.max.y, 3);
+}
+
+TEST_F(HotReload, APictureReloadsAloneAndInTheModelsThatShowIt) {
+    write({{"m.gltf", R"({"asset":{"version":"2.0"},"images":[{"uri":"p.png"}]})"}, {"p.png", png_of({Pixel(1)})}});
+    const AssetHold<Image> holds[] = {assets.request<Image>("p.png"), assets.request<Image>("m.gltf#image/0")};
+    settle();
+    write({{"p.png", png_of({Pixel(2)})}});
+    EXPECT_THAT(settle(),
+                ::testing::UnorderedElementsAre("Reloaded p.png", "Reloaded m.gltf#image/0", "Reloaded m.gltf"));
+    write({{"p.png", ""}});
+    EXPECT_THAT(settle(), ::testing::UnorderedElementsAre("ReloadFailed p.png", "ReloadFailed m.gltf"));
+    for (const AssetHold<Image>& hold : holds) EXPECT_EQ(assets.get(hold.handle())->pixels[0], Pixel(2));
 }
 
 TEST_F(HotReload, AFileThatAppearsMendsItsAssetAndThoseThatNeedIt) {
