@@ -37,7 +37,7 @@ void identify_by_names(World& world, Entity root) {
 Result<> convert(const Request& request) {
     App app;
     World& world = app.world();
-    if (Result<> checked = check_output(world, request.to); !checked) return checked;
+    if (Result<> checked = SceneFile::check_output(request.to, world.schemas()); !checked) return checked;
     const Result<Input> input = open_input(world, request.from);
     if (!input) return input.error();
     if (input->scene) {
@@ -59,7 +59,7 @@ int convert(int argc, const char* const* argv) {
     CommandLine flags;
     flags.describe(
         "Writes a model, a scene or a save as a scene file. A model's meshes and clips stay in its own file.");
-    flags.option("IN", "", "A .gltf, .glb, .scene.json or .scene.bin file", request.from);
+    flags.option("IN", "", "A .gltf, .glb, .fbx, .obj, .scene.json or .scene.bin file", request.from);
     flags.option("OUT", "", "A .scene.json file for text, or a .scene.bin file",
                  [&](const std::string& text) -> Result<> {
                      request.to = text;

@@ -6,13 +6,17 @@
 namespace orrery::tool {
 namespace {
 
+std::string extension_of(const std::filesystem::path& path) {
+    return lower_case(path.extension().string());
+}
+
 bool is_model(const std::filesystem::path& path) {
-    const std::string extension = lower_case(path.extension().string());
-    if (extension == ".gltf" || extension == ".glb") return true;
+    const std::string extension = extension_of(path);
+    if (extension == ".gltf" || extension == ".glb" || extension == ".fbx" || extension == ".obj") return true;
     std::string magic(4, ' ');
     std::error_code ignored;
     return is_regular_file(path, ignored) && std::ifstream(path, std::ios::binary).read(magic.data(), 4) &&
-           magic == "glTF";
+           (magic == "glTF" || magic == "Kayd" || magic == "; FB");
 }
 
 Handle<Clip> find_clip(const Assets& assets, const Model& model, const std::string& clip) {
@@ -35,25 +39,17 @@ Result<Input> open_input(World& world, const std::string& file) {
     set_root_beside(assets, file);
     if (!is_model(file)) {
         Result<SceneFile> scene = SceneFile::read(file, world.schemas());
+        if (!scene && extension_of(file) != ".json" && extension_of(file) != ".bin") {
+            return Error{scene.error().message + " (read as a scene; a model is .gltf, .glb, .fbx or .obj)"};
+        }
         if (!scene) return scene.error();
         return Input{file, {}, *std::move(scene)};
     }
-    const Result<Handle<Model>> model = assets.load_model(std::filesystem::absolute(file));
+    // No command draws, and decoding would take most of the time of a textured model.
+    const Result<Handle<Model>> model = assets.load_model(std::filesystem::absolute(file), {.decode_images = false});
     if (!model) return model.error();
     print_warnings(assets.get(*model)->warnings);
     return Input{file, *model};
-}
-
-Result<> check_output(const World& world, const std::string& file) {
-    const std::string lower = lower_case(file);
-    if (lower.ends_with(".scene.json") || lower.ends_with(".scene.bin")) return {};
-    std::error_code ignored;
-    if (!std::filesystem::is_regular_file(file, ignored) || std::filesystem::is_empty(file, ignored) ||
-        SceneFile::read(file, world.schemas())) {
-        return {};
-    }
-    return Error{file + ": is not a scene, and would be lost; remove it, or give a name that ends in .scene.json or "
-                        ".scene.bin"};
 }
 
 std::string lower_case(std::string text) {

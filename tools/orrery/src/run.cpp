@@ -52,7 +52,6 @@ Result<> spawn_copies(World& world, const Request& request, const Input& input, 
 
 /// Reads the file, unless `--load` stands in for it. A save goes on where it stopped, unless there is more to do to it.
 Result<> prepare(App& app, const Request& request, const RunOptions& options, Input& input) {
-    if (Result<> checked = check_output(app.world(), options.save); !checked) return checked;
     if (!options.load.empty())
         return set_root_beside(app.assets(), request.file.empty() ? options.load : request.file), Result<>{};
     Result<Input> opened = open_input(app.world(), request.file);
@@ -76,7 +75,8 @@ int run(int argc, const char* const* argv) {
     App app;
     app.flags().describe("Animates copies of a model or a scene by fixed ticks, and reports the time of each system.");
     app.flags().option(loads ? "[FILE]" : "FILE", "",
-                       "A .gltf, .glb, .scene.json or .scene.bin file; not needed with --load", request.file);
+                       "A .gltf, .glb, .fbx, .obj, .scene.json or .scene.bin file; not needed with --load",
+                       request.file);
     app.flags().number("--copies", "How many to place on a grid (default: 1)", request.copies, 1, max_entities);
     app.flags().option("--clip", "K", "The clip to loop, by number or name (default: the first)", request.clip);
     app.before_run([&](const RunOptions& options) {
