@@ -8,6 +8,12 @@
 
 #include <format>
 
+// assimp 6.0 never frees its copy of the keys of morph weights. LeakSanitizer looks this function up by name.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" const char* __lsan_default_suppressions() {
+    return "leak:Assimp::FBX::FBXConverter::ProcessMorphAnimDatas\n";
+}
+
 namespace orrery::testing {
 namespace {
 
@@ -46,7 +52,7 @@ glm::mat4 scaled(glm::vec3 scale) {
 
 void expect_near(const Affine& actual, const glm::mat4& expected, float tolerance = 1e-4F) {
     for (int column = 0; column < 4; ++column) {
-        EXPECT_THAT(actual.column(column), Within(glm::vec3(expected[column]), tolerance)) << "column " << column;
+        EXPECT_THAT(actual.column(column), within(glm::vec3(expected[column]), tolerance)) << "column " << column;
     }
 }
 
@@ -444,7 +450,8 @@ TEST_F(Fbx, ABinaryFileOfEitherWidthIsRead) {
         const auto record = [&](const std::string& name, int count, const std::string& values,
                                 const std::function<void()>& inside = {}) {
             const std::size_t start = bytes.size();
-            bytes += word(0) + word(count) + word(values.size()) + static_cast<char>(name.size()) + name + values;
+            bytes += word(0) + word(count) + word(values.size()) + static_cast<char>(name.size());
+            bytes.append(name).append(values);
             if (inside) inside(), bytes.append(3 * width + 1, '\0');
             bytes.replace(start, width, word(bytes.size()));
         };

@@ -38,9 +38,9 @@ EncodedPng encode_png(int type, int depth, bool interlaced, bool keyed) {
     const int top = (1 << depth) - 1;
     const auto sample = [&](int pixel, int channel) { return (pixel * 7919 + channel * 1237) & top; };
     const auto byte = [](int value) { return static_cast<png_byte>(value); };
-    std::vector<png_color> palette;
+    std::vector<png_color> palette(256);
     std::vector<png_byte> alphas{40};
-    for (int index = 0; index < 256; ++index) palette.push_back({byte(index), byte(255 - index), byte(index * 3)});
+    for (int index = 0; index < 256; ++index) palette[index] = {byte(index), byte(255 - index), byte(index * 3)};
     if (type == PNG_COLOR_TYPE_PALETTE) png_set_PLTE(png, info, palette.data(), top + 1);
     const auto word = [&](int channel) { return static_cast<png_uint_16>(sample(0, channel)); };
     png_color_16 key{0, word(0), word(1), word(2), word(0)};

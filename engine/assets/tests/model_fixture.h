@@ -5,7 +5,7 @@
 
 namespace orrery::testing {
 
-MATCHER_P2(Within, expected, tolerance,
+MATCHER_P2(within, expected, tolerance,
            "is near " + ::testing::PrintToString(to_vector(std::span(&expected[0], expected.length())))) {
     *result_listener << ::testing::PrintToString(to_vector(std::span(&arg[0], arg.length())));
     return glm::length(arg - expected) <= tolerance;
@@ -13,7 +13,7 @@ MATCHER_P2(Within, expected, tolerance,
 
 template <class... Numbers>
 auto near(Numbers... numbers) {
-    return Within(glm::vec<sizeof...(numbers), float>(numbers...), 1e-4F);
+    return within(glm::vec<sizeof...(numbers), float>(numbers...), 1e-4F);
 }
 
 /// The world matrix of each node, at rest or at a moment of a clip.

@@ -225,7 +225,6 @@ void walk_text(const Ledger& ledger, std::string_view text, Outline& outline) {
                 outline.note_key(value);
             }
         } else if (letter == ':') {
-            connected |= depth == 0 && word == "Connections";
             if (depth <= 2) in_keys = word == "KeyValueFloat";
             start_record(depth == 1 ? word : "");
         } else if (letter == ';' || letter == '"') {
@@ -233,6 +232,7 @@ void walk_text(const Ledger& ledger, std::string_view text, Outline& outline) {
             at = std::min(text.find_first_of(letter == ';' ? "\r\n" : "\"", start), text.size());
             if (letter == '"') properties.last_text = text.substr(start, at - start);
         } else if (letter == '{') {
+            connected |= depth == 0 && word == "Connections";
             if (++depth > ledger.limits().fbx_depth) throw failure(at, too_deep(ledger));
         } else if (letter == '}') {
             if (depth-- == 0) throw failure(at, "this } closes nothing");
