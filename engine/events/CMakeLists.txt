@@ -1,0 +1,1 @@
+orrery_module(events USES core PUBLIC Threads::Threads TESTS orrery_allocation_counter)
