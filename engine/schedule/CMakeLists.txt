@@ -1,1 +1,1 @@
-orrery_module(schedule USES core platform world)
+orrery_module(schedule USES core platform events assets world TESTS orrery_allocation_counter)

@@ -7,7 +7,8 @@ template <class Visit>
 void each_access(const System& system, Visit visit) {
     for (const Access& access : system.body->signature.accesses) visit(access);
     for (const auto& condition : system.conditions) {
-        for (const Access& access : condition->signature.accesses) visit(Access{access.type, false, false});
+        for (const Access& access : condition->signature.accesses)
+            visit(Access{.type = access.type, .writes = false, .own_entity = false, .channel = access.channel});
     }
 }
 
@@ -16,17 +17,20 @@ std::string name_of(TypeKey type) {
 }
 
 Result<> check_parallel(const Signature& signature, std::uint32_t shard_size) {
-    if (signature.queries.empty()) return Error{"is parallel, but has no Query to divide into shards"};
+    if (signature.queries.empty() && signature.inboxes.empty())
+        return Error{"is parallel, but has no Query or Inbox to divide into shards"};
+    if (!signature.inboxes.empty() && !signature.inbox_first)
+        return Error{"is parallel, so its Inbox must come before its Query"};
     if (shard_size == 0 || shard_size % 64 != 0) {
         return Error{"has a shard size of " + std::to_string(shard_size) + "; use a multiple of 64"};
     }
     if (signature.takes_removals)
         return Error{"is parallel, so each shard would handle all of Removed; drop parallel()"};
     for (const Access& access : signature.accesses) {
-        if (access.own_entity || access.marks_only) continue;
+        if (access.own_entity || access.marks_only || access.channel) continue;
         if (access.writes) {
-            return Error{"is parallel, so it can write only its first query, not " + name_of(access.type) +
-                         "; make that const, use Commands, or drop parallel()"};
+            return Error{"is parallel, so it can write only its first query or its inboxes, not " +
+                         name_of(access.type) + "; make that const, use Commands, or drop parallel()"};
         }
         for (const Access& other : signature.accesses) {
             if (other.type != access.type || !other.writes || !other.own_entity) continue;
@@ -46,16 +50,22 @@ Result<> find_fault(const System& system) {
     if (system.phase == Phase::Startup && system.period != 1) return Error{"runs once at start-up; drop every()"};
     for (const auto& condition : system.conditions) {
         const Signature& asked = condition->signature;
-        if (asked.takes_world || asked.takes_commands || std::ranges::any_of(asked.accesses, &Access::writes)) {
+        if (asked.takes_world || asked.needs_world || asked.takes_commands ||
+            std::ranges::any_of(asked.accesses, &Access::writes)) {
             return Error{
                 "has a run condition that takes World, Commands or something not const; a condition only reads"};
         }
     }
-    if (signature.takes_world && (!signature.accesses.empty() || !signature.queries.empty() || system.parallel())) {
+    if (system.phase == Phase::Startup && !system.needs.empty())
+        return Error{"runs once at start-up, and cannot be parked; await the asset in a task"};
+    const bool only_events = std::ranges::all_of(signature.accesses, &Access::channel) && signature.inboxes.empty();
+    if (signature.takes_world && (!only_events || !signature.queries.empty() || system.parallel())) {
         return Error{"takes World, so it runs alone and reaches components and resources through that"};
     }
-    if (signature.takes_workers && !signature.takes_world) {
-        return Error{"takes WorkerPool without World, but its other parameters are for one thread; use parallel()"};
+    if (signature.needs_world && !signature.takes_world) {
+        return Error{"takes " + name_of(signature.needs_world) +
+                     " without World, but that is for a system that runs alone; add World&, or use parallel(), a "
+                     "Writer or Tasks instead"};
     }
     return system.parallel() ? check_parallel(signature, *system.shard_size) : Result<>{};
 }
@@ -67,7 +77,8 @@ Conflict find_conflict(const System& first, const System& second) {
     Conflict conflict;
     each_access(first, [&](const Access& mine) {
         each_access(second, [&](const Access& theirs) {
-            if (mine.type != theirs.type || !(mine.writes || theirs.writes)) return;
+            if (mine.type != theirs.type || mine.channel != theirs.channel) return;
+            if (mine.channel ? mine.writes == theirs.writes : !(mine.writes || theirs.writes)) return;
             if (!conflict.type) conflict.type = mine.type;
             conflict.own_entities_only &= mine.own_entity && theirs.own_entity;
         });

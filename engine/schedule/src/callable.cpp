@@ -7,7 +7,7 @@
 namespace orrery::detail {
 
 Signature::QueryTerms Signature::add_query(std::span<const Term> terms) {
-    const bool first = queries.empty();
+    const bool first = queries.empty() && inboxes.empty();
     std::vector<Term>& kept = queries.emplace_back(terms.begin(), terms.end());
     std::ranges::move(track_filters(kept), std::back_inserter(trackers));
     for (const Term& term : kept) {
@@ -27,6 +27,27 @@ const Signature::Resource* Signature::add_resource(TypeKey type, bool writes, bo
 const Tracker* Signature::add_removals(Pool& pool) {
     takes_removals = true;
     return trackers.emplace_back(std::make_unique<Tracker>(pool, Tracker::Kind::Removed)).get();
+}
+
+const EventCursor* Signature::add_reader(EventLog& log) {
+    accesses.push_back({.type = log.type().key, .writes = false, .own_entity = false, .channel = true});
+    return &cursors.emplace_back(log);
+}
+
+std::size_t Signature::add_writer(EventLog& log) {
+    if (const auto known = std::ranges::find(outputs, &log); known != outputs.end()) return known - outputs.begin();
+    accesses.push_back({.type = log.type().key, .writes = true, .own_entity = false, .channel = true});
+    outputs.push_back(&log);
+    return outputs.size() - 1;
+}
+
+const Router* Signature::add_inbox(const World& world, EventLog& log, TargetOf target, std::span<const Term> terms) {
+    // Inboxes agree on each entity's shard, so a system can have several.
+    if (inboxes.empty()) inbox_first = queries.empty();
+    for (const Term& term : terms) {
+        if (yields_data(term.role)) accesses.push_back({term.pool->component().key, writes(term.role), inbox_first});
+    }
+    return &inboxes.emplace_back(world, *add_reader(log), target, terms);
 }
 
 void throw_failure(const Error& error) {

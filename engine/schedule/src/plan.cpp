@@ -176,8 +176,8 @@ private:
                 const System& second = *stage.systems[after];
                 const Conflict conflict = find_conflict(first, second);
                 const bool named = named_[phase].has_edge(batch[before], batch[after]);
-                const bool by_shard =
-                    first.parallel() && first.shard_size == second.shard_size && conflict.own_entities_only;
+                const bool by_shard = first.by_rows() && second.by_rows() && first.shard_size == second.shard_size &&
+                                      conflict.own_entities_only;
                 const Wait needed = by_shard ? Wait::ByShard : Wait::Whole;
                 if ((!named && !conflict.type) || waits[after][before] >= needed) continue;
 

@@ -3,6 +3,7 @@
 #include "stage_runner.h"
 
 #include <cmath>
+#include <map>
 #include <set>
 
 namespace orrery {
@@ -12,27 +13,51 @@ double microseconds(detail::Clock::duration duration) {
     return std::chrono::duration<double, std::micro>(duration).count();
 }
 
-/// Lets a save hold what the callable has yet to see of changes.
-void name_readers(const detail::Callable& callable, const std::string& name) {
+/// Lets a save hold what the callable has yet to see of changes and events.
+void name_readers(detail::Callable& callable, const std::string& name) {
     const auto& trackers = callable.signature.trackers;
     for (std::size_t index = 0; index < trackers.size(); ++index)
         trackers[index]->name = name + '#' + std::to_string(index);
+    // Counted within each channel, so that another parameter does not rename them.
+    std::map<const detail::EventLog*, unsigned> counts;
+    for (detail::EventCursor& cursor : callable.signature.cursors)
+        cursor.name = name + '#' + std::to_string(counts[&cursor.log()]++);
+}
+
+/// Thrown out of the stages for a failure that is no system's.
+struct Stop {
+    const char* what;
+    std::exception_ptr exception;
+};
+
+/// Runs a step between stages, and names `what` in its failure.
+template <class Step>
+void attempt(const char* what, Step step) {
+    try {
+        if (const Result<> result = step(); !result) detail::throw_failure(result.error());
+    } catch (...) {
+        throw Stop{what, std::current_exception()};
+    }
 }
 
 } // namespace
 
 struct Schedule::State {
-    explicit State(World& target) : world(target) {}
+    State(World& target, AlertOptions alerts) : services(target, std::move(alerts)), world(target) {}
 
     /// Runs the stages of start-up if `tick` is 0, and else those of a tick.
     Result<> run(WorkerPool& workers, std::uint64_t tick);
     void run_stages(const detail::TickContext& context);
+    void begin(const detail::TickContext& context);
+    void request_needs();
     void end_startup(Result<> outcome);
     Phase add_phase(Phase neighbour, bool after, std::string name);
 
     void check_between_ticks() const { ORRERY_CHECK(!running, "a system cannot do this; call it between ticks"); }
 
+    detail::Services services;
     World& world;
+    std::vector<std::function<void(World&, std::uint64_t)>> tick_hooks;
     std::vector<detail::PhaseEntry> phases{
         {Phase::Startup, "Startup"},     {Phase::Input, "Input"},         {Phase::Gameplay, "Gameplay"},
         {Phase::Physics, "Physics"},     {Phase::Animation, "Animation"}, {Phase::Cleanup, "Cleanup"},
@@ -63,14 +88,20 @@ struct Schedule::State {
 Result<> Schedule::State::run(WorkerPool& workers, std::uint64_t tick) {
     exception = nullptr;
     running = true;
+    const auto stop = [&](const std::string& what, const std::exception_ptr& thrown) {
+        running = false;
+        exception = thrown;
+        services.tasks.tick = ticks;
+        const std::string when = tick == 0 ? "at start-up" : "on tick " + std::to_string(tick);
+        return Error{what + " failed " + when + ": " + describe_exception(exception)};
+    };
     try {
-        run_stages({world, workers, memory, report, barrier_time, tracing ? &trace : nullptr, tick, step,
+        run_stages({world, services, workers, memory, report, barrier_time, tracing ? &trace : nullptr, tick, step,
                     RandomStream(seed).fork(tick)});
     } catch (const detail::SystemFailure& failure) {
-        running = false;
-        exception = failure.exception;
-        const std::string when = tick == 0 ? "at start-up" : "on tick " + std::to_string(tick);
-        return Error{"system \"" + failure.system->name + "\" failed " + when + ": " + describe_exception(exception)};
+        return stop("system \"" + failure.system->name + '"', failure.exception);
+    } catch (const Stop& failure) {
+        return stop(failure.what, failure.exception);
     } catch (...) {
         running = false;
         throw;
@@ -79,17 +110,46 @@ Result<> Schedule::State::run(WorkerPool& workers, std::uint64_t tick) {
     return {};
 }
 
+void Schedule::State::begin(const detail::TickContext& context) {
+    detail::Bus& bus = services.events.bus();
+    bus.add_workers(context.workers.threads());
+    bus.begin_tick(context.tick);
+    services.tasks.tick = context.tick;
+    if (context.tick > 0) {
+        attempt("a plugin", [&] {
+            for (const auto& hook : tick_hooks) hook(world, context.tick);
+            return Result<>{};
+        });
+    }
+    attempt("delivering events", [&] { return bus.barrier(); });
+    attempt("a task", [&] { return services.tasks.run(report, context.tick); });
+}
+
 // Besides the two systems that propagate, whatever was moved between ticks or after "propagate" is caught here, so
 // that no tick starts, publishes or ends with a stale matrix. With nothing to do, that costs next to nothing.
 void Schedule::State::run_stages(const detail::TickContext& context) {
+    begin(context);
     world.propagate(&context.workers);
     for (std::size_t index = 0; index < stages.size(); ++index) {
         const Phase phase = stages[index].phase;
         if ((phase == Phase::Startup) != (context.tick == 0)) continue;
         if (phase == Phase::Publish) world.propagate(&context.workers);
         runners[index].run(context);
+        attempt("delivering events", [&] { return services.events.bus().barrier(); });
+        // What a task did after Publish would be missing from this tick's snapshot, so it waits for the next tick.
+        const bool ends_phase = index + 1 == stages.size() || stages[index + 1].phase != phase;
+        if (ends_phase && phase != Phase::Publish) attempt("a task", [&] { return services.tasks.run(report); });
     }
     world.propagate(&context.workers);
+}
+
+void Schedule::State::request_needs() {
+    for (const auto& system : systems) {
+        for (detail::Need& need : system->needs) {
+            if (!need.path.empty())
+                need.asset = world.resource<Assets>().request(std::exchange(need.path, {}), need.type);
+        }
+    }
 }
 
 void Schedule::State::end_startup(Result<> outcome) {
@@ -98,6 +158,8 @@ void Schedule::State::end_startup(Result<> outcome) {
     for (const auto& system : systems) {
         if (system->phase != Phase::Startup) continue;
         system->body->signature.trackers.clear();
+        system->body->signature.inboxes.clear();
+        system->body->signature.cursors.clear();
         system->conditions.clear();
     }
 }
@@ -114,16 +176,28 @@ Phase Schedule::State::add_phase(Phase neighbour, bool after, std::string name) 
     return id;
 }
 
-Schedule::Schedule(World& world) : state_(std::make_unique<State>(world)) {
+Schedule::Schedule(World& world, AlertOptions alerts) : state_(std::make_unique<State>(world, std::move(alerts))) {
     const auto propagate = [](World& target, WorkerPool& workers) { target.propagate(&workers); };
     add_system("propagate_before_physics", propagate).in(Phase::Physics).change().opens_phase = true;
     add_system("propagate", propagate).in(Phase::Transform).change().opens_phase = true;
 }
 
-Schedule::~Schedule() = default;
+// Tasks go first: their locals may refer to what a system has captured.
+Schedule::~Schedule() {
+    state_->services.tasks.cancel_all();
+}
 
-World& Schedule::world() {
-    return state_->world;
+detail::Services& Schedule::services() {
+    return state_->services;
+}
+
+std::size_t Schedule::task_count() const {
+    return state_->services.tasks.count();
+}
+
+void Schedule::on_tick_start(std::function<void(World&, std::uint64_t)> hook) {
+    state_->check_between_ticks();
+    state_->tick_hooks.push_back(std::move(hook));
 }
 
 SystemOptions Schedule::add_callable(std::string name, std::unique_ptr<detail::Callable> body) {
@@ -206,7 +280,8 @@ void Schedule::resume(std::uint64_t ticks, double step) {
     state_->check_between_ticks();
     state_->ticks = 0;
     set_step(step);
-    state_->ticks = ticks;
+    state_->services.tasks.tick = state_->ticks = ticks;
+    state_->services.tasks.cancel_orphans();
     state_->end_startup({});
 }
 
@@ -216,6 +291,7 @@ bool Schedule::running() const {
 
 Result<> Schedule::tick(WorkerPool& workers) {
     if (Result<> started = start(workers); !started) return started;
+    state_->request_needs();
     if (Result<> ran = state_->run(workers, state_->ticks + 1); !ran) return ran;
     ++state_->ticks;
     ++state_->ticks_run;
@@ -264,8 +340,8 @@ Result<std::string> Schedule::graph() {
     return detail::to_dot(state_->stages);
 }
 
-World& SystemOptions::world() {
-    return schedule_->world();
+detail::Services& SystemOptions::services() {
+    return schedule_->services();
 }
 
 detail::System& SystemOptions::change() {
@@ -305,6 +381,16 @@ SystemOptions& SystemOptions::then_barrier() {
 SystemOptions& SystemOptions::every(std::uint32_t ticks, std::uint32_t offset) {
     change().period = ticks;
     change().offset = offset;
+    return *this;
+}
+
+SystemOptions& SystemOptions::needs(AnyAssetHold asset) {
+    change().needs.push_back({std::move(asset)});
+    return *this;
+}
+
+SystemOptions& SystemOptions::needs(const std::filesystem::path& path, TypeKey type) {
+    change().needs.push_back({{}, path, type});
     return *this;
 }
 

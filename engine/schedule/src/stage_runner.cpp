@@ -36,6 +36,7 @@ void each_callable(const System& system, Visit visit) {
 void unlatch(Callable& callable) {
     if (!std::exchange(callable.signature.latched, false)) return;
     for (const auto& tracker : callable.signature.trackers) tracker->unlatch();
+    for (EventCursor& cursor : callable.signature.cursors) cursor.unlatch();
 }
 
 void find_resources(Callable& callable, const World& world) {
@@ -44,47 +45,82 @@ void find_resources(Callable& callable, const World& world) {
     }
 }
 
+bool parked(const System& system, const World& world) {
+    return std::ranges::any_of(system.needs, [&](const Need& need) {
+        return !need.path.empty() || world.resource<Assets>().state(need.asset.bits()) == LoadState::Loading;
+    });
+}
+
+void check_needs(const System& system, const World& world) {
+    for (const Need& need : system.needs) {
+        const auto& assets = *static_cast<const Assets*>(WorldAccess::find_resource(world, type_key<Assets>));
+        const LoadState state = assets.state(need.asset.bits());
+        if (state == LoadState::Failed) throw std::runtime_error(assets.error(need.asset.bits()));
+        if (state == LoadState::Absent) throw std::runtime_error("an asset that it needs has been removed");
+    }
+}
+
 /// Decides what can be known before any system of the stage runs.
 void prepare(System& system, const TickContext& context) {
-    system.runs = context.tick % system.period == system.offset;
+    system.runs = context.tick % system.period == system.offset && !parked(system, context.world);
     system.shard_count = 1;
     each_callable(system, [](Callable& callable) { callable.signature.latched = false; });
     if (system.runs) {
         system.time = {context.tick, static_cast<float>(context.step * system.period),
                        context.step * static_cast<double>(context.tick)};
         each_callable(system, [&](Callable& callable) { find_resources(callable, context.world); });
-        if (system.parallel()) {
+        if (system.parallel()) system.shard_count = system.by_rows() ? 1 : Router::parallel_shards;
+        if (system.by_rows()) {
             system.driver = choose_driver(system.body->signature.queries.front());
             if (system.driver.rows > 0) system.shard_count = (system.driver.rows - 1) / *system.shard_size + 1;
         }
     }
-    while (system.shards.size() < system.shard_count) system.shards.push_back(std::make_unique<Shard>(context.memory));
+    // With some to spare, so that a query that grows a little allocates nothing.
+    if (system.shards.size() >= system.shard_count) return;
+    while (system.shards.size() < system.shard_count + (system.by_rows() ? system.shard_count / 2 + 1 : 0)) {
+        Shard& shard = *system.shards.emplace_back(std::make_unique<Shard>(context.memory));
+        for (EventLog* log : system.body->signature.outputs) shard.outboxes.push_back(std::make_unique<Outbox>(*log));
+    }
 }
 
-void get_ready(Callable& callable) {
+void get_ready(Callable& callable, std::uint32_t shards) {
     for (const Signature::Resource& resource : callable.signature.resources) {
         if (resource.value || !resource.required) continue;
         throw std::runtime_error("the world has no resource " + std::string(resource.type->name) +
                                  "; set it first, or take it as a pointer");
     }
     for (const auto& tracker : callable.signature.trackers) tracker->latch();
+    for (EventCursor& cursor : callable.signature.cursors) cursor.latch();
+    for (Router& inbox : callable.signature.inboxes) inbox.route(shards);
     callable.signature.latched = true;
 }
 
-Call make_call(const System& system, const TickContext& context, RowRange rows, Shard& shard) {
-    return {context.world, context.workers, system.time, context.random.fork(system.name_hash), rows, shard.commands};
+Call make_call(const System& system, const TickContext& context, RowRange rows, std::uint32_t index) {
+    Shard& shard = *system.shards[index];
+    return {context.services, context.workers, system.time, context.random.fork(system.name_hash), rows, index,
+            shard.commands,   shard.outboxes};
+}
+
+/// Moves what a system has sent to one of its channels there, shard by shard.
+void hand_in(const System& system, std::size_t output, Bus& bus) {
+    EventLog& log = *system.body->signature.outputs[output];
+    const std::uint64_t before = log.end();
+    for (std::uint32_t shard = 0; shard < system.shard_count; ++shard)
+        log.take(*system.shards[shard]->outboxes[output]);
+    if (log.end() != before) bus.offer(log);
 }
 
 /// Asks the conditions. If one holds the system back, it and the conditions that had agreed keep their changes.
 void open(System& system, const TickContext& context) {
     if (!system.runs) return;
+    check_needs(system, context.world);
     for (const auto& condition : system.conditions) {
-        get_ready(*condition);
-        if (condition->call(make_call(system, context, {}, *system.shards.front()))) continue;
+        get_ready(*condition, 1);
+        if (condition->call(make_call(system, context, {}, 0))) continue;
         system.runs = condition->signature.latched = false;
         return each_callable(system, unlatch);
     }
-    get_ready(*system.body);
+    get_ready(*system.body, system.shard_count);
 }
 
 void add_span(const TickContext& context, const Trace::Span& span) {
@@ -97,10 +133,11 @@ void run_shard(const System& system, std::uint32_t index, unsigned worker, const
     if (!system.runs) return;
     Shard& shard = *system.shards[index];
     const RowRange rows =
-        system.parallel() ? RowRange{index * *system.shard_size, (index + 1) * *system.shard_size} : RowRange{};
+        system.by_rows() ? RowRange{index * *system.shard_size, (index + 1) * *system.shard_size} : RowRange{};
     shard.worker = worker;
+    for (const auto& outbox : shard.outboxes) outbox->use(context.services.events.bus().lane(worker));
     shard.start = Clock::now();
-    system.body->call(make_call(system, context, rows, shard));
+    system.body->call(make_call(system, context, rows, index));
     shard.end = Clock::now();
 }
 
@@ -126,10 +163,17 @@ void StageRunner::run(const TickContext& context) {
     try {
         run_systems(context);
         systems_done = true;
+        for (const System* system : stage_.systems) {
+            for (std::size_t output = 0; output < system->body->signature.outputs.size(); ++output)
+                hand_in(*system, output, context.services.events.bus());
+        }
         apply_commands(context);
     } catch (...) {
         for (const System* system : stage_.systems) {
-            for (const auto& shard : system->shards) shard->commands.clear();
+            for (const auto& shard : system->shards) {
+                shard->commands.clear();
+                for (const auto& outbox : shard->outboxes) outbox->clear();
+            }
             if (!systems_done && !system->exclusive()) each_callable(*system, unlatch);
         }
         throw;
@@ -149,10 +193,29 @@ void StageRunner::run_systems(const TickContext& context) {
     context.workers.run(graph_, [&](TaskId id, unsigned worker) {
         const Task task = tasks_[id];
         on_behalf_of(*task.system, [&] {
-            if (task.shard == Task::whole || task.shard == Task::open) open(*task.system, context);
+            if (task.shard == Task::whole || task.shard == Task::open) {
+                deliver_to(*task.system, context.services.events.bus());
+                open(*task.system, context);
+            }
             if (task.shard == Task::open || task.shard == Task::join) return;
             run_shard(*task.system, task.shard == Task::whole ? 0 : task.shard, worker, context);
         });
+    });
+}
+
+// A reader conflicts with every writer of its channel, so those before it in the stage have finished, and no other has
+// begun. Readers that run beside it have the same writers behind them, so whichever comes first takes the same events.
+void StageRunner::deliver_to(const System& reader, Bus& bus) const {
+    if (!reader.runs || bus.budgeted()) return;
+    each_callable(reader, [&](const Callable& callable) {
+        for (const EventCursor& cursor : callable.signature.cursors) {
+            const std::scoped_lock lock(cursor.log().taking);
+            for (auto writer = stage_.systems.begin(); *writer != &reader; ++writer) {
+                const std::vector<EventLog*>& outputs = (*writer)->body->signature.outputs;
+                const auto output = std::ranges::find(outputs, &cursor.log());
+                if (output != outputs.end()) hand_in(**writer, output - outputs.begin(), bus);
+            }
+        }
     });
 }
 

@@ -9,6 +9,7 @@ namespace orrery::detail {
 /// What the stages of one tick share.
 struct TickContext {
     World& world;
+    Services& services;
     WorkerPool& workers;
     CommandMemory& memory;
     CommandReport& report;
@@ -42,6 +43,7 @@ private:
     };
 
     void run_systems(const TickContext& context);
+    void deliver_to(const System& reader, Bus& bus) const;
     bool runs_by_shard(const Edge& edge) const;
     void update_graph();
     void apply_commands(const TickContext& context) const;

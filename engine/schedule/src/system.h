@@ -13,19 +13,29 @@ struct Shard {
     explicit Shard(CommandMemory& memory) : commands(memory) {}
 
     CommandList commands;
+    std::vector<std::unique_ptr<Outbox>> outboxes;
     Clock::time_point start;
     Clock::time_point end;
     unsigned worker = 0;
 };
 
+/// An asset without which a system is parked.
+struct Need {
+    AnyAssetHold asset;
+    std::filesystem::path path; ///< Until it has been requested.
+    TypeKey type = nullptr;
+};
+
 struct System {
     bool exclusive() const { return body->signature.takes_world; }
     bool parallel() const { return shard_size.has_value(); }
+    bool by_rows() const { return parallel() && !body->signature.inbox_first; }
 
     // As declared.
     std::string name;
     std::unique_ptr<Callable> body;
     std::vector<std::unique_ptr<Callable>> conditions;
+    std::vector<Need> needs;
     Phase phase = Phase::Gameplay;
     std::vector<std::string> after;
     std::vector<std::string> before;

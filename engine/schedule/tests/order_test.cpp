@@ -84,12 +84,13 @@ TEST_F(Order, MistakesAreErrorsThatNameTheSystem) {
     EXPECT_THAT(error_of([](Query<Health>) {}, [](SystemOptions it) { it.parallel(100); }),
                 HasSubstr("multiple of 64"));
     EXPECT_THAT(error_of([](Query<Health>, Log&) {}, parallel),
-                HasSubstr("only its first query, not orrery::fixtures::Log"));
+                HasSubstr("only its first query or its inboxes, not orrery::fixtures::Log"));
     EXPECT_THAT(error_of([](Query<Health>, Query<Speed>) {}, parallel), HasSubstr("only its first query"));
     EXPECT_THAT(error_of([](Query<Health>, Lookup<const Health>) {}, parallel), HasSubstr("of other entities"));
     EXPECT_THAT(error_of([](World&, Query<Health>) {}, [](SystemOptions) {}), HasSubstr("runs alone"));
     EXPECT_THAT(error_of([](Query<Health>, Removed<Speed>) {}, parallel), HasSubstr("all of Removed"));
-    EXPECT_THAT(error_of([](Lookup<Health>, WorkerPool&) {}, [](SystemOptions) {}), HasSubstr("for one thread"));
+    EXPECT_THAT(error_of([](Lookup<Health>, WorkerPool&) {}, [](SystemOptions) {}),
+                HasSubstr("WorkerPool without World"));
     EXPECT_TRUE(schedule.build());
 }
 

@@ -70,7 +70,11 @@ public:
         ids_.free_list(living.size());
     }
 
+    /// How many entities have been released.
+    std::uint64_t ended() const { return ended_; }
+
     void release(Entity entity) {
+        ++ended_;
         ids_.erase(entity);
         if (entity.generation() < last_generation_) return;
         ++retired_;
@@ -85,6 +89,7 @@ private:
     Ids& ids_;
     std::vector<EntityRecord> records_;
     std::size_t retired_ = 0;
+    std::uint64_t ended_ = 0;
     std::uint32_t last_generation_;
 };
 

@@ -16,6 +16,10 @@ std::span<const Entity> WorldAccess::living(const World& world) {
     return world.state_->entities.living();
 }
 
+std::uint64_t WorldAccess::ended(const World& world) {
+    return world.state_->entities.ended();
+}
+
 void WorldAccess::move_to_resource(World& world, const ObjectType& type, void* value) {
     WorldState::Resources& resources = world.restructure().resources;
     const auto found = std::ranges::find(resources, type.component->key, &WorldState::Resource::key);

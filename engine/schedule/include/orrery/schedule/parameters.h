@@ -8,8 +8,13 @@
 //   T&, const T&                 writes or reads a resource, which must exist
 //   T*, const T*                 the same, null if it does not
 //   Commands                     changes the structure at the next barrier
+//   Reader<T>, Writer<T>         reads or sends events
+//   Inbox<T, ...>                reads events, with the components of their targets
+//   Tasks                        starts coroutines
+//   Alerts&                      raises P0 alerts
 //   Time, Random, Entities       see below
 //   WorkerPool&                  beside World&, for a parallel loop of the system's own
+//   Events&, AsyncWorld          beside World&, to trigger events and to call tasks
 //   World&                       everything: the system runs alone, on the calling thread, between two barriers
 //
 // It returns void or Result<>, and keeps no state of its own: state lives in components and resources.

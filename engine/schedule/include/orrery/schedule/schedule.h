@@ -42,9 +42,9 @@ public:
     SystemOptions& after(std::string system);
     SystemOptions& before(std::string system);
 
-    /// Calls the system once for each shard of its first query, on any thread. It may then write nothing but that
-    /// query's components, and read those only through it. `shard_size` is a multiple of 64 rows; lower it where each
-    /// entity is a lot of work. What the system does outside that query's loop, it does once for each shard.
+    /// Calls the system once for each shard of its first query or inbox, on any thread. It may then write nothing but
+    /// that query's components, and read those only through it. `shard_size` is a multiple of 64 rows; lower it where
+    /// each entity is a lot of work. What the system does outside that query's loop, it does once for each shard.
     SystemOptions& parallel(std::uint32_t shard_size = default_shard_size);
 
     /// Applies the commands of the phase so far when this system has run, so that those ordered after it see them.
@@ -57,7 +57,15 @@ public:
     /// Runs only if `condition` returns true. It takes parameters as a system does, but only reads.
     template <class Function>
     SystemOptions& run_if(Function condition) {
-        return add_condition(detail::bind<detail::CallableKind::Condition>(std::move(condition), world()));
+        return add_condition(detail::bind<detail::CallableKind::Condition>(std::move(condition), services()));
+    }
+
+    /// Parks the system until an asset is ready, and keeps that loaded. A path is requested before the next tick, and
+    /// the system finds the handle with `Assets::find`. If the load fails, so does the system, with the reason.
+    SystemOptions& needs(AnyAssetHold asset);
+    template <class T>
+    SystemOptions& needs(const std::filesystem::path& path) {
+        return needs(path, type_key<T>);
     }
 
 private:
@@ -65,8 +73,9 @@ private:
 
     SystemOptions(Schedule& schedule, detail::System& system) : schedule_(&schedule), system_(&system) {}
 
-    World& world();
+    detail::Services& services();
     detail::System& change();
+    SystemOptions& needs(const std::filesystem::path& path, TypeKey type);
     SystemOptions& add_condition(std::unique_ptr<detail::Callable> condition);
 
     Schedule* schedule_;
@@ -79,18 +88,38 @@ private:
 /// and `before` give, or else in the order of registration. The result is the same on any number of workers.
 class Schedule {
 public:
-    explicit Schedule(World& world);
+    explicit Schedule(World& world, AlertOptions alerts = {});
     ~Schedule();
     Schedule(const Schedule&) = delete;
     Schedule& operator=(const Schedule&) = delete;
 
-    World& world();
+    World& world() { return services().world; }
+    Events& events() { return services().events; }
+    Alerts& alerts() { return services().alerts; }
+
+    /// For calling tasks: `patrol(schedule.async_world(), guard).detach()`.
+    AsyncWorld async_world() { return AsyncWorld(services().tasks); }
+
+    /// How many tasks have yet to end, waits included.
+    std::size_t task_count() const;
+
+    /// `Events::on` with the world, for a type whose queued events saves should hold.
+    template <class T>
+    void on(std::function<void(World&, const T&)> handler) {
+        services().saved_events.enrol<T>();
+        events().on<T>([&target = world(), handler = std::move(handler)](const T& event) { handler(target, event); });
+    }
+
+    /// Calls `hook` at the start of each tick, before any handler, task or system. For a plugin that lets in what has
+    /// arrived from outside.
+    void on_tick_start(std::function<void(World&, std::uint64_t tick)> hook);
 
     /// Adds a system (see parameters.h) under a name of its own. One that is added by a system that takes `World&`
     /// starts with the next tick.
     template <class Function>
     SystemOptions add_system(std::string name, Function function) {
-        return add_callable(std::move(name), detail::bind<detail::CallableKind::System>(std::move(function), world()));
+        return add_callable(std::move(name),
+                            detail::bind<detail::CallableKind::System>(std::move(function), services()));
     }
 
     /// Between ticks only. False if there is no such system.
@@ -128,7 +157,8 @@ public:
 
     /// Runs one tick. If a system throws, fails or lacks a resource, those running finish, no more start, commands not
     /// yet applied are discarded, and the error names the system. The world is then whole, but part way through a
-    /// tick that does not count.
+    /// tick that does not count. It fails likewise if a reliable channel overflows, a handler throws, or a task fails
+    /// that nothing refers to.
     Result<> tick(WorkerPool& workers);
 
     /// What the system behind the last failure threw, if anything.
@@ -153,11 +183,13 @@ public:
     /// The order of the systems in Graphviz's DOT language. Builds first.
     Result<std::string> graph();
 
+    // For the engine.
+    detail::Services& services();
+    SystemOptions add_callable(std::string name, std::unique_ptr<detail::Callable> body);
+
 private:
     friend class SystemOptions;
     struct State;
-
-    SystemOptions add_callable(std::string name, std::unique_ptr<detail::Callable> body);
 
     std::unique_ptr<State> state_;
 };

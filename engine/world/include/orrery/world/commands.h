@@ -4,6 +4,14 @@
 
 namespace orrery {
 
+namespace detail {
+
+/// A module whose assets can be spawned specialises this with `spawn(World&, Handle<Asset>, const Transform&)`.
+template <class Asset>
+struct Spawner;
+
+} // namespace detail
+
 /// An entity that a command will spawn. It gets its id at the barrier, which is what makes ids the same on any number
 /// of workers. Until then, only the `Commands` that made it can refer to it; to store its handle, use `link`.
 class NewEntity {
@@ -47,6 +55,20 @@ public:
         const NewEntity entity(*list_);
         list_->record([handle = entity.handle_, ... values = std::move(components)](
                           World& world, CommandReport&) mutable { *handle = world.spawn(std::move(values)...); });
+        return entity;
+    }
+
+    /// Spawns a model or a prefab, and gives its root the components. Refused unless the asset is ready by then.
+    template <class Asset, class... Components>
+    NewEntity spawn(Handle<Asset> asset, const Transform& placement, Components... components) const {
+        const NewEntity entity(*list_);
+        run([handle = entity.handle_, asset, placement,
+             ... values = std::move(components)](World& world) mutable -> Result<> {
+            const Result<Entity> root = detail::Spawner<Asset>::spawn(world, asset, placement);
+            if (!root) return root.error();
+            world.add(*handle = *root, std::move(values)...);
+            return {};
+        });
         return entity;
     }
 

@@ -114,6 +114,21 @@ struct Column<TermTraits<Lazy<T>>, Index> {
     const Tracker* writer;
 };
 
+/// Calls `body` with a `Column` for each term of the tuple that yields data.
+template <class Tuple, std::size_t Index = 0, class Body, class... Columns>
+void with_columns(std::span<const Term> terms, const Body& body, Columns... columns) {
+    if constexpr (Index == std::tuple_size_v<Tuple>) {
+        body(columns...);
+    } else {
+        using Traits = TermTraits<std::tuple_element_t<Index, Tuple>>;
+        if constexpr (yields_data(Traits::role)) {
+            with_columns<Tuple, Index + 1>(terms, body, columns..., Column<Traits, Index>(terms));
+        } else {
+            with_columns<Tuple, Index + 1>(terms, body, columns...);
+        }
+    }
+}
+
 template <bool WithEntity, class Function, class... Columns>
 void visit_batch(const Cursor& cursor, Function& function, Columns... columns) {
     const Entity* const entities = cursor.entities;
@@ -178,7 +193,7 @@ public:
     /// Calls `function(components...)` or `function(entity, components...)` for each match.
     template <class Function>
     void each(Function&& function) const {
-        with_columns([&]<class... Columns>(Columns... columns) {
+        detail::with_columns<std::tuple<Terms...>>(terms_, [&]<class... Columns>(Columns... columns) {
             constexpr bool with_entity = std::is_invocable_v<Function&, Entity, typename Columns::Argument...>;
             if constexpr (with_entity || std::is_invocable_v<Function&, typename Columns::Argument...>) {
                 for (detail::Cursor cursor(terms_, range_, guarded_, true); cursor.next();) {
@@ -196,7 +211,7 @@ public:
     template <class Function>
     void each_span(Function&& function) const {
         static_assert(((Traits<Terms>::role != detail::Role::LazyWrite) && ...), "Lazy<T> works with each() only");
-        with_columns([&]<class... Columns>(Columns... columns) {
+        detail::with_columns<std::tuple<Terms...>>(terms_, [&]<class... Columns>(Columns... columns) {
             constexpr bool with_entities =
                 std::is_invocable_v<Function&, std::span<const Entity>, std::span<typename Columns::Value>...>;
             if constexpr (with_entities || std::is_invocable_v<Function&, std::span<typename Columns::Value>...>) {
@@ -224,21 +239,6 @@ public:
         : terms_(terms), range_(range), guarded_(guarded) {}
 
 private:
-    /// Calls `body` with a `Column` for each term that yields data.
-    template <std::size_t Index = 0, class Body, class... Columns>
-    void with_columns(const Body& body, Columns... columns) const {
-        if constexpr (Index == sizeof...(Terms)) {
-            body(columns...);
-        } else {
-            using Term = Traits<std::tuple_element_t<Index, std::tuple<Terms...>>>;
-            if constexpr (detail::yields_data(Term::role)) {
-                with_columns<Index + 1>(body, columns..., detail::Column<Term, Index>(terms_));
-            } else {
-                with_columns<Index + 1>(body, columns...);
-            }
-        }
-    }
-
     std::array<detail::Term, sizeof...(Terms)> terms_;
     detail::RowRange range_;
     World* guarded_;

@@ -26,6 +26,8 @@ struct WorldAccess {
     /// Whether a living entity was switched off itself, whatever its ancestors.
     static bool switched_off(const World& world, Entity entity);
     static std::span<const Entity> living(const World& world);
+    /// Rises whenever an entity ends.
+    static std::uint64_t ended(const World& world);
 
     /// Moves from `value`. A resource that exists keeps its address.
     static void move_to_resource(World& world, const ObjectType& type, void* value);

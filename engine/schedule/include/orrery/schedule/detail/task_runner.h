@@ -1,0 +1,96 @@
+#pragma once
+
+#include <orrery/assets/assets.h>
+#include <orrery/events/detail/bus.h>
+#include <orrery/schedule/detail/task_node.h>
+#include <orrery/schedule/inbox.h>
+#include <orrery/world/commands.h>
+
+#include <list>
+
+namespace orrery::detail {
+
+struct TickWait : Link {
+    using Link::Link;
+    std::uint64_t tick = 0;
+    bool deadline = false;
+};
+
+struct AssetWait : Link {
+    using Link::Link;
+    std::uint64_t bits = 0;
+};
+
+struct EventWait : Link {
+    using Link::Link;
+    /// Takes the event, or declines it.
+    const FunctionRef<bool(const void* event)>* offer = nullptr;
+};
+
+/// The tasks that wait for one type of event.
+struct EventWaits {
+    EventWaits(EventLog& log, TargetOf target) : cursor(log), target_of(target) {}
+
+    /// The list for a target, which it shares with others; or for any event, if `target` is null.
+    Link& list(Entity target);
+
+    EventCursor cursor;
+    TargetOf target_of;
+    Link any;
+    std::vector<Link> by_target;
+};
+
+/// Runs the tasks of one schedule. Waits are woken only here, on the app's thread, so none can lose its wake-up.
+class TaskRunner {
+public:
+    TaskRunner(World& target, Events& channels);
+    /// Cancels every task.
+    ~TaskRunner();
+    TaskRunner(const TaskRunner&) = delete;
+    TaskRunner& operator=(const TaskRunner&) = delete;
+
+    /// A phase boundary: resumes the tasks whose waits are over, and applies their commands. At the start of a tick,
+    /// `new_tick` is that tick. Fails if a task has failed that nothing refers to.
+    Result<> run(CommandReport& report, std::optional<std::uint64_t> new_tick = {});
+
+    /// Cancels the tasks whose owner has ended, or whose world has been restored.
+    void cancel_orphans();
+    void cancel_all();
+
+    /// Wakes it at once if its tick has begun.
+    void add(TickWait& wait);
+    void add(AssetWait& wait) { assets_.push_back(wait); }
+    EventWaits& waits_for(EventType type, TargetOf target);
+
+    std::size_t count() const { return count_; }
+
+    World& world;
+    Events& events;
+    CommandMemory memory;
+    CommandList commands{memory};
+    std::uint64_t tick = 0;
+
+private:
+    friend class TaskNode;
+    friend void* allocate_for_task(TaskRunner& runner, std::size_t size);
+    friend void free_for_task(void* memory) noexcept;
+    struct Pool;
+
+    void resume_ready();
+    void wake_for_tick(bool deadlines);
+    void offer_events(EventWaits& waits);
+    void cancel_if(FunctionRef<bool(const TaskNode&)> doomed);
+
+    Pool* pool_; // It frees itself, after the runner and every `Task` have gone.
+    Link all_;
+    Link ready_;
+    Link assets_;
+    std::array<Link, 256> wheel_;
+    std::list<EventWaits> event_waits_;
+    std::size_t count_ = 0;
+    std::uint64_t ended_seen_ = 0;
+    std::uint64_t epoch_seen_ = 0;
+    Result<> failure_;
+};
+
+} // namespace orrery::detail

@@ -1,0 +1,87 @@
+#include <orrery/schedule/async_world.h>
+
+namespace orrery {
+namespace {
+
+Task<> await_tick(AsyncWorld world, std::uint64_t tick) {
+    if (tick <= world.tick()) co_return;
+    detail::TaskNode* const self = co_await detail::Self();
+    detail::TickWait wait(self);
+    wait.tick = tick;
+    detail::runner_of(world).add(wait);
+    co_await detail::Park();
+}
+
+/// Whoever holds it ends it.
+Task<Entity> await_command(AsyncWorld /*world*/) {
+    while (true) co_await detail::Park();
+}
+
+} // namespace
+
+Task<> AsyncWorld::ticks(std::uint64_t count) const {
+    return await_tick(*this, tick() + std::min(count, ~tick()));
+}
+
+Task<Entity> AsyncWorld::spawned(NewEntity entity) const {
+    Task<Entity> task = await_command(*this);
+    run(
+        [task](World& world, Entity handle) {
+            if (task.node().decided()) return;
+            if (!world.alive(handle)) return task.node().end(TaskStatus::Failed, "the entity was not spawned");
+            task.node().value = handle;
+            task.node().end(TaskStatus::Ready);
+        },
+        entity);
+    return task;
+}
+
+namespace detail {
+
+TaskRunner& runner_of(const AsyncWorld& world) {
+    return *world.runner_;
+}
+
+Assets& assets_of(TaskRunner& runner) {
+    return runner.world.resource<Assets>();
+}
+
+Task<> await_asset(AsyncWorld world, std::uint64_t bits) {
+    TaskRunner& runner = runner_of(world);
+    if (assets_of(runner).state(bits) == LoadState::Loading) {
+        TaskNode* const self = co_await Self();
+        AssetWait wait(self);
+        wait.bits = bits;
+        runner.add(wait);
+        co_await Park();
+    }
+    const LoadState state = assets_of(runner).state(bits);
+    if (state == LoadState::Failed) co_await world.fail(assets_of(runner).error(bits));
+    if (state == LoadState::Absent) co_await End(TaskStatus::Cancelled, std::string());
+}
+
+Park await_any(TaskNode* self, std::span<TaskNode* const> tasks, std::span<Link> waits) {
+    for (std::size_t index = 0; index < tasks.size(); ++index) {
+        waits[index].task = self;
+        if (!tasks[index]->ended() && waits[index].alone()) tasks[index]->waiters.push_back(waits[index]);
+    }
+    return {};
+}
+
+std::size_t first_ended(std::span<TaskNode* const> tasks) {
+    return std::ranges::find_if(tasks, &TaskNode::ended) - tasks.begin();
+}
+
+std::size_t first_unready(std::span<TaskNode* const> tasks) {
+    const auto unready = [](const TaskNode* task) { return task->ended() && task->status != TaskStatus::Ready; };
+    return std::ranges::find_if(tasks, unready) - tasks.begin();
+}
+
+Deadline::Deadline(TaskRunner& runner, TaskNode* self, std::uint64_t due) : TickWait(self) {
+    tick = due;
+    deadline = true;
+    runner.add(*this);
+}
+
+} // namespace detail
+} // namespace orrery

@@ -1,0 +1,225 @@
+#include <orrery/schedule/detail/task_runner.h>
+
+#include <orrery/world/detail/world_access.h>
+
+#include <memory_resource>
+
+namespace orrery::detail {
+namespace {
+
+template <class Wait, class Over>
+void wake_if(Link& list, Over over) {
+    for (Link* link = &list.next(); link != &list;) {
+        Link& wait = *std::exchange(link, &link->next());
+        if (over(static_cast<Wait&>(wait))) TaskNode::wake(wait);
+    }
+}
+
+} // namespace
+
+struct TaskRunner::Pool {
+    struct alignas(std::max_align_t) Header {
+        Pool* pool;
+        std::size_t size;
+    };
+
+    void release() {
+        if (--users == 0) delete this;
+    }
+
+    std::pmr::unsynchronized_pool_resource memory{{.largest_required_pool_block = 1 << 16},
+                                                  std::pmr::new_delete_resource()};
+    std::size_t users = 1;
+};
+
+void* allocate_for_task(TaskRunner& runner, std::size_t size) {
+    using Header = TaskRunner::Pool::Header;
+    ORRERY_CHECK(!WorldAccess::systems_running(runner.world),
+                 "a running system cannot call a task; take Tasks as a parameter, and start it with that");
+    Header* const header = ::new (runner.pool_->memory.allocate(sizeof(Header) + size)) Header{runner.pool_, size};
+    ++runner.pool_->users;
+    return header + 1;
+}
+
+void free_for_task(void* memory) noexcept {
+    using Header = TaskRunner::Pool::Header;
+    Header* const header = static_cast<Header*>(memory) - 1;
+    TaskRunner::Pool* const pool = header->pool;
+    pool->memory.deallocate(header, sizeof(Header) + header->size);
+    pool->release();
+}
+
+TaskNode::TaskNode(TaskRunner& runner, std::coroutine_handle<> frame)
+    : runner_(runner), frame_(frame), epoch_(runner.world.epoch()) {
+    runner.all_.push_back(among_all_);
+    runner.ready_.push_back(among_ready_);
+    ++runner.count_;
+}
+
+void TaskNode::release() {
+    if (--references_ > 0) return;
+    if (!ended()) return end(TaskStatus::Cancelled); // Which comes back here.
+    void* const memory = dynamic_cast<void*>(this);
+    this->~TaskNode();
+    free_for_task(memory);
+}
+
+void TaskNode::end(TaskStatus outcome, std::string reason) {
+    if (std::exchange(decided_, true)) return;
+    ORRERY_CHECK(!WorldAccess::systems_running(runner_.world), "a running system cannot end a task; use commands.run");
+    status = outcome;
+    error.message = std::move(reason);
+    if (!running_) finish();
+}
+
+void TaskNode::finish() {
+    if (!std::exchange(detached_, false)) retain(); // Its locals may hold the last other reference.
+    among_all_.unlink();
+    among_ready_.unlink();
+    --runner_.count_;
+    std::exchange(frame_, {}).destroy();
+    while (!waiters.alone()) wake(waiters.next());
+    release();
+}
+
+void TaskNode::resume() {
+    retain();
+    running_ = true;
+    frame_.resume();
+    running_ = false;
+    if (decided_) {
+        const bool unheard = detached_ && references_ == 2;
+        if (status == TaskStatus::Failed && unheard && runner_.failure_) runner_.failure_ = error;
+        finish();
+    }
+    release();
+}
+
+void TaskNode::own(Entity owner) {
+    if (decided_) return;
+    ORRERY_CHECK(!owner_, "a task has one owner");
+    owner_ = owner;
+    if (!runner_.world.alive(owner)) end(TaskStatus::Cancelled);
+}
+
+void TaskNode::detach() {
+    if (!ended() && !std::exchange(detached_, true)) retain();
+}
+
+void TaskNode::wake(Link& wait) {
+    wait.unlink();
+    // A frame that is being destroyed may let go of a task that it still waits for.
+    if (TaskNode& task = *wait.task; !task.ended() && task.among_ready_.alone())
+        task.runner_.ready_.push_back(task.among_ready_);
+}
+
+Link& EventWaits::list(Entity target) {
+    constexpr std::size_t lists = 4096;
+    if (!target) return any;
+    if (by_target.empty()) by_target = std::vector<Link>(lists);
+    return by_target[target.index() % lists];
+}
+
+TaskRunner::TaskRunner(World& target, Events& channels) : world(target), events(channels), pool_(new Pool) {}
+
+TaskRunner::~TaskRunner() {
+    cancel_all();
+    pool_->release();
+}
+
+void TaskRunner::cancel_all() {
+    cancel_if([](const TaskNode& task) { return !task.decided_; });
+    commands.clear();
+}
+
+void TaskRunner::cancel_if(FunctionRef<bool(const TaskNode&)> doomed) {
+    // Each cancellation may end any other task, so the place in the list is kept by a link of its own.
+    Link place;
+    for (Link* link = &all_.next(); link != &all_;) {
+        if (!link->task || !doomed(*link->task)) {
+            link = &link->next();
+            continue;
+        }
+        link->push_back(place);
+        link->task->end(TaskStatus::Cancelled);
+        link = &place.next();
+    }
+}
+
+void TaskRunner::cancel_orphans() {
+    const std::uint64_t ended = WorldAccess::ended(world);
+    const bool any_ended = std::exchange(ended_seen_, ended) != ended;
+    if (std::exchange(epoch_seen_, world.epoch()) == world.epoch() && !any_ended) return;
+    cancel_if([&](const TaskNode& task) {
+        return !task.decided_ && (task.epoch_ != epoch_seen_ || (task.owner_ && !world.alive(task.owner_)));
+    });
+}
+
+void TaskRunner::add(TickWait& wait) {
+    wait.tick <= tick ? TaskNode::wake(wait) : wheel_[wait.tick % wheel_.size()].push_back(wait);
+}
+
+EventWaits& TaskRunner::waits_for(EventType type, TargetOf target) {
+    for (EventWaits& known : event_waits_) {
+        if (known.cursor.log().type().key == type.key) return known;
+    }
+    return event_waits_.emplace_back(events.bus().log(type), target);
+}
+
+void TaskRunner::resume_ready() {
+    while (!ready_.alone()) {
+        TaskNode& task = *ready_.next().task;
+        task.among_ready_.unlink();
+        task.resume();
+    }
+}
+
+// One event at a time, so that a task that waits again is there for the next.
+void TaskRunner::offer_events(EventWaits& waits) {
+    const EventRange range = waits.cursor.latch();
+    if (waits.any.alone() && waits.by_target.empty()) return;
+    each_event(range, [&](const void* event) {
+        const auto takes = [&](EventWait& wait) {
+            try {
+                return (*wait.offer)(event);
+            } catch (...) {
+                if (failure_) failure_ = Error{describe_exception(std::current_exception())};
+                return false;
+            }
+        };
+        wake_if<EventWait>(waits.any, takes);
+        if (const Entity target = waits.by_target.empty() ? Entity{} : waits.target_of(event))
+            wake_if<EventWait>(waits.list(target), takes);
+        resume_ready();
+    });
+}
+
+void TaskRunner::wake_for_tick(bool deadlines) {
+    wake_if<TickWait>(wheel_[tick % wheel_.size()],
+                      [&](const TickWait& wait) { return wait.deadline == deadlines && wait.tick <= tick; });
+    resume_ready();
+}
+
+Result<> TaskRunner::run(CommandReport& report, std::optional<std::uint64_t> new_tick) {
+    tick = new_tick.value_or(tick);
+    if (count_ == 0 && event_waits_.empty() && commands.empty()) return {};
+    cancel_orphans();
+    resume_ready();
+    for (EventWaits& waits : event_waits_) offer_events(waits);
+    if (new_tick) {
+        const Assets* const store = assets_.alone() ? nullptr : world.find_resource<Assets>();
+        wake_if<AssetWait>(
+            assets_, [&](const AssetWait& wait) { return !store || store->state(wait.bits) != LoadState::Loading; });
+        wake_for_tick(false);
+        wake_for_tick(true);
+    }
+    if (!commands.empty()) {
+        Barrier barrier(world, report);
+        barrier.mark(commands);
+        barrier.apply(commands);
+    }
+    cancel_orphans();
+    return std::exchange(failure_, {});
+}
+
+} // namespace orrery::detail
