@@ -2,9 +2,11 @@
 set(ORRERY_ROWS
     "core"
     "platform reflect"
+    "events"
     "world assets"
     "schedule snapshot serialize"
     "scene"
+    "gameplay"
     "animation"
     "app")
 

@@ -1,0 +1,1 @@
+orrery_module(gameplay USES core events schedule world)
