@@ -1,5 +1,5 @@
 orrery_module(app
-    USES core platform assets world schedule serialize snapshot scene animation
+    USES core platform events assets world schedule serialize snapshot scene gameplay animation
     PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
     TESTS orrery_allocation_counter nlohmann_json::nlohmann_json)
 

@@ -1,1 +1,1 @@
-orrery_module(scene USES core platform reflect assets schedule serialize snapshot world TESTS orrery_allocation_counter)
+orrery_module(scene USES core platform reflect events assets schedule serialize snapshot world TESTS orrery_allocation_counter)

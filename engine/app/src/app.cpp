@@ -50,6 +50,10 @@ void describe_end(Schedule& schedule, RunReport& report) {
     report.systems = schedule.system_times();
     report.mean_barrier_us = schedule.mean_barrier_us();
     report.commands = schedule.commands();
+    report.channels = schedule.events().report();
+    std::erase_if(report.channels, [](const ChannelReport& channel) { return channel.sent == 0; });
+    report.alerts = schedule.alerts().report();
+    report.tasks = schedule.task_count();
     for (const TypeKey type : unsaved_types(world)) {
         if (type != type_key<Exit>) report.unhashed.emplace_back(type->name);
     }
@@ -58,7 +62,11 @@ void describe_end(Schedule& schedule, RunReport& report) {
 } // namespace
 
 App::App(const AppOptions& options)
-    : exchange_(options.snapshot_slots), clock_(schedule_.step(), options.catch_up_budget) {
+    : schedule_(world_, options.alerts),
+      exchange_(options.snapshot_slots),
+      clock_(schedule_.step(), options.catch_up_budget),
+      arrival_(options.arrival) {
+    publisher_.include(events());
     world_.set_resource(Exit{});
     add_plugin(scene_plugin());
     add_plugin(animation_plugin());
@@ -77,13 +85,18 @@ void App::add_startup(FunctionRef<SystemOptions(const std::string&)> add) {
 
 Result<Saved> App::save(const std::filesystem::path& path, const WriteOptions& options) {
     ORRERY_CHECK(!schedule_.running(), "a system cannot save, since the tick is part done; save in on_frame");
-    Result<Saved> saved =
-        save_world(world_, path, {{schedule_.ticks(), schedule_.seed(), schedule_.step()}, options.compress});
-    if (saved) std::erase(saved->left_out, type_key<Exit>);
+    Result<Saved> saved = Saved{};
+    const std::vector<TypeKey> unsaved_events = schedule_.services().saved_events.while_stored([&] {
+        saved = save_world(world_, path, {{schedule_.ticks(), schedule_.seed(), schedule_.step()}, options.compress});
+    });
+    if (!saved) return saved;
+    std::erase(saved->left_out, type_key<Exit>);
+    saved->left_out.insert(saved->left_out.end(), unsaved_events.begin(), unsaved_events.end());
     return saved;
 }
 
 Result<std::vector<std::string>> App::load(const std::filesystem::path& path) {
+    schedule_.services().saved_events.add_schemas();
     const Result<SceneFile> file = SceneFile::read(path, schemas());
     return file ? load(*file) : file.error();
 }
@@ -92,7 +105,10 @@ Result<std::vector<std::string>> App::load(const SceneFile& file) {
     ORRERY_CHECK(!schedule_.running(), "a system cannot load, since the tick is part done; load in on_frame");
     Result<std::vector<std::string>> warnings = std::vector<std::string>{};
     if (file.moment()) {
+        detail::SavedEvents& queued = schedule_.services().saved_events;
+        queued.add_schemas();
         warnings = restore_world(world_, file);
+        if (warnings) queued.restore(file.moment()->tick);
     } else {
         Result<AddedScene> added = switch_scene(world_, file);
         warnings = added ? std::move(added->warnings) : Result<std::vector<std::string>>(added.error());
@@ -119,6 +135,9 @@ Result<> App::begin_run(const RunOptions& options, WorkerPool& workers, Function
     for (const std::string& path : {options.save, options.trace}) {
         if (Result<> possible = path.empty() ? Result<>{} : check_writable(path); !possible) return possible;
     }
+    if (Result<> safe = SceneFile::check_output(options.save, schemas()); !safe) return safe;
+    assets().set_arrival(arrival_.value_or(options.headless ? Arrival::after(1) : Arrival::when_finished()));
+    if (Result<> watching = options.watch ? assets().watch(true) : Result<>{}; !watching) return watching;
     if (!options.load.empty()) {
         const Result<std::vector<std::string>> warnings = load(options.load);
         if (!warnings) return warnings.error();
@@ -131,6 +150,17 @@ Result<> App::begin_run(const RunOptions& options, WorkerPool& workers, Function
     if (Result<> started = schedule_.start(workers); !started) return started;
     clock_.set_step(schedule_.step());
     return write_graph(schedule_, options.graph);
+}
+
+bool App::handle_alerts(FunctionRef<void(const std::string&)> warn) {
+    bool quit = false;
+    alerts().drain([&](const Alert& alert) {
+        quit |= alert.kind == Alert::Kind::Quit;
+        for (const auto& hook : alert_hooks_) hook(alert);
+        if (!alert_hooks_.empty() || alert.kind != Alert::Kind::Warning) return;
+        warn(std::string(alert.text) + (alert.count > 1 ? " (" + std::to_string(alert.count) + " times)" : ""));
+    });
+    return quit || !alerts().health();
 }
 
 Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint64_t)> keep_going,
@@ -148,10 +178,14 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
 
     Result<> outcome;
     double total_us = 0;
+    bool alerted = false;
     const auto done = [&] {
-        return !outcome || report.ticks == options.ticks || world_.resource<Exit>().requested || reader.failed();
+        alerted |= handle_alerts(warn);
+        return alerted || !outcome || report.ticks == options.ticks || world_.resource<Exit>().requested ||
+               reader.failed();
     };
     for (FramePacer pacer(options); !done() && keep_going(report.ticks); ++report.frames) {
+        events().bus().receive(); // Also while paused, so that a lossy channel keeps the newest.
         for (const auto& hook : frame_hooks_) hook(world_, clock_, world_.resource<Exit>());
         if (clock_.stopped() && frame_hooks_.empty()) {
             outcome = Error{"the clock was stopped on tick " + std::to_string(schedule_.ticks()) +
@@ -177,7 +211,9 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
         if (!saved) return saved.error();
         for (const TypeKey type : saved->left_out)
             add_warning(options.save + ": " + std::string(type->name) + " has no schema, and is not saved");
+        if (schedule_.task_count() > 0) add_warning(options.save + ": tasks are still running, and are not saved");
     }
+    if (const Result<> health = alerts().health(); !health) return health.error();
     if (!snapshots) return snapshots.error();
     if (!traced) return traced.error();
     report.snapshots = *snapshots;

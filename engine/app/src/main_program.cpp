@@ -27,6 +27,7 @@ void add_run_flags(CommandLine& flags, RunOptions& options, bool& json) {
     flags.number("--fps", "The display rate, which a headless run imitates (default: 60)", options.fps, 0.1, 1e6);
     flags.number("--seed", "The seed of all randomness", options.seed);
     flags.flag("--strict", options.strict, "Fail if only registration orders two conflicting systems");
+    flags.flag("--watch", options.watch, "Reload assets whose files change");
     flags.flag("--json", json, "Print the report as one JSON object");
     flags.option("--graph", "F.dot", "Write the order of systems, for Graphviz", options.graph);
     flags.option("--trace", "F.json", "Write a Chrome trace, for Perfetto", options.trace);

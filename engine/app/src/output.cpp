@@ -34,6 +34,50 @@ Json to_json(const SnapshotReport& report) {
             {"bounds", box.empty() ? Json() : Json{{"min", corner(box.min)}, {"max", corner(box.max)}}}};
 }
 
+Json events_to_json(const RunReport& report) {
+    Json channels = Json::array();
+    std::array<ChannelReport, 4> totals;
+    const auto counters = [](Json row, const ChannelReport& channel) {
+        row.update({{"sent", channel.sent},
+                    {"depth", channel.depth},
+                    {"max_age", channel.max_age},
+                    {"dropped", channel.dropped}});
+        return row;
+    };
+    for (const ChannelReport& channel : report.channels) {
+        const auto priority = static_cast<std::size_t>(channel.options.priority);
+        channels.push_back(counters({{"name", channel.name},
+                                     {"priority", priority},
+                                     {"lossy", channel.options.overflow != Overflow::Fail},
+                                     {"limit", channel.options.limit},
+                                     {"max_depth", channel.max_depth}},
+                                    channel));
+        ChannelReport& total = totals[priority];
+        total.sent += channel.sent;
+        total.depth += channel.depth;
+        total.dropped += channel.dropped;
+        total.max_age = std::max(total.max_age, channel.max_age);
+    }
+    totals[0] = {.sent = report.alerts.raised, .dropped = report.alerts.dropped};
+    Json buckets = Json::array();
+    for (const ChannelReport& total : totals) buckets.push_back(counters({{"priority", buckets.size()}}, total));
+    buckets[0].update({{"coalesced", report.alerts.coalesced}, {"floods", report.alerts.floods}});
+    return {{"buckets", buckets}, {"channels", channels}};
+}
+
+std::string format_channels(const std::vector<ChannelReport>& channels) {
+    if (channels.empty()) return {};
+    std::size_t width = 7;
+    for (const ChannelReport& channel : channels) width = std::max(width, channel.name.size());
+    std::string text = std::format("\n    {:{}}  {:>12}  {:>9}  {:>7}  {:>9}\n", "channel", width, "sent", "max depth",
+                                   "max age", "dropped");
+    for (const ChannelReport& channel : channels) {
+        text += std::format("P{}  {:{}}  {:12}  {:9}  {:7}  {:9}\n", static_cast<int>(channel.options.priority),
+                            channel.name, width, channel.sent, channel.max_depth, channel.max_age, channel.dropped);
+    }
+    return text;
+}
+
 } // namespace
 
 std::string format_table(const RunReport& report) {
@@ -49,6 +93,7 @@ std::string format_table(const RunReport& report) {
         text += std::format("{:{}}  {:{}}  {:8}  {:6}  {:10.1f}  {:10.1f}\n", system.phase, phase_width, system.name,
                             name_width, system.runs, system.shards, system.mean_us, system.max_us);
     }
+    text += format_channels(report.channels);
     text += std::format("\nticks       {}, mean {:.1f} us, max {:.1f} us\nworkers     {}\nentities    {}\n",
                         report.ticks, report.mean_tick_us, report.max_tick_us, report.workers, report.entities);
     text += std::format("snapshots   {} published, {} read; meshes in the last: {}\n", report.snapshots.published,
@@ -86,6 +131,8 @@ std::string format_json(const RunReport& report) {
                     {"mean_barrier_us", rounded(report.mean_barrier_us)},
                     {"systems", systems},
                     {"commands", {{"dropped", report.commands.dropped}, {"refused", report.commands.refused}}},
+                    {"events", events_to_json(report)},
+                    {"tasks", report.tasks},
                     {"snapshots", to_json(report.snapshots)}};
     return dump(json, 2) + '\n';
 }

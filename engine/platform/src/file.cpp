@@ -63,4 +63,10 @@ Result<> check_writable(const std::filesystem::path& path) {
     return possible ? possible : failure(path, possible.error().message);
 }
 
+std::filesystem::path program_folder() {
+    std::error_code error;
+    const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", error);
+    return error ? "." : program.parent_path();
+}
+
 } // namespace orrery

@@ -1,6 +1,7 @@
 #include "staging.h"
 
 #include <orrery/scene/model.h>
+#include <orrery/scene/update_assets.h>
 
 #include <mutex>
 
@@ -55,6 +56,16 @@ void install(Schedule& schedule) {
         return Result<Prefab>(Prefab{sources->of(context.path())});
     });
     add_schemas(world.schemas());
+
+    schedule.events().configure<AssetChange>({.overflow = Overflow::DropOldest, .limit = 1U << 16});
+    schedule.on_tick_start(
+        [&events = schedule.events(), &alerts = schedule.alerts()](World& target, std::uint64_t tick) {
+            for (const AssetChange& change : update_assets(target, tick)) {
+                events.send(change);
+                if (change.kind == AssetChange::Kind::ReloadFailed)
+                    alerts.raise(target.resource<Assets>().error(change.bits));
+            }
+        });
 }
 
 } // namespace

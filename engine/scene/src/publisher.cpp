@@ -1,5 +1,6 @@
 #include <orrery/scene/publisher.h>
 
+#include <orrery/events/detail/bus.h>
 #include <orrery/scene/model.h>
 
 namespace orrery {
@@ -50,10 +51,34 @@ void SnapshotPublisher::include(detail::Pool& pool) {
     sources_.push_back(std::move(source));
 }
 
+void SnapshotPublisher::include(Events& events) {
+    bus_ = &events.bus();
+    bus_->follow_render_channels();
+}
+
+void SnapshotPublisher::collect_events() {
+    for (detail::EventCursor& cursor : bus_->render_cursors()) {
+        const detail::EventLog& log = cursor.log();
+        detail::EventRange rest = cursor.latch();
+        if (rest.begin == rest.end && rest.missed == 0) continue;
+        const auto known = std::ranges::find(events_, log.type().key, &EventRing::type);
+        EventRing& ring =
+            known != events_.end() ? *known : events_.emplace_back(log.type().key, log.type().size, log.options.limit);
+        ring.skip(rest.missed);
+        while (rest.begin < rest.end) {
+            const std::span<const std::byte> run = log.run(rest.begin, rest.end);
+            ring.append(run);
+            rest.begin += run.size() / log.type().size;
+        }
+    }
+}
+
 void SnapshotPublisher::publish(std::uint64_t tick) {
     detail::WorldAccess::assert_not_in_system(world_);
+    if (bus_) collect_events();
     exchange_.publish([&](Snapshot& snapshot, std::size_t slot) {
         snapshot.set_tick(tick);
+        for (const EventRing& ring : events_) snapshot.follow(ring);
         for (const Source& source : sources_) {
             const detail::ComponentType& type = source.pool->component();
             source.missed[slot]->latch();

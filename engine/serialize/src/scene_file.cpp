@@ -103,6 +103,17 @@ Result<SceneFile> SceneFile::parse(std::string bytes, const fs::path& path, cons
     });
 }
 
+Result<> SceneFile::check_output(const fs::path& path, const SchemaTable& schemas) {
+    std::string name = path.filename().string();
+    std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    if (name.ends_with(".scene.json") || name.ends_with(".scene.bin")) return {};
+    if (std::error_code ignored; !is_regular_file(path, ignored) || is_empty(path, ignored) || read(path, schemas))
+        return {};
+    return Error{
+        path.string() +
+        ": is not a scene, and would be lost; remove it, or give a name that ends in .scene.json or .scene.bin"};
+}
+
 Result<> SceneFile::write(const fs::path& path, const WriteOptions& options) const {
     return detail::within_memory(path, [&] {
         std::string bytes;

@@ -29,7 +29,7 @@ const Snapshot& SnapshotLease::operator*() const {
 
 SnapshotExchange::SnapshotExchange(std::size_t slots) {
     ORRERY_CHECK(slots >= 2 && slots <= max_slots, "use from 2 to 8 snapshot slots");
-    slots_.resize(slots);
+    slots_ = std::vector<Slot>(slots);
 }
 
 SnapshotExchange::~SnapshotExchange() {

@@ -29,6 +29,16 @@ SnapshotColumn& Snapshot::column(TypeKey type, std::size_t value_size) {
     return found != columns_.end() ? *found : columns_.emplace_back(type, value_size);
 }
 
+void Snapshot::follow(const EventRing& events) {
+    const auto found = std::ranges::find(events_, events.type(), &EventRing::type);
+    (found != events_.end() ? *found : events_.emplace_back(events.empty_copy())).follow(events);
+}
+
+const EventRing* Snapshot::find_events(TypeKey type) const {
+    const auto found = std::ranges::find(events_, type, &EventRing::type);
+    return found != events_.end() ? &*found : nullptr;
+}
+
 const SnapshotColumn* Snapshot::find(TypeKey type) const {
     const auto found = std::ranges::find(columns_, type, &SnapshotColumn::type);
     return found != columns_.end() ? &*found : nullptr;

@@ -4,6 +4,8 @@
 
 #include <orrery/animation/animation.h>
 #include <orrery/app/app.h>
+#include <orrery/gameplay/state_machine.h>
+#include <orrery/platform/file.h>
 #include <orrery/platform/worker_pool.h>
 #include <orrery/reflect/annotate.h>
 #include <orrery/scene/model.h>

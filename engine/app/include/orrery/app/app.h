@@ -15,6 +15,9 @@ struct AppOptions {
     std::uint32_t catch_up_budget = FixedStep::default_budget;
     /// With two, a tick waits for a slow reader of snapshots. With three it never does.
     std::size_t snapshot_slots = 3;
+    /// When requested assets arrive. Without it, a headless run waits for them by rule, and any other does not wait.
+    std::optional<Arrival> arrival;
+    AlertOptions alerts;
 };
 
 /// A world, its schedule and assets, the fixed-step loop, and a second thread that reads each tick's snapshot.
@@ -30,6 +33,8 @@ public:
     Schedule& schedule() { return schedule_; }
     Assets& assets() { return world_.resource<Assets>(); }
     Schemas& schemas() { return world_.schemas(); }
+    Events& events() { return schedule_.events(); }
+    Alerts& alerts() { return schedule_.alerts(); }
 
     /// For pause, single step and time scale. Use it between ticks, from a system that takes `World&`, or in
     /// `on_frame`.
@@ -45,10 +50,31 @@ public:
     }
 
     /// Adds a system that runs once before the first tick, and sees all that those added this way before have done.
+    /// A function that takes an `AsyncWorld` and returns a `Task` is started as one, and runs once those have.
     template <class Function>
     void start(Function function) {
-        add_startup([&](const std::string& name) { return add_system(name, std::move(function)); });
+        if constexpr (std::is_invocable_r_v<Task<>, Function&, AsyncWorld>) {
+            start([function = std::move(function)](Tasks tasks) { tasks.start(function); });
+        } else {
+            add_startup([&](const std::string& name) { return add_system(name, std::move(function)); });
+        }
     }
+
+    /// Adds a `StateMachine` as a system.
+    template <class Machine>
+    SystemOptions add_machine(const Machine& machine) {
+        return machine.install(schedule_);
+    }
+
+    /// See `Schedule::on`.
+    template <class T>
+    void on(std::function<void(World&, const T&)> handler) {
+        schedule_.on<T>(std::move(handler));
+    }
+
+    /// Calls `hook` on the app's thread with each alert, between ticks. Without a hook, warnings are printed by a run
+    /// from the command line. Quit and fatal alerts end the run either way.
+    void on_alert(std::function<void(const Alert&)> hook) { alert_hooks_.push_back(std::move(hook)); }
 
     void add_plugin(const Plugin& plugin) { schedule_.add_plugin(plugin); }
 
@@ -85,7 +111,8 @@ public:
     /// Its failure ends the run.
     void before_run(std::function<Result<>(const RunOptions& options)> hook) { run_hooks_.push_back(std::move(hook)); }
 
-    /// Runs until `options.ticks` more ticks are done or a system asks to exit. It can be called again to go on.
+    /// Runs until `options.ticks` more ticks are done or a system or an alert asks to exit. It can be called again to
+    /// go on.
     Result<RunReport> run(const RunOptions& options);
 
     /// Runs as the command line says, also until Ctrl-C, and prints the report or the failure. Returns the exit
@@ -96,12 +123,14 @@ private:
     void add_startup(FunctionRef<SystemOptions(const std::string& name)> add);
     /// All that comes before the first tick of a run.
     Result<> begin_run(const RunOptions& options, WorkerPool& workers, FunctionRef<void(const std::string&)> warn);
+    /// Hands over the alerts that wait, and says whether one of them ends the run.
+    bool handle_alerts(FunctionRef<void(const std::string&)> warn);
     /// `keep_going` is asked once a frame, with the number of ticks done.
     Result<RunReport> run(const RunOptions& options, FunctionRef<bool(std::uint64_t ticks)> keep_going,
                           FunctionRef<void(const std::string&)> warn);
 
     World world_;
-    Schedule schedule_{world_};
+    Schedule schedule_;
     SnapshotExchange exchange_;
     SnapshotPublisher publisher_{world_, exchange_};
     FixedStep clock_;
@@ -109,6 +138,8 @@ private:
     std::vector<std::function<void(const Snapshot&)>> readers_;
     std::vector<std::function<void(const World&, FixedStep&, Exit&)>> frame_hooks_;
     std::vector<std::function<Result<>(const RunOptions&)>> run_hooks_;
+    std::vector<std::function<void(const Alert&)>> alert_hooks_;
+    std::optional<Arrival> arrival_;
     unsigned startup_systems_ = 0;
 };
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <orrery/core/geometry.h>
+#include <orrery/events/alerts.h>
+#include <orrery/events/channel.h>
 #include <orrery/platform/worker_pool.h>
 #include <orrery/schedule/profile.h>
 #include <orrery/world/commands.h>
@@ -24,6 +26,8 @@ struct RunOptions {
     std::optional<std::uint64_t> seed;
     /// See `Schedule::set_strict`.
     bool strict = false;
+    /// Reloads assets whose files change. Such a run does not repeat.
+    bool watch = false;
     /// Files to write: the order of systems as DOT, and a Chrome trace.
     std::string graph;
     std::string trace;
@@ -58,6 +62,9 @@ struct RunReport {
     std::vector<SystemTime> systems;
     CommandReport commands;
     SnapshotReport snapshots;
+    std::vector<ChannelReport> channels; ///< Those that have had an event.
+    AlertReport alerts;
+    std::size_t tasks = 0;             ///< That have yet to end, waits included.
     std::vector<std::string> unhashed; ///< Types in use that have no schema.
     std::vector<std::string> warnings; ///< Of loading and saving.
 };

@@ -26,4 +26,8 @@ Result<> write_file(const std::filesystem::path& path, std::string_view bytes);
 /// nothing. For before long work.
 Result<> check_writable(const std::filesystem::path& path);
 
+/// The folder of the running program, for the files that are shipped beside it. The working directory if the system
+/// does not say.
+std::filesystem::path program_folder();
+
 } // namespace orrery

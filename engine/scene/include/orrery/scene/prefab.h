@@ -3,7 +3,7 @@
 // A prefab is a scene file that serves as a template. A scene file holds only how each instance differs from it, so
 // an edit of the prefab reaches every field that is not overridden. Call these where the world may be used directly.
 
-#include <orrery/world/world.h>
+#include <orrery/world/commands.h>
 
 #include <filesystem>
 
@@ -54,6 +54,11 @@ Result<Handle<Prefab>> load_prefab(World& world, const std::filesystem::path& pa
 /// Spawns an entity at `placement` and the prefab's entities under it. Each has a persistent id that follows from the
 /// instance's and its own, so references to a part last through saves and edits.
 Result<Entity> spawn_prefab(World& world, Handle<Prefab> prefab, const Transform& placement = {});
+
+template <>
+struct detail::Spawner<Prefab> {
+    static constexpr auto spawn = spawn_prefab;
+};
 
 /// Null if the instance has no part at that `PrefabPart::path`.
 Entity prefab_part(const World& world, Entity instance, std::string_view path);

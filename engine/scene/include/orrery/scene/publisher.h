@@ -1,5 +1,6 @@
 #pragma once
 
+#include <orrery/events/events.h>
 #include <orrery/snapshot/exchange.h>
 #include <orrery/world/detail/world_access.h>
 
@@ -19,6 +20,9 @@ public:
         include(detail::WorldAccess::pool<T>(world_));
     }
 
+    /// Also publishes the channels that are configured as `Priority::Render` from now on. `events` must outlive it.
+    void include(Events& events);
+
     /// Call it where the world may be used directly.
     void publish(std::uint64_t tick);
 
@@ -29,10 +33,13 @@ private:
     };
 
     void include(detail::Pool& pool);
+    void collect_events();
 
     World& world_;
     SnapshotExchange& exchange_;
     std::vector<Source> sources_;
+    detail::Bus* bus_ = nullptr;
+    std::vector<EventRing> events_;
 };
 
 } // namespace orrery

@@ -15,7 +15,7 @@ struct SaveOptions {
 
 /// What a file could not hold.
 struct Saved {
-    /// Components and resources without a schema, in order of name.
+    /// Components and resources without a schema, in order of name; and from an app, then, queued events without one.
     std::vector<TypeKey> left_out;
     /// References to living entities that a scene does not include, which it holds as null. A `SoftRef` would last.
     std::size_t outside_references = 0;

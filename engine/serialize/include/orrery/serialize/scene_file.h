@@ -36,6 +36,9 @@ public:
     /// the new place. The file is replaced whole or not at all, and is on the disk when this returns.
     Result<> write(const std::filesystem::path& path, const WriteOptions& options = {}) const;
 
+    /// Fails if writing a scene there would destroy another kind of file, such as the `.bin` buffer of a glTF model.
+    static Result<> check_output(const std::filesystem::path& path, const SchemaTable& schemas);
+
     /// Absolute.
     const std::filesystem::path& path() const { return path_; }
     std::size_t entity_count() const;

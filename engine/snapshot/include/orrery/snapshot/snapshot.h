@@ -3,7 +3,9 @@
 #include <orrery/core/cache_line.h>
 #include <orrery/core/entity.h>
 #include <orrery/core/type_key.h>
+#include <orrery/snapshot/event_ring.h>
 
+#include <algorithm>
 #include <deque>
 #include <span>
 
@@ -77,12 +79,37 @@ public:
     // For the publisher.
     void set_tick(std::uint64_t tick) { tick_ = tick; }
     SnapshotColumn& column(TypeKey type, std::size_t value_size);
+    void follow(const EventRing& events);
 
 private:
+    template <class T>
+    friend class SnapshotEvents;
+
     const SnapshotColumn* find(TypeKey type) const;
+    const EventRing* find_events(TypeKey type) const;
 
     std::uint64_t tick_ = 0;
     std::deque<SnapshotColumn> columns_;
+    std::vector<EventRing> events_;
+};
+
+/// A snapshot reader's cursor in a channel of `Priority::Render`. Each snapshot holds the channel's last events, up to
+/// its limit, so skipping snapshots loses none until the reader is that far behind.
+template <class T>
+class SnapshotEvents {
+public:
+    /// Calls `visit(event)` for each that is new since the last call, in order. Returns how many were missed.
+    template <class Visit>
+    std::uint64_t read(const Snapshot& snapshot, Visit visit) {
+        const EventRing* const ring = snapshot.find_events(type_key<T>);
+        if (!ring) return 0;
+        const std::uint64_t missed = std::max(next_, ring->begin()) - next_;
+        for (next_ += missed; next_ < ring->end();) visit(*static_cast<const T*>(ring->at(next_++)));
+        return missed;
+    }
+
+private:
+    std::uint64_t next_ = 0;
 };
 
 } // namespace orrery
