@@ -3,18 +3,38 @@ if(NOT ORRERY_BUILD_HEADER_TOOL AND NOT ORRERY_HEADER_TOOL_PROGRAM)
     return()
 endif()
 
+foreach(model agent.gltf ship.gltf)
+    configure_file(assets/${model} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/assets/${model} COPYONLY)
+endforeach()
+
 foreach(sample hello crowd)
     file(GLOB sources CONFIGURE_DEPENDS ${sample}/*.cpp)
     orrery_program(${sample} ${sources} LINK orrery::orrery)
     orrery_reflect(${sample} HEADERS ${sample}/components.h)
-    if(ORRERY_BUILD_TESTS)
-        add_test(NAME samples.${sample}.HasOneHashOnAnyWorkersAndFrameRate
-            COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${sample}> -DSAVE=${CMAKE_CURRENT_BINARY_DIR}/${sample}.scene.bin
-                -P ${CMAKE_CURRENT_SOURCE_DIR}/check_sample.cmake)
-    endif()
 endforeach()
 
-if(ORRERY_BUILD_TESTS)
-    add_test(NAME samples.hello.IsTheExampleInTheReadme
-        COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_readme.cmake)
+# A library, so that a test can look inside a run.
+add_library(swarm_game STATIC swarm/swarm.cpp)
+target_include_directories(swarm_game PUBLIC swarm)
+target_link_libraries(swarm_game PUBLIC orrery::orrery)
+orrery_enable_warnings(swarm_game)
+orrery_reflect(swarm_game HEADERS swarm/components.h)
+orrery_program(swarm swarm/main.cpp LINK swarm_game)
+
+if(NOT ORRERY_BUILD_TESTS)
+    return()
 endif()
+
+orrery_tests(samples swarm_game orrery_allocation_counter)
+
+function(check_sample sample seeded)
+    add_test(NAME samples.${sample}.HasOneHashOnAnyWorkersAndFrameRate
+        COMMAND ${CMAKE_COMMAND} "-DPROGRAM=$<TARGET_FILE:${sample}>;${ARGN}" -DSEEDED=${seeded}
+            -DSAVE=${CMAKE_CURRENT_BINARY_DIR}/${sample}.scene.bin -P ${CMAKE_CURRENT_SOURCE_DIR}/check_sample.cmake)
+endfunction()
+check_sample(hello OFF)
+check_sample(crowd ON --count 600)
+check_sample(swarm ON --count 3000)
+
+add_test(NAME samples.hello.IsTheExampleInTheReadme
+    COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_readme.cmake)
