@@ -9,5 +9,6 @@ void add_transform_queries();
 void add_transforms();
 void add_schedule();
 void add_saves();
+void add_events();
 
 } // namespace orrery::bench

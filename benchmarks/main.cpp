@@ -76,6 +76,7 @@ int main(int argc, char** argv) {
     orrery::bench::add_transforms();
     orrery::bench::add_schedule();
     orrery::bench::add_saves();
+    orrery::bench::add_events();
 
     Results results(ratios ? nullptr : benchmark::CreateDefaultDisplayReporter());
     const std::size_t ran = benchmark::RunSpecifiedBenchmarks(&results);
