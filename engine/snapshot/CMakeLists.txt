@@ -1,1 +1,1 @@
-orrery_module(snapshot USES core PUBLIC Threads::Threads)
+orrery_module(snapshot USES core assets PUBLIC Threads::Threads)

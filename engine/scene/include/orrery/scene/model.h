@@ -2,6 +2,7 @@
 
 #include <orrery/assets/assets.h>
 #include <orrery/schedule/schedule.h>
+#include <orrery/snapshot/drawn.h>
 
 namespace orrery {
 
@@ -14,12 +15,6 @@ struct ModelInstance {
 struct ModelPart {
     Entity instance;        ///< The entity with the `ModelInstance`.
     std::uint32_t node = 0; ///< An index into `Model::nodes`.
-};
-
-/// Something to draw at the entity's `WorldTransform`.
-struct MeshInstance {
-    Handle<Mesh> mesh;
-    Handle<Skin> skin; ///< Null for a rigid mesh.
 };
 
 /// Gives the world an `Assets` resource, unless it has one, and the schemas of models and prefabs. At the start of
