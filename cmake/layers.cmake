@@ -1,7 +1,7 @@
 # The modules by row, lowest first. A module may use only modules in lower rows.
 set(ORRERY_ROWS
     "core"
-    "platform reflect"
+    "platform reflect window"
     "events"
     "world assets"
     "schedule snapshot serialize"

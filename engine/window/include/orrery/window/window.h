@@ -1,0 +1,60 @@
+#pragma once
+
+#include <orrery/core/result.h>
+
+#include <glm/vec2.hpp>
+
+#include <array>
+#include <memory>
+#include <vector>
+
+namespace orrery {
+
+/// What a window has been told so far. Motion and presses are running totals, so that a reader that looks seldom
+/// misses none.
+struct WindowState {
+    enum Button : std::uint8_t { Left, Right, Middle };
+    enum Key : std::uint8_t { Escape, F1, Home };
+
+    glm::uvec2 size{0}; ///< In pixels; zero while it is minimised.
+    float scale = 1;    ///< How much larger than usual text should be drawn.
+    glm::vec2 pointer{-1}; ///< In pixels from the top left.
+    double scrolled = 0;
+    /// How often each button has gone down or up. It is down while that is odd.
+    std::array<std::uint32_t, 3> button_changes{};
+    std::array<std::uint32_t, 3> key_presses{};
+    bool closing = false;
+
+    bool down(Button button) const { return button_changes[button] % 2 == 1; }
+};
+
+/// A window to present to with Vulkan. Make, use and destroy it on the program's main thread, except as stated.
+class Window {
+public:
+    /// Whether this build has windows, and the environment names a display.
+    static bool available();
+
+    /// The size is in points, which a display of high density scales.
+    static Result<std::unique_ptr<Window>> open(const std::string& title, glm::uvec2 size);
+    ~Window();
+
+    /// Handles events, after waiting at most this long for one.
+    void wait(double seconds);
+
+    /// From any thread.
+    WindowState state() const;
+
+    /// The instance extensions that a surface needs; none if there is no Vulkan.
+    std::vector<std::string> vulkan_extensions() const;
+    /// Takes a `VkInstance` and gives a `VkSurfaceKHR`, which must be destroyed before the window. From any thread.
+    Result<std::uint64_t> create_surface(void* instance) const;
+
+private:
+    struct Native;
+
+    explicit Window(std::unique_ptr<Native> native);
+
+    std::unique_ptr<Native> native_;
+};
+
+} // namespace orrery
