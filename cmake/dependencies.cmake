@@ -43,6 +43,16 @@ if(ORRERY_WITH_IMAGES)
     endif()
 endif()
 
+if(ORRERY_WITH_VULKAN)
+    find_path(ORRERY_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h)
+    find_path(ORRERY_VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma)
+    find_program(ORRERY_GLSLC glslc)
+    if(NOT ORRERY_VULKAN_INCLUDE_DIR OR NOT ORRERY_VMA_INCLUDE_DIR OR NOT ORRERY_GLSLC)
+        message(FATAL_ERROR "Drawing needs the Vulkan headers, Vulkan Memory Allocator and glslc. "
+            "To build Orrery without them, set ORRERY_WITH_VULKAN to OFF.")
+    endif()
+endif()
+
 if(ORRERY_BUILD_HEADER_TOOL AND NOT ORRERY_HEADER_TOOL_PROGRAM)
     find_package(inja CONFIG QUIET)
     find_library(clang_LIBRARY clang)

@@ -2,7 +2,7 @@
 set(ORRERY_ROWS
     "core"
     "platform reflect"
-    "events"
+    "events rhi"
     "world assets"
     "schedule snapshot serialize"
     "scene"

@@ -1,0 +1,23 @@
+orrery_module(rhi USES core PUBLIC Threads::Threads TESTS orrery_gpu_testing orrery_allocation_counter)
+target_compile_definitions(orrery_rhi PRIVATE ORRERY_WITH_VULKAN=$<BOOL:${ORRERY_WITH_VULKAN}>)
+
+if(ORRERY_WITH_VULKAN)
+    # The loader is opened at run time, so a program starts without one. The folder that had the headers is where to
+    # look for a loader, lavapipe and the validation layer if the system has none.
+    cmake_path(GET ORRERY_VULKAN_INCLUDE_DIR PARENT_PATH prefix)
+    target_include_directories(orrery_rhi SYSTEM PRIVATE ${ORRERY_VULKAN_INCLUDE_DIR} ${ORRERY_VMA_INCLUDE_DIR})
+    target_compile_definitions(orrery_rhi PRIVATE ORRERY_VULKAN_PREFIX="${prefix}")
+    target_link_libraries(orrery_rhi PRIVATE ${CMAKE_DL_LIBS})
+else()
+    file(GLOB vulkan_sources src/vulkan/*.cpp)
+    set_source_files_properties(${vulkan_sources} PROPERTIES HEADER_FILE_ONLY ON)
+endif()
+
+if(ORRERY_BUILD_TESTS)
+    # <orrery/testing/gpu.h>, for any test that opens a Vulkan device.
+    add_library(orrery_gpu_testing STATIC testing/gpu.cpp)
+    target_include_directories(orrery_gpu_testing PUBLIC testing/include)
+    target_link_libraries(orrery_gpu_testing PUBLIC orrery::rhi orrery_testing)
+    target_compile_definitions(orrery_gpu_testing PRIVATE ORRERY_WITH_VULKAN=$<BOOL:${ORRERY_WITH_VULKAN}>)
+    orrery_enable_warnings(orrery_gpu_testing)
+endif()
