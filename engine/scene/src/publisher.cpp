@@ -8,12 +8,12 @@ namespace {
 
 using detail::Row;
 
-void refresh(SnapshotColumn& column, const detail::Pool& pool, const detail::RowSet& missed) {
+void refresh(detail::SnapshotColumn& column, const detail::Pool& pool, const detail::RowSet& missed) {
     column.resize(pool.rows());
     Row begin = 0;
     Row end = 0;
     const auto copy_run = [&] {
-        if (begin < end) column.write(begin, {pool.entities() + begin, end - begin}, pool.at(begin));
+        if (begin < end) column.write(begin, pool.entities() + begin, pool.at(begin), end - begin);
     };
     missed.each_word([&](std::uint32_t word, std::uint64_t bits) {
         if (word * 64 >= pool.rows()) return;
@@ -82,7 +82,7 @@ void SnapshotPublisher::publish(std::uint64_t tick) {
         for (const Source& source : sources_) {
             const detail::ComponentType& type = source.pool->component();
             source.missed[slot]->latch();
-            refresh(snapshot.column(type.key, type.size), *source.pool, source.missed[slot]->rows());
+            refresh(snapshot.column({type.key, type.size}), *source.pool, source.missed[slot]->rows());
         }
     });
 }

@@ -15,9 +15,7 @@ constexpr std::uint32_t rows = 500;
 void publish(SnapshotExchange& exchange, std::uint64_t tick) {
     exchange.publish([&](Snapshot& snapshot, std::size_t /*slot*/) {
         snapshot.set_tick(tick);
-        SnapshotColumn& column = snapshot.column(type_key<std::uint64_t>, sizeof tick);
-        column.resize(rows);
-        for (std::uint32_t row = 0; row < rows; ++row) column.write(row, std::array{Entity(row, 0)}, &tick);
+        for (std::uint32_t row = 0; row < rows; ++row) snapshot.set(Entity(row, 0), tick);
     });
 }
 

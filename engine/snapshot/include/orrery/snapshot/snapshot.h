@@ -1,74 +1,96 @@
 #pragma once
 
-#include <orrery/core/cache_line.h>
-#include <orrery/core/entity.h>
-#include <orrery/core/type_key.h>
+#include <orrery/core/transform.h>
+#include <orrery/snapshot/column.h>
+#include <orrery/snapshot/drawn.h>
 #include <orrery/snapshot/event_ring.h>
 
-#include <algorithm>
 #include <deque>
+#include <optional>
 #include <span>
 
 namespace orrery {
-
-/// A copy of one component type, row for row, as the publisher writes it.
-class SnapshotColumn {
-public:
-    SnapshotColumn(TypeKey type, std::size_t value_size) : type_(type), value_size_(value_size) {}
-
-    TypeKey type() const { return type_; }
-
-    /// Keeps the rows that remain. New ones are empty.
-    void resize(std::size_t rows);
-
-    /// Overwrites consecutive rows. A null entity leaves its row empty.
-    void write(std::size_t first_row, std::span<const Entity> entities, const void* values);
-    void clear_row(std::size_t row) { entities_[row] = {}; }
-
-private:
-    template <class T>
-    friend class SnapshotTable;
-
-    TypeKey type_;
-    std::size_t value_size_;
-    std::vector<Entity> entities_;
-    AlignedVector<std::byte> values_;
-    std::vector<std::uint32_t> rows_; // By entity index. An entry counts only if that row still holds the entity.
-};
 
 /// The `T` of every active entity in a snapshot. Lasts as long as the lease.
 template <class T>
 class SnapshotTable {
 public:
-    explicit SnapshotTable(const SnapshotColumn* column) : column_(column) {}
+    explicit SnapshotTable(const detail::SnapshotColumn* column) : column_(column) {}
 
-    /// Calls `visit(entity, value)` for each.
+    /// Calls `visit(entity, value)` for each, in an order that does not depend on the slot.
     template <class Visit>
     void each(Visit visit) const {
         if (!column_) return;
-        for (std::size_t row = 0; row < column_->entities_.size(); ++row) {
-            if (const Entity entity = column_->entities_[row]) visit(entity, value(row));
+        for (std::uint32_t row = 0; row < column_->rows(); ++row) {
+            if (const Entity entity = column_->entity(row)) visit(entity, value(row));
         }
     }
 
     /// Null if the entity had no `T`, was inactive, or did not live at that tick.
     const T* find(Entity entity) const {
-        if (!column_ || entity.index() >= column_->rows_.size()) return nullptr;
-        const std::uint32_t row = column_->rows_[entity.index()];
-        return row < column_->entities_.size() && column_->entities_[row] == entity ? &value(row) : nullptr;
+        const std::uint32_t row = column_ ? column_->find(entity) : detail::SnapshotColumn::no_row;
+        return row != detail::SnapshotColumn::no_row ? &value(row) : nullptr;
     }
 
 private:
-    const T& value(std::size_t row) const { return reinterpret_cast<const T*>(column_->values_.data())[row]; }
+    const T& value(std::uint32_t row) const { return static_cast<const T*>(column_->values())[row]; }
 
-    const SnapshotColumn* column_;
+    const detail::SnapshotColumn* column_;
 };
 
-/// The published components as one tick left them. It does not change while it is leased, whatever the world does.
+/// An entity's world matrix at the tick before and at this tick. Teleports and pose cuts are worked into `previous`,
+/// so drawing only ever blends from one to the other. They are equal if it rests, is new, or has snapped.
+struct Pose {
+    const Affine& previous;
+    const Affine& current;
+    std::uint64_t snapped; ///< The last tick on which it appeared, was teleported or was restored.
+};
+
+namespace detail {
+
+struct PoseHistory {
+    Affine previous;
+    std::uint64_t snapped;
+};
+
+struct PinnedAsset {
+    std::uint64_t bits = Handle<void>{}.bits();
+    TypeKey type = nullptr;
+    std::shared_ptr<const void> value;
+};
+
+} // namespace detail
+
+/// The pose of every active entity with a `Transform`. Lasts as long as the lease.
+class SnapshotPoses {
+public:
+    /// Empty if the entity had no `Transform`, was inactive, or did not live at that tick.
+    std::optional<Pose> find(Entity entity) const {
+        const WorldTransform* const current = current_.find(entity);
+        if (!current) return std::nullopt;
+        const detail::PoseHistory* const history = history_.find(entity);
+        return history ? Pose{history->previous, *current, history->snapped} : Pose{*current, *current, 0};
+    }
+
+private:
+    friend class Snapshot;
+
+    SnapshotPoses(SnapshotTable<WorldTransform> current, SnapshotTable<detail::PoseHistory> history)
+        : current_(current), history_(history) {}
+
+    SnapshotTable<WorldTransform> current_;
+    SnapshotTable<detail::PoseHistory> history_;
+};
+
+/// The published components as one tick left them. It does not change while it is leased, whatever happens to the
+/// world or to the assets, and any number of threads may read it.
 class Snapshot {
 public:
     /// The tick whose results this holds; 0 for the state after start-up.
     std::uint64_t tick() const { return tick_; }
+
+    /// The world's epoch, which every restore advances.
+    std::uint64_t epoch() const { return epoch_; }
 
     /// Empty if `T` is not published.
     template <class T>
@@ -76,21 +98,72 @@ public:
         return SnapshotTable<T>(find(type_key<T>));
     }
 
-    // For the publisher.
+    SnapshotPoses poses() const { return {table<WorldTransform>(), table<detail::PoseHistory>()}; }
+
+    /// The lines that are alive at this tick.
+    std::span<const DebugLine> lines() const { return lines_; }
+
+    /// The version of a mesh, material, image or skin that this snapshot pins. Null if it was not ready.
+    template <class T>
+    const T* asset(Handle<T> handle) const {
+        const detail::PinnedAsset* const found = find_asset(handle.bits(), type_key<T>);
+        return found ? static_cast<const T*>(found->value.get()) : nullptr;
+    }
+
+    /// The same, to keep beyond the lease. A reload gives another object.
+    template <class T>
+    std::shared_ptr<const T> pin(Handle<T> handle) const {
+        const detail::PinnedAsset* const found = find_asset(handle.bits(), type_key<T>);
+        return found ? std::static_pointer_cast<const T>(found->value) : nullptr;
+    }
+
+    /// Two snapshots of one exchange with the same number give the same answers to `asset`.
+    std::uint64_t assets_version() const { return assets_version_; }
+
+    // For filling a snapshot by hand, without a world. Do not mix these with a publisher.
+
     void set_tick(std::uint64_t tick) { tick_ = tick; }
-    SnapshotColumn& column(TypeKey type, std::size_t value_size);
+    void set_epoch(std::uint64_t epoch) { epoch_ = epoch; }
+    void set_lines(std::span<const DebugLine> lines) { lines_.assign(lines.begin(), lines.end()); }
+
+    /// Adds or overwrites the entity's `T`.
+    template <class T>
+    void set(Entity entity, const T& value) {
+        column(detail::ColumnType::of<T>()).set(entity, &value);
+    }
+
+    /// Sets the entity's `WorldTransform` too.
+    void set_pose(Entity entity, const Affine& previous, const Affine& current, std::uint64_t snapped = 0);
+
+    /// Takes the entity out of every table.
+    void erase(Entity entity);
+
+    /// Pins an asset under a handle, or with null lets it go. Gives `assets_version` its next number.
+    template <class T>
+    void set_asset(Handle<T> handle, std::type_identity_t<std::shared_ptr<const T>> value) {
+        set_asset({handle.bits(), type_key<T>, std::move(value)});
+    }
+
+    // For the publisher.
+    detail::SnapshotColumn& column(const detail::ColumnType& type);
     void follow(const EventRing& events);
 
 private:
     template <class T>
     friend class SnapshotEvents;
 
-    const SnapshotColumn* find(TypeKey type) const;
+    const detail::SnapshotColumn* find(TypeKey type) const;
     const EventRing* find_events(TypeKey type) const;
+    const detail::PinnedAsset* find_asset(std::uint64_t bits, TypeKey type) const;
+    void set_asset(detail::PinnedAsset asset);
 
     std::uint64_t tick_ = 0;
-    std::deque<SnapshotColumn> columns_;
+    std::uint64_t epoch_ = 0;
+    std::deque<detail::SnapshotColumn> columns_;
     std::vector<EventRing> events_;
+    std::vector<DebugLine> lines_;
+    std::vector<detail::PinnedAsset> assets_; // By handle index.
+    std::uint64_t assets_version_ = 0;
 };
 
 /// A snapshot reader's cursor in a channel of `Priority::Render`. Each snapshot holds the channel's last events, up to
