@@ -1,0 +1,94 @@
+#pragma once
+
+#include <orrery/assets/image.h>
+#include <orrery/render/view.h>
+#include <orrery/rhi/device.h>
+#include <orrery/snapshot/snapshot.h>
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+namespace orrery {
+
+/// Where the matrices of two ticks are blended.
+enum class Interpolation : std::uint8_t {
+    Compute, ///< In a shader, on the compute queue.
+    Cpu,     ///< On the renderer's thread. This is the reference.
+};
+
+struct RendererOptions {
+    Interpolation interpolation = Interpolation::Compute;
+    std::uint32_t samples = 4;        ///< For anti-aliasing. 1 turns it off.
+    std::uint32_t shadow_size = 2048; ///< Texels along the side of the shadow map. 0 turns shadows off.
+};
+
+/// How to draw one snapshot once.
+struct Frame {
+    rhi::Texture target; ///< A window's picture, or a texture made with `target` and one sample.
+    rhi::Size size;      ///< Of the target.
+    rhi::Format format = rhi::Format::Rgba8Srgb; ///< Of the target: `Rgba8`, `Bgra8` or their sRGB forms.
+    float fraction = 1;                          ///< 0 shows the tick before the snapshot's, and 1 its own.
+    float seconds = 0;                           ///< Display time since the last frame, for a following camera.
+    /// Without one, the snapshot's `Camera` is used, and without that a view that frames everything.
+    std::optional<View> view;
+    /// Records into the last pass, which draws on `target` with one sample and no depth. It must not end the pass.
+    std::function<void(rhi::CommandList&)> overlay;
+};
+
+struct FrameStatistics {
+    std::uint64_t drawn = 0;     ///< Instances in view. Each of an entity's `MeshCopies` is one.
+    std::uint64_t culled = 0;    ///< Instances out of view.
+    std::uint64_t draws = 0;     ///< Draw calls for meshes, those for shadows included.
+    std::uint64_t triangles = 0; ///< In those calls.
+};
+
+struct DrawnFrame {
+    rhi::Token token; ///< Completes when the target holds the picture.
+    FrameStatistics statistics;
+    View view; ///< The one that was used.
+};
+
+/// The versions of meshes and images that the renderer has on the device, by stage. It pins each until the last stage.
+struct ResourceCounts {
+    std::uint64_t resident = 0;    ///< In the newest snapshot that was drawn.
+    std::uint64_t marked = 0;      ///< So far: found to be gone from the newest snapshot, or replaced there.
+    std::uint64_t still_drawn = 0; ///< Marked, and used by a frame that has not been seen to complete.
+    std::uint64_t confirmed = 0;   ///< So far: marked, then freed because its last frame completed.
+
+    friend bool operator==(const ResourceCounts&, const ResourceCounts&) = default;
+};
+
+/// Draws snapshots. It belongs to the thread that uses its device, and must not outlive that device.
+class Renderer {
+public:
+    /// Fails if the device cannot meet the options.
+    static Result<std::unique_ptr<Renderer>> create(rhi::Device& device, const RendererOptions& options = {});
+
+    Renderer(const Renderer&) = delete;
+    Renderer& operator=(const Renderer&) = delete;
+    /// Never waits: the device frees what is in use when its frames complete.
+    ~Renderer();
+
+    /// Submits a frame. It needs the snapshot only until it returns, and waits only if two frames are in flight.
+    /// What is missing or not finite is left out. Fails on a bad `frame`, for lack of memory, or on a lost device.
+    Result<DrawnFrame> draw(const Snapshot& snapshot, const Frame& frame);
+
+    /// Draws into a texture of its own, waits, and returns the sRGB picture. `frame.target` is not used.
+    Result<Image> capture(const Snapshot& snapshot, const Frame& frame);
+
+    /// Marks what the snapshot no longer has, and frees what is marked and no longer drawn. `draw` does this too: call
+    /// it while there is nothing to draw on. Never waits.
+    void reclaim(const Snapshot& snapshot);
+
+    ResourceCounts resources() const;
+
+private:
+    class State;
+
+    explicit Renderer(std::unique_ptr<State> state);
+
+    std::unique_ptr<State> state_;
+};
+
+} // namespace orrery
