@@ -9,6 +9,7 @@ set(ORRERY_HEADER_TOOL_PROGRAM "" CACHE FILEPATH "A built orrery-headertool for 
 option(ORRERY_WITH_ASSIMP "Read FBX and OBJ models; needs assimp" ON)
 option(ORRERY_WITH_IMAGES "Decode PNG and JPEG pictures; needs libpng and libjpeg-turbo" ON)
 option(ORRERY_WITH_VULKAN "Draw with Vulkan; needs its headers, VMA and glslc" ON)
+option(ORRERY_WITH_WINDOW "Open a window; needs Vulkan, GLFW and ImGui" ${ORRERY_WITH_VULKAN})
 option(ORRERY_WARNINGS_AS_ERRORS "Fail on a compiler warning in Orrery's own code" OFF)
 option(ORRERY_PRECOMPILE "Build Orrery's own code with precompiled headers" OFF)
 set(ORRERY_SANITIZE "" CACHE STRING "The value of -fsanitize=, if any")

@@ -53,6 +53,16 @@ if(ORRERY_WITH_VULKAN)
     endif()
 endif()
 
+if(ORRERY_WITH_WINDOW)
+    find_package(glfw3 CONFIG QUIET)
+    if(NOT ORRERY_WITH_VULKAN OR NOT glfw3_FOUND)
+        message(FATAL_ERROR "A window needs ORRERY_WITH_VULKAN and GLFW. "
+            "To build Orrery without one, set ORRERY_WITH_WINDOW to OFF.")
+    endif()
+    # Not its CMake package, which would have every user find SDL2 and a Vulkan loader.
+    orrery_find_library(imgui imgui.h)
+endif()
+
 if(ORRERY_BUILD_HEADER_TOOL AND NOT ORRERY_HEADER_TOOL_PROGRAM)
     find_package(inja CONFIG QUIET)
     find_library(clang_LIBRARY clang)

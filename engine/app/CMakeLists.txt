@@ -1,7 +1,13 @@
 orrery_module(app
-    USES core platform events assets world schedule serialize snapshot scene gameplay animation
+    USES core platform window events rhi assets world schedule serialize snapshot scene render gameplay animation
     PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
     TESTS orrery_allocation_counter nlohmann_json::nlohmann_json)
+
+orrery_shaders(orrery_app FILES shaders/overlay.vert shaders/overlay.frag)
+if(ORRERY_WITH_WINDOW)
+    target_link_libraries(orrery_app PRIVATE imgui::imgui)
+    set_source_files_properties(src/overlay.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_WITH_WINDOW)
+endif()
 
 if(TARGET app_tests)
     set_source_files_properties(tests/format_test.cpp PROPERTIES

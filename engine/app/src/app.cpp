@@ -1,5 +1,6 @@
 #include <orrery/app/app.h>
 
+#include "display.h"
 #include "output.h"
 #include "snapshot_thread.h"
 
@@ -17,18 +18,27 @@ using Clock = std::chrono::steady_clock;
 /// Says how long each frame lasted: by the clock, after waiting for the frame's end, or headless by decree.
 class FramePacer {
 public:
-    explicit FramePacer(const RunOptions& options) : headless_(options.headless), length_(1 / options.fps) {}
+    FramePacer(const RunOptions& options, detail::Display* display) : options_(options), display_(display) {}
 
-    double next_frame() {
-        if (headless_) return length_.count();
-        std::this_thread::sleep_until(last_ + length_);
+    double next_frame(const FixedStep& clock, double step) {
+        double length = 1 / options_.fps;
+        if (options_.headless) return length;
+        if (!display_) {
+            std::this_thread::sleep_until(last_ + std::chrono::duration<double>(length));
+        } else if (options_.latency == Latency::SameFrame) {
+            display_->wait(0); // Drawing sets the pace.
+        } else {
+            // The display keeps its own time, and moves evenly only if ticks come when they are due.
+            if (!clock.paused() && clock.time_scale() > 0) length = std::min(length, (1 - clock.fraction()) * step / clock.time_scale());
+            display_->wait(length - std::chrono::duration<double>(Clock::now() - last_).count());
+        }
         const Clock::time_point now = Clock::now();
         return std::chrono::duration<double>(now - std::exchange(last_, now)).count();
     }
 
 private:
-    bool headless_;
-    std::chrono::duration<double> length_;
+    const RunOptions& options_;
+    detail::Display* display_;
     Clock::time_point last_ = Clock::now();
 };
 
@@ -61,11 +71,15 @@ void describe_end(Schedule& schedule, RunReport& report) {
 
 } // namespace
 
+bool RunOptions::opens_window() const {
+    return !headless && !no_window && Window::available();
+}
+
 App::App(const AppOptions& options)
     : schedule_(world_, options.alerts),
       exchange_(options.snapshot_slots),
       clock_(schedule_.step(), options.catch_up_budget),
-      arrival_(options.arrival) {
+      arrival_(options.arrival), rendering_(options.rendering) {
     publisher_.include(events());
     world_.set_resource(Exit{});
     add_plugin(scene_plugin());
@@ -163,9 +177,48 @@ bool App::handle_alerts(FunctionRef<void(const std::string&)> warn) {
     return quit || !alerts().health();
 }
 
+Result<> App::run_frames(const RunOptions& options, WorkerPool& workers, detail::Display* display,
+                         detail::SnapshotThread& reader, FunctionRef<bool()> interrupted, RunReport& report) {
+    const auto done = [&] {
+        return interrupted() || report.ticks == options.ticks || world_.resource<Exit>().requested || reader.failed();
+    };
+    for (FramePacer pacer(options, display); !done() && !(display && display->closed()); ++report.frames) {
+        events().bus().receive(); // Also while paused, so that a lossy channel keeps the newest.
+        for (const auto& hook : frame_hooks_) hook(world_, clock_, world_.resource<Exit>());
+        if (display) display->exchange(schedule_, clock_);
+        if (clock_.stopped() && frame_hooks_.empty() && !display) {
+            return Error{"the clock was stopped on tick " + std::to_string(schedule_.ticks()) +
+                         ", and no on_frame hook could start it again"};
+        }
+        // A system that stops the clock stops it at its own tick, however many the frame had left.
+        const bool stepping = clock_.paused() || clock_.time_scale() == 0;
+        for (std::uint32_t due = clock_.advance(pacer.next_frame(clock_, schedule_.step()));
+             due > 0 && !done() && (stepping || !clock_.stopped()); --due) {
+            const Clock::time_point start = Clock::now();
+            if (Result<> ticked = schedule_.tick(workers); !ticked) return ticked;
+            const double tick_us = std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+            report.mean_tick_us += (tick_us - report.mean_tick_us) / static_cast<double>(++report.ticks);
+            report.max_tick_us = std::max(report.max_tick_us, tick_us);
+        }
+        reader.end_frame(clock_.stopped() ? 1 : static_cast<float>(clock_.fraction()));
+    }
+    return {};
+}
+
+Result<> App::save_at_end(const RunOptions& options, FunctionRef<void(const std::string&)> warn) {
+    if (options.save.empty()) return {};
+    const Result<Saved> saved = save(options.save, {options.compress});
+    if (!saved) return saved.error();
+    for (const TypeKey type : saved->left_out)
+        warn(options.save + ": " + std::string(type->name) + " has no schema, and is not saved");
+    if (schedule_.task_count() > 0) warn(options.save + ": tasks are still running, and are not saved");
+    return {};
+}
+
 Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint64_t)> keep_going,
                            FunctionRef<void(const std::string&)> warn) {
     if (!(options.fps > 0) || !std::isfinite(options.fps)) return Error{"the frame rate must be above zero"};
+    if (options.width == 0 || options.height == 0) return Error{"a picture must be at least one pixel wide and high"};
     const Result<std::unique_ptr<WorkerPool>> pool = WorkerPool::create(options.workers, options.pinning);
     if (!pool) return pool.error();
     WorkerPool& workers = **pool;
@@ -174,50 +227,36 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
     const auto add_warning = [&](const std::string& warning) { warn(report.warnings.emplace_back(warning)); };
     if (const Result<> begun = begin_run(options, workers, add_warning); !begun) return begun.error();
     if (exchange_.published() == 0) publisher_.publish(schedule_.ticks());
-    detail::SnapshotThread reader(exchange_, readers_);
 
-    Result<> outcome;
-    double total_us = 0;
-    bool alerted = false;
-    const auto done = [&] {
-        alerted |= handle_alerts(warn);
-        return alerted || !outcome || report.ticks == options.ticks || world_.resource<Exit>().requested ||
-               reader.failed();
-    };
-    for (FramePacer pacer(options); !done() && keep_going(report.ticks); ++report.frames) {
-        events().bus().receive(); // Also while paused, so that a lossy channel keeps the newest.
-        for (const auto& hook : frame_hooks_) hook(world_, clock_, world_.resource<Exit>());
-        if (clock_.stopped() && frame_hooks_.empty()) {
-            outcome = Error{"the clock was stopped on tick " + std::to_string(schedule_.ticks()) +
-                            ", and no on_frame hook could start it again"};
-        }
-        // A system that stops the clock stops it at its own tick, however many the frame had left.
-        const bool stepping = clock_.paused() || clock_.time_scale() == 0;
-        for (std::uint32_t due = clock_.advance(pacer.next_frame());
-             due > 0 && !done() && (stepping || !clock_.stopped()); --due, ++report.ticks) {
-            const Clock::time_point start = Clock::now();
-            outcome = schedule_.tick(workers);
-            const double tick_us = std::chrono::duration<double, std::micro>(Clock::now() - start).count();
-            total_us += tick_us;
-            report.max_tick_us = std::max(report.max_tick_us, tick_us);
-        }
-    }
+    Result<detail::Screenshot> screenshot = detail::Screenshot();
+    if (!options.screenshot.empty()) screenshot = detail::Screenshot::prepare(options, rendering_);
+    if (!screenshot) return screenshot.error();
+    Result<std::unique_ptr<detail::Display>> opened = nullptr;
+    if (options.opens_window()) opened = detail::Display::open(options, rendering_);
+    if (!opened) return Error{opened.error().message + " (--headless and --no-window run without a window)"};
+    detail::Display* const display = opened->get();
+    if (!display && !options.headless && !options.no_window) add_warning("there is no display, so this runs without a window");
+
+    detail::SnapshotThread reader(exchange_, readers_, display, options.latency);
+    if (const Result<> pinned = workers.pin_beside(reader.thread(), options.pinning); !pinned) return pinned.error();
+    bool interrupted = false;
+    const auto ask = [&] { return interrupted |= handle_alerts(warn) || !keep_going(report.ticks); };
+    const Result<> outcome = run_frames(options, workers, display, reader, ask, report);
 
     const Result<SnapshotReport> snapshots = reader.finish();
     const Result<> traced = write_trace(schedule_, options.trace);
     if (!outcome) return outcome.error();
-    if (!options.save.empty()) {
-        const Result<Saved> saved = save(options.save, {options.compress});
-        if (!saved) return saved.error();
-        for (const TypeKey type : saved->left_out)
-            add_warning(options.save + ": " + std::string(type->name) + " has no schema, and is not saved");
-        if (schedule_.task_count() > 0) add_warning(options.save + ": tasks are still running, and are not saved");
-    }
+    if (const Result<> saved = save_at_end(options, add_warning); !saved) return saved.error();
     if (const Result<> health = alerts().health(); !health) return health.error();
     if (!snapshots) return snapshots.error();
     if (!traced) return traced.error();
+    if (!options.screenshot.empty()) {
+        const Result<RenderReport> taken = screenshot->take(*exchange_.lease(), options, display ? display->view() : std::nullopt);
+        if (!taken) return taken.error();
+        report.render = *taken;
+    }
+    if (display) report.render = display->report();
     report.snapshots = *snapshots;
-    report.mean_tick_us = report.ticks > 0 ? total_us / static_cast<double>(report.ticks) : 0;
     report.dropped_seconds = clock_.dropped_seconds();
     describe_end(schedule_, report);
     return report;

@@ -14,11 +14,12 @@ namespace orrery {
 namespace {
 
 void add_run_flags(CommandLine& flags, RunOptions& options, bool& json) {
-    flags.flag("--headless", options.headless, "Do not wait for the clock");
+    flags.flag("--headless", options.headless, "Open no window, and do not wait for the clock");
+    flags.flag("--no-window", options.no_window, "Open no window, but keep time with the clock");
     flags.number("--ticks", "Stop after N ticks (default: run until Ctrl-C)", options.ticks);
     flags.number("--workers", "Threads that run systems, the caller included (default: every core)", options.workers, 1,
                  WorkerPool::max_threads);
-    flags.option("--pin", "cores|numa", "Pin the workers to cores or to NUMA nodes",
+    flags.option("--pin", "cores|numa", "Pin the workers and the second thread to cores or to NUMA nodes",
                  [&](const std::string& text) -> Result<> {
                      if (text != "cores" && text != "numa") return Error{"cores or numa"};
                      options.pinning = text == "cores" ? Pinning::Cores : Pinning::NumaNodes;
@@ -34,6 +35,32 @@ void add_run_flags(CommandLine& flags, RunOptions& options, bool& json) {
     flags.option("--load", "F", "Start from a save or a scene; --ticks counts from there", options.load);
     flags.option("--save", "F", "Save at the end: as text if F ends in .json, and else in binary", options.save);
     flags.flag("--compress", options.compress, "Compress a binary save");
+}
+
+void add_display_flags(CommandLine& flags, RunOptions& options) {
+    flags.option("--screenshot", "F.png", "Draw the last tick to a file, also when headless", options.screenshot);
+    flags.option("--size", "WxH", "Of the window and the screenshot (default: 1280x720)", [&](const std::string& text) -> Result<> {
+        constexpr std::uint32_t most = 16'384;
+        const auto parse = [](std::string_view digits, std::uint32_t& side) {
+            const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), side);
+            return error == std::errc() && end == digits.data() + digits.size() && side >= 1 && side <= most;
+        };
+        const std::string_view both = text;
+        const std::size_t cross = both.find_first_of("xX");
+        if (cross != std::string_view::npos && parse(both.substr(0, cross), options.width) && parse(both.substr(cross + 1), options.height)) return {};
+        return Error{"a width and a height from 1 to 16384, as in 1280x720"};
+    });
+    flags.option("--latency", "one-frame|same-frame", "Whether each frame waits until it is drawn (default: one-frame)",
+                 [&](const std::string& text) -> Result<> {
+                     if (text != "one-frame" && text != "same-frame") return Error{"one-frame or same-frame"};
+                     options.latency = text == "one-frame" ? Latency::OneFrame : Latency::SameFrame;
+                     return {};
+                 });
+    flags.option("--vsync", "on|off", "Whether frames wait for the display (default: on)", [&](const std::string& text) -> Result<> {
+        options.vsync = text == "on";
+        return options.vsync || text == "off" ? Result<>{} : Error{"on or off"};
+    });
+    flags.flag("--validate", options.validate, "Turn on Vulkan's validation layer");
 }
 
 /// One line that keeps itself up to date, on a terminal only.
@@ -70,9 +97,11 @@ int App::run(int argc, const char* const* argv) {
     bool json = false;
     CommandLine flags = flags_;
     add_run_flags(flags, options, json);
+    add_display_flags(flags, options);
     if (const std::optional<int> status = flags.parse(argc, argv)) return *status;
 
     const std::string program = argc > 0 ? std::filesystem::path(argv[0]).filename().string() : "app";
+    options.title = program;
     const auto warn = [&](const std::string& warning) { std::cerr << program << ": warning: " << warning << '\n'; };
     const Result<RunReport> report = [&]() -> Result<RunReport> {
         const InterruptCatcher catcher;

@@ -144,7 +144,7 @@ TEST(App, ASystemCanEndARunThatFollowsTheClock) {
     App app;
     app.schedule().set_step(0.001);
     app.add_system("quit", [](Exit& exit, const Time& time) { exit.requested = time.tick == 3; });
-    EXPECT_EQ(app.run({.fps = 1000})->ticks, 3U);
+    EXPECT_EQ(app.run({.no_window = true, .fps = 1000})->ticks, 3U);
 }
 
 TEST(App, APauseHoldsAtItsOwnTickAtAnyFrameRateUntilAFrameHookGoesOn) {

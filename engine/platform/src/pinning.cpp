@@ -101,16 +101,16 @@ std::vector<std::vector<unsigned>> place_workers(std::span<const Processor> usab
     return places;
 }
 
-Result<> pin(std::span<std::thread> threads, Pinning pinning) {
+Result<> pin(std::span<std::thread> threads, Pinning pinning, unsigned first_worker) {
     if (pinning == Pinning::None || threads.empty()) return {};
     const Result<Topology> topology = load_topology();
     if (!topology) return topology.error();
     const Result<std::vector<Processor>> usable = usable_processors(topology->get());
     if (!usable) return usable.error();
 
-    const auto places = place_workers(*usable, static_cast<unsigned>(threads.size()) + 1, pinning);
+    const auto places = place_workers(*usable, static_cast<unsigned>(threads.size()) + first_worker, pinning);
     for (std::size_t thread = 0; thread < threads.size(); ++thread) {
-        const Bitmap place = make_bitmap(places[thread + 1]);
+        const Bitmap place = make_bitmap(places[thread + first_worker]);
         if (hwloc_set_thread_cpubind(topology->get(), threads[thread].native_handle(), place.get(), 0) != 0) {
             return system_failure("the system refused");
         }

@@ -60,6 +60,10 @@ WorkerPool::WorkerPool(std::unique_ptr<State> state) : state_(std::move(state)) 
 
 WorkerPool::~WorkerPool() = default;
 
+Result<> WorkerPool::pin_beside(std::thread& thread, Pinning pinning) const {
+    return detail::pin({&thread, 1}, pinning, threads());
+}
+
 unsigned WorkerPool::threads() const {
     return state_->crew.size();
 }

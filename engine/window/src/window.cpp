@@ -21,9 +21,10 @@ Error failure(const std::string& what) {
 }
 
 /// GLFW is started for the first window of the process, and stopped after the last. All of them are the main thread's.
-std::shared_ptr<void> start_glfw() {
+std::shared_ptr<void> start_glfw(void (*vulkan)()) {
     static std::weak_ptr<void> running;
     if (std::shared_ptr<void> library = running.lock()) return library;
+    glfwInitVulkanLoader(reinterpret_cast<PFN_vkGetInstanceProcAddr>(vulkan));
     if (glfwInit() != GLFW_TRUE) return nullptr;
     std::shared_ptr<void> library(&running, [](void*) { glfwTerminate(); });
     running = library;
@@ -98,9 +99,9 @@ bool Window::available() {
 #endif
 }
 
-Result<std::unique_ptr<Window>> Window::open(const std::string& title, glm::uvec2 size) {
+Result<std::unique_ptr<Window>> Window::open(const std::string& title, glm::uvec2 size, void (*vulkan)()) {
     auto native = std::make_unique<Native>();
-    native->library = start_glfw();
+    native->library = start_glfw(vulkan);
     if (!native->library) return failure("the display cannot be opened");
     glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
     glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
@@ -145,7 +146,7 @@ bool Window::available() {
     return false;
 }
 
-Result<std::unique_ptr<Window>> Window::open(const std::string& /*title*/, glm::uvec2 /*size*/) {
+Result<std::unique_ptr<Window>> Window::open(const std::string& /*title*/, glm::uvec2 /*size*/, void (* /*vulkan*/)()) {
     return Error{"this build has no windows; configure it with ORRERY_WITH_WINDOW"};
 }
 

@@ -34,7 +34,7 @@ void set_root_beside(Assets& assets, const std::string& file) {
     assets.set_root(std::filesystem::absolute(file).parent_path());
 }
 
-Result<Input> open_input(World& world, const std::string& file) {
+Result<Input> open_input(World& world, const std::string& file, bool to_draw) {
     Assets& assets = world.resource<Assets>();
     set_root_beside(assets, file);
     if (!is_model(file)) {
@@ -45,8 +45,7 @@ Result<Input> open_input(World& world, const std::string& file) {
         if (!scene) return scene.error();
         return Input{file, {}, *std::move(scene)};
     }
-    // No command draws, and decoding would take most of the time of a textured model.
-    const Result<Handle<Model>> model = assets.load_model(std::filesystem::absolute(file), {.decode_images = false});
+    const Result<Handle<Model>> model = assets.load_model(std::filesystem::absolute(file), {.decode_images = to_draw});
     if (!model) return model.error();
     print_warnings(assets.get(*model)->warnings);
     return Input{file, *model};

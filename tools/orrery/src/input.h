@@ -14,8 +14,8 @@ struct Input {
 /// Makes the file's folder the root of the assets, so that the state hash does not depend on where the file lies.
 void set_root_beside(Assets& assets, const std::string& file);
 
-/// Does that, and reads the file.
-Result<Input> open_input(World& world, const std::string& file);
+/// Does that, and reads the file. A model's pictures take most of its time, so they are decoded only to be drawn.
+Result<Input> open_input(World& world, const std::string& file, bool to_draw = false);
 
 std::string lower_case(std::string text);
 

@@ -2,6 +2,7 @@
 #include "input.h"
 
 #include <cmath>
+#include <set>
 
 namespace orrery::tool {
 namespace {
@@ -50,13 +51,53 @@ Result<> spawn_copies(World& world, const Request& request, const Input& input, 
     return {};
 }
 
+/// A scene file as an asset, so that the store says when it has changed.
+struct WatchedScene {};
+
+/// Puts a new version of the file in the place of the old, once a trial has shown that it can be spawned.
+Result<> restart(World& world, const Request& request, const Input& input, RandomStream random) {
+    const auto everything = [&] {
+        const std::span<const Entity> living = detail::WorldAccess::living(world);
+        return std::vector(living.begin(), living.end());
+    };
+    const std::vector<Entity> old = everything();
+    const Result<> trial = spawn_copies(world, {request.file, request.clip}, input, random);
+    // Without the old entities, a scene gets its own persistent ids back.
+    std::vector<Entity> doomed = everything();
+    if (!trial) std::erase_if(doomed, [kept = std::set(old.begin(), old.end())](Entity entity) { return kept.contains(entity); });
+    world.destroy(doomed);
+    return trial ? spawn_copies(world, request, input, random) : trial;
+}
+
+/// Starts the file again whenever it changes. If the new version is broken, the old one goes on.
+Result<> follow_file(App& app, const Request& request, Input& input) {
+    Assets& assets = app.assets();
+    std::uint64_t watched = input.model.bits();
+    if (input.scene) {
+        assets.set_loader<WatchedScene>([](LoadContext&) -> Result<WatchedScene> { return WatchedScene{}; });
+        const Result<Handle<WatchedScene>> scene = assets.load<WatchedScene>(std::filesystem::absolute(request.file));
+        if (!scene) return scene.error();
+        watched = scene->bits();
+    }
+    app.on<AssetChange>([&, watched](World& world, const AssetChange& change) {
+        if (change.bits != watched || change.kind != AssetChange::Kind::Reloaded) return;
+        Result<Input> reread = open_input(world, request.file, true);
+        if (!reread) return app.alerts().raise(reread.error().message);
+        const Result<> restarted = restart(world, request, *reread, RandomStream(app.schedule().seed()));
+        restarted ? void(input = *std::move(reread)) : app.alerts().raise(restarted.error().message);
+    });
+    return assets.watch(true);
+}
+
 /// Reads the file, unless `--load` stands in for it. A save goes on where it stopped, unless there is more to do to it.
 Result<> prepare(App& app, const Request& request, const RunOptions& options, Input& input) {
     if (!options.load.empty())
         return set_root_beside(app.assets(), request.file.empty() ? options.load : request.file), Result<>{};
-    Result<Input> opened = open_input(app.world(), request.file);
+    Result<Input> opened = open_input(app.world(), request.file, options.opens_window() || !options.screenshot.empty());
     if (!opened) return opened.error();
     input = *std::move(opened);
+    if (const Result<> following = options.watch || options.opens_window() ? follow_file(app, request, input) : Result<>{}; !following)
+        print_warnings(std::array{following.error().message});
     if (!input.scene || !input.scene->moment() || request.copies > 1 || !request.clip.empty()) return {};
     const Result<std::vector<std::string>> warnings = app.load(*input.scene);
     if (!warnings) return warnings.error();
@@ -73,7 +114,7 @@ int run(int argc, const char* const* argv) {
     Request request;
     Input input;
     App app;
-    app.flags().describe("Animates copies of a model or a scene by fixed ticks, and reports the time of each system.");
+    app.flags().describe("Shows and animates copies of a model or a scene, and reports the time of each system.");
     app.flags().option(loads ? "[FILE]" : "FILE", "",
                        "A .gltf, .glb, .fbx, .obj, .scene.json or .scene.bin file; not needed with --load",
                        request.file);

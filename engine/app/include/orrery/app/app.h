@@ -10,6 +10,11 @@
 
 namespace orrery {
 
+namespace detail {
+class Display;
+class SnapshotThread;
+} // namespace detail
+
 struct AppOptions {
     /// The most ticks that one frame may run to catch up.
     std::uint32_t catch_up_budget = FixedStep::default_budget;
@@ -18,10 +23,12 @@ struct AppOptions {
     /// When requested assets arrive. Without it, a headless run waits for them by rule, and any other does not wait.
     std::optional<Arrival> arrival;
     AlertOptions alerts;
+    RendererOptions rendering;
 };
 
-/// A world, its schedule and assets, the fixed-step loop, and a second thread that reads each tick's snapshot.
-/// The scene and animation plugins are installed. Apps in one process share nothing. Call each from one thread.
+/// A world, its schedule and assets, the fixed-step loop, and a second thread that reads and draws snapshots.
+/// The scene and animation plugins are installed. Apps in one process share nothing. Call each from one thread,
+/// which for a window is the program's main thread.
 class App {
 public:
     explicit App(const AppOptions& options = {});
@@ -89,7 +96,7 @@ public:
     void on_snapshot(std::function<void(const Snapshot&)> reader) { readers_.push_back(std::move(reader)); }
 
     /// Calls `hook` on the app's thread before each frame's ticks, also while paused. Frames follow the display, so it
-    /// cannot change the simulation, only when it runs. A run whose clock is stopped fails unless it has a hook.
+    /// cannot change the simulation, only when it runs. A run whose clock is stopped fails unless it has a hook or a window.
     void on_frame(std::function<void(const World&, FixedStep&, Exit&)> hook) {
         frame_hooks_.push_back(std::move(hook));
     }
@@ -123,6 +130,9 @@ private:
     void add_startup(FunctionRef<SystemOptions(const std::string& name)> add);
     /// All that comes before the first tick of a run.
     Result<> begin_run(const RunOptions& options, WorkerPool& workers, FunctionRef<void(const std::string&)> warn);
+    Result<> run_frames(const RunOptions& options, WorkerPool& workers, detail::Display* display,
+                        detail::SnapshotThread& reader, FunctionRef<bool()> interrupted, RunReport& report);
+    Result<> save_at_end(const RunOptions& options, FunctionRef<void(const std::string&)> warn);
     /// Hands over the alerts that wait, and says whether one of them ends the run.
     bool handle_alerts(FunctionRef<void(const std::string&)> warn);
     /// `keep_going` is asked once a frame, with the number of ticks done.
@@ -140,6 +150,7 @@ private:
     std::vector<std::function<Result<>(const RunOptions&)>> run_hooks_;
     std::vector<std::function<void(const Alert&)>> alert_hooks_;
     std::optional<Arrival> arrival_;
+    RendererOptions rendering_;
     unsigned startup_systems_ = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <orrery/events/alerts.h>
 #include <orrery/events/channel.h>
 #include <orrery/platform/worker_pool.h>
+#include <orrery/render/renderer.h>
 #include <orrery/schedule/profile.h>
 #include <orrery/world/commands.h>
 
@@ -12,15 +13,23 @@
 
 namespace orrery {
 
+/// How the second thread keeps up with the first.
+enum class Latency : std::uint8_t {
+    OneFrame,  ///< It takes the newest snapshot whenever it is free, while the next ticks run.
+    SameFrame, ///< Each frame waits until its own ticks have been read and drawn.
+};
+
 /// How to run an app. Each is also a flag.
 struct RunOptions {
-    /// Does not wait for the clock: every frame is taken to last 1 / `fps` seconds.
+    /// Opens no window, and does not wait for the clock: every frame is taken to last 1 / `fps` seconds.
     bool headless = false;
+    /// Keeps time with the clock, but opens no window: for a server. A run without a display warns, and does the same.
+    bool no_window = false;
     /// Stops after this many ticks. Without it, the run ends when a system asks through `Exit`.
     std::optional<std::uint64_t> ticks;
     /// Threads that run systems, the caller included; 0 for every core.
     unsigned workers = 0;
-    Pinning pinning = Pinning::None;
+    Pinning pinning = Pinning::None; ///< Of the workers and the second thread.
     double fps = 60;
     /// Without it, the schedule's seed stands, or that of a loaded save.
     std::optional<std::uint64_t> seed;
@@ -35,6 +44,28 @@ struct RunOptions {
     std::string load;
     std::string save;
     bool compress = false; ///< Whether a binary `save` is compressed.
+    /// A PNG file for a picture of the last tick. It needs Vulkan, but no display.
+    std::string screenshot;
+    /// Of the window and the screenshot.
+    std::uint32_t width = 1280;
+    std::uint32_t height = 720;
+    std::string title = "Orrery";
+    Latency latency = Latency::OneFrame;
+    bool vsync = true;
+    bool validate = false; ///< Turns on Vulkan's validation layer.
+
+    /// Whether this run will open a window.
+    bool opens_window() const;
+};
+
+/// What was drawn: in the window if there was one, and else for the screenshot.
+struct RenderReport {
+    std::string device; ///< Empty if nothing was.
+    std::uint64_t frames = 0;
+    // Of the last frame.
+    std::uint32_t width = 0;
+    std::uint32_t height = 0;
+    FrameStatistics last_frame; ///< Only of a window's.
 };
 
 /// What the second thread found in the snapshots. Only `read` depends on timing: the last is always read.
@@ -62,6 +93,7 @@ struct RunReport {
     std::vector<SystemTime> systems;
     CommandReport commands;
     SnapshotReport snapshots;
+    RenderReport render;
     std::vector<ChannelReport> channels; ///< Those that have had an event.
     AlertReport alerts;
     std::size_t tasks = 0;             ///< That have yet to end, waits included.

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <thread>
 
 namespace orrery {
 
@@ -48,6 +49,9 @@ public:
 
     /// The number of workers, the caller included.
     unsigned threads() const;
+
+    /// Pins a thread that is not the pool's own where one more worker would go.
+    Result<> pin_beside(std::thread& thread, Pinning pinning) const;
 
     /// Runs every task once, each after its predecessors, and returns when all have ended. The first run after a
     /// change also prepares the graph, in time linear in its size. A single chain wakes no other thread.

@@ -34,8 +34,8 @@ public:
     /// Whether this build has windows, and the environment names a display.
     static bool available();
 
-    /// The size is in points, which a display of high density scales.
-    static Result<std::unique_ptr<Window>> open(const std::string& title, glm::uvec2 size);
+    /// The size is in points, which a display of high density scales. `vulkan` is the loader's `vkGetInstanceProcAddr`.
+    static Result<std::unique_ptr<Window>> open(const std::string& title, glm::uvec2 size, void (*vulkan)());
     ~Window();
 
     /// Handles events, after waiting at most this long for one.

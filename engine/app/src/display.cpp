@@ -1,0 +1,154 @@
+#include "display.h"
+
+#include "orbit.h"
+
+#include <orrery/assets/write_png.h>
+#include <orrery/platform/file.h>
+
+namespace orrery::detail {
+namespace {
+
+/// Moves a value out of its result.
+template <class T>
+Result<> take(T& target, Result<T> result) {
+    if (!result) return result.error();
+    target = *std::move(result);
+    return {};
+}
+
+} // namespace
+
+Result<std::unique_ptr<Display>> Display::open(const RunOptions& options, const RendererOptions& rendering) {
+    const Result<rhi::VulkanFunction> vulkan = rhi::vulkan_entry_point();
+    if (!vulkan) return vulkan.error();
+    auto display = std::make_unique<Display>();
+    display->vsync_ = options.vsync;
+    Result<> made = take(display->window_, Window::open(options.title, {options.width, options.height}, *vulkan));
+    if (!made) return made.error();
+    const Window& window = *display->window_;
+    made = take(display->device_,
+                rhi::create_vulkan_device({.validation = options.validate,
+                                           .instance_extensions = window.vulkan_extensions(),
+                                           .create_surface = [&](void* instance) { return window.create_surface(instance); }}));
+    if (made) made = take(display->renderer_, Renderer::create(*display->device_, rendering));
+    if (made) made = take(display->overlay_, Overlay::create(*display->device_));
+    if (!made) return made.error();
+    display->report_.device = display->device_->info().name;
+    return display;
+}
+
+void Display::wait(double seconds) {
+    const auto end = Clock::now() + std::chrono::duration<double>(seconds);
+    do {
+        window_->wait(std::chrono::duration<double>(end - Clock::now()).count());
+    } while (Clock::now() < end && !closed());
+}
+
+bool Display::closed() const {
+    const WindowState window = window_->state();
+    return window.closing || window.key_presses[WindowState::Escape] > 0;
+}
+
+void Display::exchange(Schedule& schedule, FixedStep& clock) {
+    const std::scoped_lock lock(mutex_);
+    const Requests requests = std::exchange(requests_, {});
+    if (requests.toggle_pause) clock.set_paused(!clock.paused());
+    for (std::uint32_t step = 0; step < requests.steps; ++step) clock.single_step();
+    // A stopped clock still lets the last tick come fully into view.
+    ticks_per_second_ = (clock.time_scale() > 0 ? clock.time_scale() : 1) / schedule.step();
+    if (Clock::now() < next_status_ && status_->paused == clock.paused()) return;
+    next_status_ = Clock::now() + std::chrono::milliseconds(250);
+
+    std::vector<SystemTime> totals = schedule.system_times();
+    RunStatus status{schedule.world().entity_count(), clock.paused(), totals};
+    for (SystemTime& system : status.systems) {
+        const auto earlier = std::ranges::find(earlier_times_, system.name, &SystemTime::name);
+        if (earlier == earlier_times_.end() || earlier->runs >= system.runs) continue;
+        const auto sum = [](const SystemTime& time) { return time.mean_us * static_cast<double>(time.runs); };
+        system.mean_us = (sum(system) - sum(*earlier)) / static_cast<double>(system.runs - earlier->runs);
+    }
+    earlier_times_ = std::move(totals);
+    status_ = std::make_shared<RunStatus>(std::move(status));
+}
+
+Result<bool> Display::begin_frame() {
+    const glm::uvec2 size = window_->state().size;
+    if (const Result<> acquired = take(picture_, device_->acquire({size.x, size.y}, vsync_)); !acquired) return acquired.error();
+    return static_cast<bool>(picture_);
+}
+
+void Display::steer(const Snapshot& snapshot, const WindowState& window, rhi::Size size) {
+    const WindowState before = std::exchange(earlier_window_, window);
+    if (window.key_presses[WindowState::Home] != before.key_presses[WindowState::Home]) steered_ = false, view_.reset();
+    if (const std::optional<View> moved = orbit(drawn_view_, before, window); moved && !overlay_->wants_pointer())
+        steered_ = true, view_ = moved;
+    if (steered_) return;
+
+    bool has_camera = false;
+    snapshot.table<Camera>().each([&](Entity, const Camera&) { has_camera = true; });
+    if (has_camera || window.size != before.size) view_.reset();
+    if (has_camera || view_) return;
+    // Framed once, or the view would breathe with every step of an animation.
+    if (const Box bounds = visible_bounds(snapshot); !bounds.empty())
+        view_ = View::framing(bounds, static_cast<float>(size.width) / static_cast<float>(size.height));
+}
+
+Result<> Display::draw(const Snapshot& snapshot, std::optional<float> fraction) {
+    const Clock::time_point now = Clock::now();
+    const float seconds = std::chrono::duration<float>(now - std::exchange(last_frame_, now)).count();
+    if (!picture_) return renderer_->reclaim(snapshot), Result<>{};
+
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<const RunStatus> status = status_;
+    const float own_fraction = time_.advance(snapshot.tick(), seconds * ticks_per_second_);
+    lock.unlock();
+
+    const WindowState window = window_->state();
+    const rhi::Size size = device_->size_of(picture_);
+    const Result<Requests> requests = overlay_->prepare({window, *status, report_.last_frame, size, snapshot.tick(), seconds});
+    if (!requests) return requests.error();
+    lock.lock();
+    requests_.toggle_pause ^= requests->toggle_pause;
+    requests_.steps += requests->steps;
+    lock.unlock();
+
+    steer(snapshot, window, size);
+    const Result<DrawnFrame> drawn = renderer_->draw(snapshot, {.target = picture_,
+                                                                .size = size,
+                                                                .format = device_->info().window_format,
+                                                                .fraction = fraction.value_or(own_fraction),
+                                                                .seconds = seconds,
+                                                                .view = view_,
+                                                                .overlay = [this](rhi::CommandList& list) { overlay_->record(list); }});
+    if (!drawn) return drawn.error();
+    drawn_view_ = drawn->view;
+    ++report_.frames;
+    report_.width = size.width;
+    report_.height = size.height;
+    report_.last_frame = drawn->statistics;
+    return {};
+}
+
+Result<> Display::present() {
+    return std::exchange(picture_, {}) ? device_->present() : Result<>{};
+}
+
+Result<Screenshot> Screenshot::prepare(const RunOptions& options, const RendererOptions& rendering) {
+    Screenshot shot;
+    Result<> made = check_writable(options.screenshot);
+    if (made) made = detail::take(shot.device_, rhi::create_vulkan_device({.validation = options.validate}));
+    if (made) made = detail::take(shot.renderer_, Renderer::create(*shot.device_, rendering));
+    if (!made) return made.error();
+    if (const std::uint32_t most = shot.device_->info().max_texture_size; std::max(options.width, options.height) > most)
+        return Error{options.screenshot + ": " + shot.device_->info().name + " draws at most " + std::to_string(most) + " pixels a side"};
+    return shot;
+}
+
+Result<RenderReport> Screenshot::take(const Snapshot& snapshot, const RunOptions& options, const std::optional<View>& view) {
+    const Result<Image> picture = renderer_->capture(snapshot, {.size = {options.width, options.height}, .view = view});
+    if (!picture) return Error{options.screenshot + ": " + picture.error().message};
+    if (const Result<> written = write_png(options.screenshot, *picture); !written) return written.error();
+    return RenderReport{device_->info().name, 1, options.width, options.height};
+}
+
+} // namespace orrery::detail

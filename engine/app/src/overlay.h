@@ -1,0 +1,51 @@
+#pragma once
+
+#include <orrery/render/renderer.h>
+#include <orrery/schedule/profile.h>
+#include <orrery/window/window.h>
+
+namespace orrery::detail {
+
+/// What the app's thread tells the overlay, a few times a second.
+struct RunStatus {
+    std::size_t entities = 0;
+    bool paused = false;
+    std::vector<SystemTime> systems; ///< With means since the last status.
+};
+
+/// What the user has asked for in the overlay.
+struct Requests {
+    bool toggle_pause = false;
+    std::uint32_t steps = 0;
+};
+
+/// The panel of frame and system times. It belongs to the thread that draws.
+class Overlay {
+public:
+    struct Content {
+        const WindowState& window;
+        const RunStatus& status;
+        const FrameStatistics& last_frame;
+        rhi::Size size;
+        std::uint64_t tick;
+        float seconds; ///< Since the last frame.
+    };
+
+    static Result<std::unique_ptr<Overlay>> create(rhi::Device& device);
+    ~Overlay();
+
+    /// Lays the panel out, and uploads what `record` needs.
+    Result<Requests> prepare(const Content& content);
+    void record(rhi::CommandList& list) const;
+
+    bool wants_pointer() const;
+
+private:
+    struct State;
+
+    explicit Overlay(std::unique_ptr<State> state);
+
+    std::unique_ptr<State> state_;
+};
+
+} // namespace orrery::detail
