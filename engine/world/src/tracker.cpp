@@ -17,7 +17,10 @@ void Tracker::latch() {
     std::swap(rows_, pending_rows_);
     removed_.clear();
     std::swap(removed_, pending_removed_);
-    pending_removed_.reserve(removed_.capacity());
+    // Room for the whole pool, untouched until it is needed, so that a tick with more removals than any before it
+    // does not allocate.
+    const std::size_t rows = kind_ == Kind::Removed && pool_ ? std::bit_ceil(pool_->rows()) : 0;
+    pending_removed_.reserve(std::max(removed_.capacity(), rows));
 }
 
 void Tracker::unlatch() {
