@@ -1,7 +1,7 @@
 orrery_module(app
     USES core platform window events rhi assets world schedule serialize snapshot scene render gameplay animation
     PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
-    TESTS orrery_allocation_counter nlohmann_json::nlohmann_json)
+    TESTS orrery_allocation_counter orrery_gpu_testing nlohmann_json::nlohmann_json)
 
 orrery_shaders(orrery_app FILES shaders/overlay.vert shaders/overlay.frag)
 if(ORRERY_WITH_WINDOW)
@@ -10,6 +10,8 @@ if(ORRERY_WITH_WINDOW)
 endif()
 
 if(TARGET app_tests)
+    set_source_files_properties(tests/display_test.cpp PROPERTIES COMPILE_DEFINITIONS
+        "ORRERY_WITH_WINDOW=$<BOOL:${ORRERY_WITH_WINDOW}>;ORRERY_WITH_IMAGES=$<BOOL:${ORRERY_WITH_IMAGES}>")
     set_source_files_properties(tests/format_test.cpp PROPERTIES
         COMPILE_DEFINITIONS ORRERY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/tests/fixtures")
 endif()

@@ -1,15 +1,13 @@
 // A crowd of generated, animated figures that wander about a square.
 
+#include "../scenery.h"
 #include "components.h"
 #include "crowd.reflect.h"
-#include "picture.h"
 #include "walker.h"
 
 #include <orrery/orrery.h>
-#include <orrery/platform/file.h>
 
 #include <cmath>
-#include <iostream>
 #include <numbers>
 
 using namespace orrery;
@@ -53,11 +51,9 @@ void walk(Query<Walker, Transform, const Animator> walkers, const Time& time) {
 
 int main(int argc, char** argv) {
     std::uint32_t count = 2000;
-    std::string picture;
     App app;
     app.flags().describe("A crowd of generated, animated figures that wander about a square.");
     app.flags().number("--count", "How many figures (default: 2000)", count, 1, 1'000'000);
-    app.flags().option("--picture", "F.svg", "Draw the last snapshot", picture);
     reflect_crowd(app.schemas());
 
     // A loaded save skips start-up, and its handles name these assets.
@@ -65,11 +61,6 @@ int main(int argc, char** argv) {
     app.start([&](World& world, Random random) { return gather(world, random.for_system(), model, count); });
     app.add_system("choose_turns", choose_turns).parallel(256).every(30, 1);
     app.add_system("walk", walk).parallel(256).after("choose_turns");
-    const int status = app.run(argc, argv);
-
-    const SnapshotLease last = app.snapshots().lease();
-    if (status != 0 || picture.empty() || !last) return status;
-    const Result<> written = write_file(picture, draw_boxes(*last, app.assets()));
-    std::cerr << (written ? "The picture of the last tick is " + picture : "crowd: " + written.error().message) << '\n';
-    return written ? 0 : 1;
+    add_scenery(app, {0.5F, 0.47F, 0.4F}, {9, 5.5F, 12}, {0, 0.5F, 0});
+    return app.run(argc, argv);
 }

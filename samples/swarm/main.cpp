@@ -1,5 +1,6 @@
 // Agents that wander, attack, take damage, stagger, die and respawn.
 
+#include "../scenery.h"
 #include "components.h"
 #include "swarm.h"
 
@@ -16,6 +17,7 @@ int main(int argc, char** argv) {
     app.flags().number("--count", "How many agents (default: 100000)", count, 1, 1'000'000);
     app.assets().set_root(program_folder() / "assets");
     add_swarm(app, count);
+    add_scenery(app, {0.16F, 0.26F, 0.1F}, {0, 15, 17}, {0, 0, 0});
 
     // The second thread has every effect, however many snapshots it skips.
     SnapshotEvents<Effect> effects;

@@ -47,7 +47,7 @@ void spawn_agent(Commands commands, const Meadow& meadow, const Box& bounds, Ran
         Transform::at(dice.between(-meadow.radius, meadow.radius), 0, dice.between(-meadow.radius, meadow.radius));
     Agent agent{.strength = dice.between(10, 40)};
     face(transform, agent, {dice.between(-1, 1), 0, dice.between(-1, 1)});
-    commands.spawn(transform, agent, Health{}, Wandering{}, MeshInstance{meadow.mesh}, Bounds{bounds});
+    commands.spawn(transform, agent, Health{}, Wandering{}, MeshInstance{meadow.mesh}, Appearance{}, Bounds{bounds});
 }
 
 Task<> open_meadow(AsyncWorld world, std::uint32_t count) {
@@ -65,7 +65,7 @@ void fill_vacancies(Reader<Vacancy> vacancies, Meadow& meadow, const Assets& ass
     meadow.spawned += vacancies.size();
 }
 
-void map_agents(Query<const Transform> agents, Grid& grid, const Meadow& meadow) {
+void map_agents(Query<const Transform, With<Agent>> agents, Grid& grid, const Meadow& meadow) {
     grid.side = static_cast<std::uint32_t>(2 * meadow.radius / cell_size) + 1;
     grid.cells.assign(std::size_t{grid.side} * grid.side, Entity{});
     agents.each([&](Entity entity, const Transform& transform) {
@@ -151,6 +151,13 @@ auto make_machine() {
             step.events.send(Effect{step.world.get<Transform>(step.entity)->position, death});
         };
     };
+    const auto paint = [](glm::vec3 color) {
+        return [color](const Transition& step) { step.world.edit<Appearance>(step.entity)->tint = {color, 1}; };
+    };
+    agent.on_enter<Wandering>(paint({0.85F, 0.85F, 0.8F}));
+    agent.on_enter<Attacking>(paint({0.9F, 0.08F, 0.04F}));
+    agent.on_enter<Staggered>(paint({1, 0.7F, 0.05F}));
+    agent.on_enter<Dying>(paint(glm::vec3(0.03F)));
     agent.on_enter<Staggered>(show(false));
     agent.on_enter<Dying>(show(true));
     agent.on_enter<Dying>([](const Transition& step) { step.world.remove<Health>(step.entity); });

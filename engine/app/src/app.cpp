@@ -29,7 +29,8 @@ public:
             display_->wait(0); // Drawing sets the pace.
         } else {
             // The display keeps its own time, and moves evenly only if ticks come when they are due.
-            if (!clock.paused() && clock.time_scale() > 0) length = std::min(length, (1 - clock.fraction()) * step / clock.time_scale());
+            if (!clock.paused() && clock.time_scale() > 0)
+                length = std::min(length, (1 - clock.fraction()) * step / clock.time_scale());
             display_->wait(length - std::chrono::duration<double>(Clock::now() - last_).count());
         }
         const Clock::time_point now = Clock::now();
@@ -79,7 +80,8 @@ App::App(const AppOptions& options)
     : schedule_(world_, options.alerts),
       exchange_(options.snapshot_slots),
       clock_(schedule_.step(), options.catch_up_budget),
-      arrival_(options.arrival), rendering_(options.rendering) {
+      arrival_(options.arrival),
+      rendering_(options.rendering) {
     publisher_.include(events());
     world_.set_resource(Exit{});
     add_plugin(scene_plugin());
@@ -235,7 +237,8 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
     if (options.opens_window()) opened = detail::Display::open(options, rendering_);
     if (!opened) return Error{opened.error().message + " (--headless and --no-window run without a window)"};
     detail::Display* const display = opened->get();
-    if (!display && !options.headless && !options.no_window) add_warning("there is no display, so this runs without a window");
+    if (!display && !options.headless && !options.no_window)
+        add_warning("there is no display, so this runs without a window");
 
     detail::SnapshotThread reader(exchange_, readers_, display, options.latency);
     if (const Result<> pinned = workers.pin_beside(reader.thread(), options.pinning); !pinned) return pinned.error();
@@ -251,7 +254,8 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
     if (!snapshots) return snapshots.error();
     if (!traced) return traced.error();
     if (!options.screenshot.empty()) {
-        const Result<RenderReport> taken = screenshot->take(*exchange_.lease(), options, display ? display->view() : std::nullopt);
+        const Result<RenderReport> taken =
+            screenshot->take(*exchange_.lease(), options, display ? display->view() : std::nullopt);
         if (!taken) return taken.error();
         report.render = *taken;
     }

@@ -26,10 +26,11 @@ Result<std::unique_ptr<Display>> Display::open(const RunOptions& options, const 
     Result<> made = take(display->window_, Window::open(options.title, {options.width, options.height}, *vulkan));
     if (!made) return made.error();
     const Window& window = *display->window_;
-    made = take(display->device_,
-                rhi::create_vulkan_device({.validation = options.validate,
-                                           .instance_extensions = window.vulkan_extensions(),
-                                           .create_surface = [&](void* instance) { return window.create_surface(instance); }}));
+    made = take(display->device_, rhi::create_vulkan_device({.validation = options.validate,
+                                                             .instance_extensions = window.vulkan_extensions(),
+                                                             .create_surface = [&](void* instance) {
+                                                                 return window.create_surface(instance);
+                                                             }}));
     if (made) made = take(display->renderer_, Renderer::create(*display->device_, rendering));
     if (made) made = take(display->overlay_, Overlay::create(*display->device_));
     if (!made) return made.error();
@@ -73,7 +74,8 @@ void Display::exchange(Schedule& schedule, FixedStep& clock) {
 
 Result<bool> Display::begin_frame() {
     const glm::uvec2 size = window_->state().size;
-    if (const Result<> acquired = take(picture_, device_->acquire({size.x, size.y}, vsync_)); !acquired) return acquired.error();
+    if (const Result<> acquired = take(picture_, device_->acquire({size.x, size.y}, vsync_)); !acquired)
+        return acquired.error();
     return static_cast<bool>(picture_);
 }
 
@@ -105,7 +107,8 @@ Result<> Display::draw(const Snapshot& snapshot, std::optional<float> fraction) 
 
     const WindowState window = window_->state();
     const rhi::Size size = device_->size_of(picture_);
-    const Result<Requests> requests = overlay_->prepare({window, *status, report_.last_frame, size, snapshot.tick(), seconds});
+    const Result<Requests> requests =
+        overlay_->prepare({window, *status, report_.last_frame, size, snapshot.tick(), seconds});
     if (!requests) return requests.error();
     lock.lock();
     requests_.toggle_pause ^= requests->toggle_pause;
@@ -113,13 +116,14 @@ Result<> Display::draw(const Snapshot& snapshot, std::optional<float> fraction) 
     lock.unlock();
 
     steer(snapshot, window, size);
-    const Result<DrawnFrame> drawn = renderer_->draw(snapshot, {.target = picture_,
-                                                                .size = size,
-                                                                .format = device_->info().window_format,
-                                                                .fraction = fraction.value_or(own_fraction),
-                                                                .seconds = seconds,
-                                                                .view = view_,
-                                                                .overlay = [this](rhi::CommandList& list) { overlay_->record(list); }});
+    const Result<DrawnFrame> drawn =
+        renderer_->draw(snapshot, {.target = picture_,
+                                   .size = size,
+                                   .format = device_->info().window_format,
+                                   .fraction = fraction.value_or(own_fraction),
+                                   .seconds = seconds,
+                                   .view = view_,
+                                   .overlay = [this](rhi::CommandList& list) { overlay_->record(list); }});
     if (!drawn) return drawn.error();
     drawn_view_ = drawn->view;
     ++report_.frames;
@@ -139,12 +143,15 @@ Result<Screenshot> Screenshot::prepare(const RunOptions& options, const Renderer
     if (made) made = detail::take(shot.device_, rhi::create_vulkan_device({.validation = options.validate}));
     if (made) made = detail::take(shot.renderer_, Renderer::create(*shot.device_, rendering));
     if (!made) return made.error();
-    if (const std::uint32_t most = shot.device_->info().max_texture_size; std::max(options.width, options.height) > most)
-        return Error{options.screenshot + ": " + shot.device_->info().name + " draws at most " + std::to_string(most) + " pixels a side"};
+    if (const std::uint32_t most = shot.device_->info().max_texture_size;
+        std::max(options.width, options.height) > most)
+        return Error{options.screenshot + ": " + shot.device_->info().name + " draws at most " + std::to_string(most) +
+                     " pixels a side"};
     return shot;
 }
 
-Result<RenderReport> Screenshot::take(const Snapshot& snapshot, const RunOptions& options, const std::optional<View>& view) {
+Result<RenderReport> Screenshot::take(const Snapshot& snapshot, const RunOptions& options,
+                                      const std::optional<View>& view) {
     const Result<Image> picture = renderer_->capture(snapshot, {.size = {options.width, options.height}, .view = view});
     if (!picture) return Error{options.screenshot + ": " + picture.error().message};
     if (const Result<> written = write_png(options.screenshot, *picture); !written) return written.error();

@@ -39,27 +39,32 @@ void add_run_flags(CommandLine& flags, RunOptions& options, bool& json) {
 
 void add_display_flags(CommandLine& flags, RunOptions& options) {
     flags.option("--screenshot", "F.png", "Draw the last tick to a file, also when headless", options.screenshot);
-    flags.option("--size", "WxH", "Of the window and the screenshot (default: 1280x720)", [&](const std::string& text) -> Result<> {
-        constexpr std::uint32_t most = 16'384;
-        const auto parse = [](std::string_view digits, std::uint32_t& side) {
-            const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), side);
-            return error == std::errc() && end == digits.data() + digits.size() && side >= 1 && side <= most;
-        };
-        const std::string_view both = text;
-        const std::size_t cross = both.find_first_of("xX");
-        if (cross != std::string_view::npos && parse(both.substr(0, cross), options.width) && parse(both.substr(cross + 1), options.height)) return {};
-        return Error{"a width and a height from 1 to 16384, as in 1280x720"};
-    });
+    flags.option("--size", "WxH", "Of the window and the screenshot (default: 1280x720)",
+                 [&](const std::string& text) -> Result<> {
+                     constexpr std::uint32_t most = 16'384;
+                     const auto parse = [](std::string_view digits, std::uint32_t& side) {
+                         const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), side);
+                         return error == std::errc() && end == digits.data() + digits.size() && side >= 1 &&
+                                side <= most;
+                     };
+                     const std::string_view both = text;
+                     const std::size_t cross = both.find_first_of("xX");
+                     if (cross != std::string_view::npos && parse(both.substr(0, cross), options.width) &&
+                         parse(both.substr(cross + 1), options.height))
+                         return {};
+                     return Error{"a width and a height from 1 to 16384, as in 1280x720"};
+                 });
     flags.option("--latency", "one-frame|same-frame", "Whether each frame waits until it is drawn (default: one-frame)",
                  [&](const std::string& text) -> Result<> {
                      if (text != "one-frame" && text != "same-frame") return Error{"one-frame or same-frame"};
                      options.latency = text == "one-frame" ? Latency::OneFrame : Latency::SameFrame;
                      return {};
                  });
-    flags.option("--vsync", "on|off", "Whether frames wait for the display (default: on)", [&](const std::string& text) -> Result<> {
-        options.vsync = text == "on";
-        return options.vsync || text == "off" ? Result<>{} : Error{"on or off"};
-    });
+    flags.option("--vsync", "on|off", "Whether frames wait for the display (default: on)",
+                 [&](const std::string& text) -> Result<> {
+                     options.vsync = text == "on";
+                     return options.vsync || text == "off" ? Result<>{} : Error{"on or off"};
+                 });
     flags.flag("--validate", options.validate, "Turn on Vulkan's validation layer");
 }
 

@@ -36,7 +36,8 @@ inline std::optional<View> orbit(View view, const WindowState& before, const Win
     }
     pitch = std::clamp(pitch, -steepest, steepest);
     distance = std::clamp(distance * std::pow(0.88F, static_cast<float>(now.scrolled - before.scrolled)), 1e-5F, 1e7F);
-    view.eye = view.target + distance * glm::vec3(std::cos(pitch) * std::sin(yaw), std::sin(pitch), std::cos(pitch) * std::cos(yaw));
+    view.eye = view.target +
+               distance * glm::vec3(std::cos(pitch) * std::sin(yaw), std::sin(pitch), std::cos(pitch) * std::cos(yaw));
     view.up = {0, 1, 0};
     view.near_plane = 0;
     return view;

@@ -103,7 +103,9 @@ std::string format_table(const RunReport& report) {
                         report.ticks, report.mean_tick_us, report.max_tick_us, report.workers, report.entities);
     text += std::format("snapshots   {} published, {} read; meshes in the last: {}\n", report.snapshots.published,
                         report.snapshots.read, report.snapshots.meshes);
-    if (report.render.frames > 0) text += std::format("drawn       {} at {}x{}, on {}\n", report.render.frames, report.render.width, report.render.height, report.render.device);
+    if (report.render.frames > 0)
+        text += std::format("drawn       {} at {}x{}, on {}\n", report.render.frames, report.render.width,
+                            report.render.height, report.render.device);
     if (report.mean_barrier_us > 0) text += std::format("barriers    mean {:.1f} us a tick\n", report.mean_barrier_us);
     if (report.dropped_seconds > 0) text += std::format("dropped     {:.3f} s\n", report.dropped_seconds);
     if (report.commands.dropped + report.commands.refused > 0) {
@@ -139,7 +141,7 @@ std::string format_json(const RunReport& report) {
                     {"commands", {{"dropped", report.commands.dropped}, {"refused", report.commands.refused}}},
                     {"events", events_to_json(report)},
                     {"tasks", report.tasks},
-{"render", to_json(report.render)},
+                    {"render", to_json(report.render)},
                     {"snapshots", to_json(report.snapshots)}};
     return dump(json, 2) + '\n';
 }

@@ -2,10 +2,9 @@
 
 #ifdef ORRERY_WITH_WINDOW
 
+#include <imgui.h>
 #include <shaders/overlay.frag.h>
 #include <shaders/overlay.vert.h>
-
-#include <imgui.h>
 
 #include <algorithm>
 #include <mutex>
@@ -100,7 +99,8 @@ struct Overlay::State {
             ImGui::TextDisabled("%s", device.info().name.c_str());
             ImGui::Text("Frame %.1f ms, at most %.1f", mean, std::ranges::max(frame_ms));
             ImGui::PlotLines("##frames", frame_ms.data(), static_cast<int>(frame_ms.size()),
-                             static_cast<int>((frames + 1) % frame_ms.size()), nullptr, 0, 2.5F * mean, {280 * scale, 36 * scale});
+                             static_cast<int>((frames + 1) % frame_ms.size()), nullptr, 0, 2.5F * mean,
+                             {280 * scale, 36 * scale});
             const auto count = [](std::uint64_t number) { return static_cast<unsigned long long>(number); };
             ImGui::Text("Tick %llu, %zu entities", count(content.tick), content.status.entities);
             ImGui::Text("%llu drawn, %llu culled, %llu draws", count(content.last_frame.drawn),
@@ -123,8 +123,10 @@ struct Overlay::State {
             texture.SetStatus(ImTextureStatus_Destroyed);
         }
         if (texture.Status == ImTextureStatus_WantCreate) {
-            const rhi::Size extent{static_cast<std::uint32_t>(texture.Width), static_cast<std::uint32_t>(texture.Height)};
-            const Result<rhi::Texture> made = device.create_texture({.size = extent, .format = rhi::Format::Rgba8, .name = "glyphs"});
+            const rhi::Size extent{static_cast<std::uint32_t>(texture.Width),
+                                   static_cast<std::uint32_t>(texture.Height)};
+            const Result<rhi::Texture> made =
+                device.create_texture({.size = extent, .format = rhi::Format::Rgba8, .name = "glyphs"});
             if (!made) return made.error();
             texture.SetTexID(~made->bits());
         } else if (texture.Status != ImTextureStatus_WantUpdates) {
@@ -155,16 +157,20 @@ struct Overlay::State {
         std::uint32_t first_index = 0;
         for (const ImDrawList* part : data.CmdLists) {
             if (part->IdxBuffer.empty()) continue;
-            list.upload({vertices.buffer, first_vertex * sizeof(ImDrawVert)}, std::as_bytes(std::span(part->VtxBuffer.Data, part->VtxBuffer.Size)));
-            list.upload({indices.buffer, first_index * sizeof(ImDrawIdx)}, std::as_bytes(std::span(part->IdxBuffer.Data, part->IdxBuffer.Size)));
+            list.upload({vertices.buffer, first_vertex * sizeof(ImDrawVert)},
+                        std::as_bytes(std::span(part->VtxBuffer.Data, part->VtxBuffer.Size)));
+            list.upload({indices.buffer, first_index * sizeof(ImDrawIdx)},
+                        std::as_bytes(std::span(part->IdxBuffer.Data, part->IdxBuffer.Size)));
             for (const ImDrawCmd& command : part->CmdBuffer) {
                 const ImVec4& clip = command.ClipRect;
                 if (command.ElemCount == 0 || clip.z <= clip.x || clip.w <= clip.y) continue;
-                pieces.push_back({texture_of(command.GetTexID()),
-                                  {static_cast<std::int32_t>(clip.x), static_cast<std::int32_t>(clip.y),
-                                   static_cast<std::uint32_t>(clip.z - clip.x), static_cast<std::uint32_t>(clip.w - clip.y)},
-                                  {.count = command.ElemCount, .first = first_index + command.IdxOffset,
-                                   .vertex_offset = static_cast<std::int32_t>(first_vertex + command.VtxOffset)}});
+                pieces.push_back(
+                    {texture_of(command.GetTexID()),
+                     {static_cast<std::int32_t>(clip.x), static_cast<std::int32_t>(clip.y),
+                      static_cast<std::uint32_t>(clip.z - clip.x), static_cast<std::uint32_t>(clip.w - clip.y)},
+                     {.count = command.ElemCount,
+                      .first = first_index + command.IdxOffset,
+                      .vertex_offset = static_cast<std::int32_t>(first_vertex + command.VtxOffset)}});
             }
             first_vertex += part->VtxBuffer.Size;
             first_index += part->IdxBuffer.Size;
@@ -203,7 +209,8 @@ Result<std::unique_ptr<Overlay>> Overlay::create(rhi::Device& device) {
     });
     if (!pipeline) return pipeline.error();
     state->pipeline = *pipeline;
-    const Result<rhi::Sampler> sampler = device.create_sampler({.wrap_u = rhi::Wrap::Clamp, .wrap_v = rhi::Wrap::Clamp});
+    const Result<rhi::Sampler> sampler =
+        device.create_sampler({.wrap_u = rhi::Wrap::Clamp, .wrap_v = rhi::Wrap::Clamp});
     if (!sampler) return sampler.error();
     state->sampler = *sampler;
     return std::unique_ptr<Overlay>(new Overlay(std::move(state)));
@@ -242,8 +249,12 @@ struct Overlay::State {
     bool wants_pointer = false;
 };
 
-Result<std::unique_ptr<Overlay>> Overlay::create(rhi::Device& /*device*/) { return Error{"this build has no windows"}; }
-Result<Requests> Overlay::prepare(const Content& /*content*/) { return Requests{}; }
+Result<std::unique_ptr<Overlay>> Overlay::create(rhi::Device& /*device*/) {
+    return Error{"this build has no windows"};
+}
+Result<Requests> Overlay::prepare(const Content& /*content*/) {
+    return Requests{};
+}
 void Overlay::record(rhi::CommandList& /*list*/) const {}
 
 #endif

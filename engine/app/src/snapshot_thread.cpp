@@ -25,8 +25,11 @@ void require(const Result<>& result) {
 
 } // namespace
 
-SnapshotThread::SnapshotThread(SnapshotExchange& exchange, std::vector<Reader> readers, Display* display, Latency latency)
-    : exchange_(exchange), readers_(std::move(readers)), display_(display), latency_(latency), thread_([this] { run(); }) {}
+SnapshotThread::SnapshotThread(SnapshotExchange& exchange, std::vector<Reader> readers, Display* display,
+                               Latency latency)
+    : exchange_(exchange), readers_(std::move(readers)), display_(display), latency_(latency), thread_([this] {
+          run();
+      }) {}
 
 SnapshotThread::~SnapshotThread() {
     join();

@@ -52,7 +52,7 @@ private:
 
     std::mutex mutex_;
     std::condition_variable_any changed_;
-    std::optional<float> wanted_; // The fraction of a frame that the app waits for.
+    std::optional<float> wanted_;      // The fraction of a frame that the app waits for.
     std::atomic<bool> failed_ = false; // Set under the mutex. Relaxed elsewhere, where it is only a hint to stop.
     std::stop_source stop_;
     std::thread thread_;

@@ -19,7 +19,8 @@ struct Processor {
 /// For each of `workers`, the ids of the processors that it may run on. `usable` must not be empty.
 std::vector<std::vector<unsigned>> place_workers(std::span<const Processor> usable, unsigned workers, Pinning pinning);
 
-/// Pins `threads` as workers from `first_worker` up, within the calling thread's affinity mask. `Pinning::None` does nothing at all.
+/// Pins `threads` as workers from `first_worker` up, within the calling thread's affinity mask. `Pinning::None` does
+/// nothing at all.
 Result<> pin(std::span<std::thread> threads, Pinning pinning, unsigned first_worker = 1);
 
 } // namespace orrery::detail

@@ -61,13 +61,15 @@ struct Window::Native {
         glfwSetMouseButtonCallback(handle, [](GLFWwindow* window, int button, int action, int) {
             if (button > WindowState::Middle) return;
             update(window, [&](WindowState& now) {
-                if (now.down(static_cast<WindowState::Button>(button)) != (action == GLFW_PRESS)) ++now.button_changes[button];
+                if (now.down(static_cast<WindowState::Button>(button)) != (action == GLFW_PRESS))
+                    ++now.button_changes[button];
             });
         });
         glfwSetKeyCallback(handle, [](GLFWwindow* window, int key, int, int action, int) {
             constexpr std::array keys{GLFW_KEY_ESCAPE, GLFW_KEY_F1, GLFW_KEY_HOME};
             for (std::size_t index = 0; index < keys.size(); ++index) {
-                if (key == keys[index] && action == GLFW_PRESS) update(window, [&](WindowState& now) { ++now.key_presses[index]; });
+                if (key == keys[index] && action == GLFW_PRESS)
+                    update(window, [&](WindowState& now) { ++now.key_presses[index]; });
             }
         });
     }
@@ -75,7 +77,8 @@ struct Window::Native {
     void measure() const {
         glm::ivec2 pixels{0};
         float scale = 1;
-        if (glfwGetWindowAttrib(handle, GLFW_ICONIFIED) == GLFW_FALSE) glfwGetFramebufferSize(handle, &pixels.x, &pixels.y);
+        if (glfwGetWindowAttrib(handle, GLFW_ICONIFIED) == GLFW_FALSE)
+            glfwGetFramebufferSize(handle, &pixels.x, &pixels.y);
         glfwGetWindowContentScale(handle, &scale, nullptr);
         const bool closing = glfwWindowShouldClose(handle) != GLFW_FALSE;
         update(handle, [&](WindowState& now) { now.size = pixels, now.scale = scale, now.closing = closing; });
@@ -105,7 +108,8 @@ Result<std::unique_ptr<Window>> Window::open(const std::string& title, glm::uvec
     if (!native->library) return failure("the display cannot be opened");
     glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
     glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
-    native->handle = glfwCreateWindow(static_cast<int>(size.x), static_cast<int>(size.y), title.c_str(), nullptr, nullptr);
+    native->handle =
+        glfwCreateWindow(static_cast<int>(size.x), static_cast<int>(size.y), title.c_str(), nullptr, nullptr);
     if (!native->handle) return failure("the window cannot be opened");
     glfwSetWindowUserPointer(native->handle, native.get());
     native->listen();
@@ -152,9 +156,15 @@ Result<std::unique_ptr<Window>> Window::open(const std::string& /*title*/, glm::
 
 // No window exists to call these on.
 void Window::wait(double /*seconds*/) {}
-WindowState Window::state() const { return {}; }
-std::vector<std::string> Window::vulkan_extensions() const { return {}; }
-Result<std::uint64_t> Window::create_surface(void* /*instance*/) const { return Error{"this build has no windows"}; }
+WindowState Window::state() const {
+    return {};
+}
+std::vector<std::string> Window::vulkan_extensions() const {
+    return {};
+}
+Result<std::uint64_t> Window::create_surface(void* /*instance*/) const {
+    return Error{"this build has no windows"};
+}
 
 #endif
 

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view usage = R"(Usage: orrery COMMAND [ARGS]
 
-  run FILE         Animate copies of a model or a scene by fixed ticks, and report the time of each system
+  run FILE         Show and animate copies of a model or a scene, and report the time of each system
   inspect FILE     Print the hierarchy of a model or a scene, at rest or at a moment of a clip
   convert IN OUT   Write a model or a scene as .scene.json or .scene.bin
 

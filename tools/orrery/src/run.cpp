@@ -2,6 +2,7 @@
 #include "input.h"
 
 #include <cmath>
+#include <iostream>
 #include <set>
 
 namespace orrery::tool {
@@ -64,7 +65,9 @@ Result<> restart(World& world, const Request& request, const Input& input, Rando
     const Result<> trial = spawn_copies(world, {request.file, request.clip}, input, random);
     // Without the old entities, a scene gets its own persistent ids back.
     std::vector<Entity> doomed = everything();
-    if (!trial) std::erase_if(doomed, [kept = std::set(old.begin(), old.end())](Entity entity) { return kept.contains(entity); });
+    if (!trial)
+        std::erase_if(doomed,
+                      [kept = std::set(old.begin(), old.end())](Entity entity) { return kept.contains(entity); });
     world.destroy(doomed);
     return trial ? spawn_copies(world, request, input, random) : trial;
 }
@@ -84,7 +87,9 @@ Result<> follow_file(App& app, const Request& request, Input& input) {
         Result<Input> reread = open_input(world, request.file, true);
         if (!reread) return app.alerts().raise(reread.error().message);
         const Result<> restarted = restart(world, request, *reread, RandomStream(app.schedule().seed()));
-        restarted ? void(input = *std::move(reread)) : app.alerts().raise(restarted.error().message);
+        if (!restarted) return app.alerts().raise(restarted.error().message);
+        input = *std::move(reread);
+        std::cerr << "Reloaded " << request.file << '\n';
     });
     return assets.watch(true);
 }
@@ -96,7 +101,9 @@ Result<> prepare(App& app, const Request& request, const RunOptions& options, In
     Result<Input> opened = open_input(app.world(), request.file, options.opens_window() || !options.screenshot.empty());
     if (!opened) return opened.error();
     input = *std::move(opened);
-    if (const Result<> following = options.watch || options.opens_window() ? follow_file(app, request, input) : Result<>{}; !following)
+    if (const Result<> following =
+            options.watch || options.opens_window() ? follow_file(app, request, input) : Result<>{};
+        !following)
         print_warnings(std::array{following.error().message});
     if (!input.scene || !input.scene->moment() || request.copies > 1 || !request.clip.empty()) return {};
     const Result<std::vector<std::string>> warnings = app.load(*input.scene);

@@ -9,7 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <set>
+#include <thread>
 
 namespace orrery {
 namespace {
@@ -27,10 +29,12 @@ struct Outcome {
 class Tool : public ::testing::Test {
 public:
     /// Runs in the temporary folder, under a cap of 2 GiB where no sanitizer needs the address space.
-    Outcome run(std::vector<std::string> arguments) const {
+    /// There is no display. `meanwhile` is called with the process before it is waited for.
+    Outcome run(std::vector<std::string> arguments, const std::function<void(pid_t)>& meanwhile = {}) const {
         arguments.insert(arguments.begin(), ORRERY_TOOL);
         std::vector<char*> argv(arguments.size() + 1);
         std::ranges::transform(arguments, argv.begin(), [](std::string& argument) { return argument.data(); });
+        folder.write("err", "");
         const pid_t child = fork();
         if (child == 0) {
             const rlimit cap{rlim_t{2} << 30, rlim_t{2} << 30};
@@ -38,9 +42,11 @@ public:
             if (chdir(folder.path().c_str()) != 0) _exit(126);
             dup2(creat("out", 0600), STDOUT_FILENO);
             dup2(creat("err", 0600), STDERR_FILENO);
+            for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY"}) unsetenv(name); // NOLINT(concurrency-mt-unsafe)
             execv(argv[0], argv.data());
             _exit(127);
         }
+        if (meanwhile) meanwhile(child);
         int status = 0;
         EXPECT_EQ(waitpid(child, &status, 0), child);
         return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, folder.read("out"), folder.read("err")};
@@ -271,6 +277,42 @@ TEST_F(Tool, ACrowdOfFoxesHasOneHashOnAnyWorkersAndFrameRate) {
                           .get<std::string>());
     }
     EXPECT_EQ(hashes.size(), 1U);
+}
+
+TEST_F(Tool, AWatchedFileStartsAgainUnlessItsNewVersionIsBroken) {
+    const auto scene = [](int entities) {
+        return json{{"entities", std::vector<json>(entities, json::object())}}.dump();
+    };
+    const auto model = [](int entities) {
+        json nodes(std::vector<json>(entities - 1, json::object()));
+        return json{{"asset", {{"version", "2.0"}}},
+                    {"nodes", nodes},
+                    {"scenes", {{{"nodes", entities == 2 ? json{0} : json{0, 1}}}}}}
+            .dump();
+    };
+    for (const bool is_model : {false, true}) {
+        const std::string name = is_model ? "m.gltf" : "a.scene.json";
+        folder.write(name, is_model ? model(2) : scene(2));
+        std::filesystem::remove(folder.path() / "started.dot");
+        const auto edit = [&](pid_t child) {
+            const auto await = [&](auto condition) {
+                siginfo_t ended{};
+                while (!condition() && waitid(P_PID, child, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+                       ended.si_pid == 0)
+                    std::this_thread::yield();
+            };
+            await([&] { return exists(folder.path() / "started.dot"); });
+            folder.write(name, is_model ? model(3) : scene(3));
+            await([&] { return folder.read("err").find("Reloaded") != std::string::npos; });
+            folder.write(name, "{");
+            await([&] { return folder.read("err").find("warning: ") != std::string::npos; });
+            kill(child, SIGINT);
+        };
+        const Outcome outcome =
+            run({"run", name, "--no-window", "--watch", "--copies", "1", "--graph", "started.dot", "--json"}, edit);
+        ASSERT_EQ(outcome.status, 0) << outcome.err;
+        EXPECT_EQ(json::parse(outcome.out).at("entities"), 3) << name;
+    }
 }
 
 } // namespace

@@ -96,7 +96,8 @@ public:
     void on_snapshot(std::function<void(const Snapshot&)> reader) { readers_.push_back(std::move(reader)); }
 
     /// Calls `hook` on the app's thread before each frame's ticks, also while paused. Frames follow the display, so it
-    /// cannot change the simulation, only when it runs. A run whose clock is stopped fails unless it has a hook or a window.
+    /// cannot change the simulation, only when it runs. A run whose clock is stopped fails unless it has a hook or a
+    /// window.
     void on_frame(std::function<void(const World&, FixedStep&, Exit&)> hook) {
         frame_hooks_.push_back(std::move(hook));
     }

@@ -16,8 +16,8 @@ struct WindowState {
     enum Button : std::uint8_t { Left, Right, Middle };
     enum Key : std::uint8_t { Escape, F1, Home };
 
-    glm::uvec2 size{0}; ///< In pixels; zero while it is minimised.
-    float scale = 1;    ///< How much larger than usual text should be drawn.
+    glm::uvec2 size{0};    ///< In pixels; zero while it is minimised.
+    float scale = 1;       ///< How much larger than usual text should be drawn.
     glm::vec2 pointer{-1}; ///< In pixels from the top left.
     double scrolled = 0;
     /// How often each button has gone down or up. It is down while that is odd.
