@@ -186,44 +186,48 @@ template <class T>
 inline constexpr bool may_dangle =
     std::is_reference_v<T> || lasts_one_call<T> || (std::is_pointer_v<T> && std::is_class_v<std::remove_pointer_t<T>>);
 
-/// The parameters of a task, which for a lambda or a member begin with its object.
-template <class... Parameters>
-struct TaskParameters {
-    static_assert(sizeof...(Parameters) < 0, "a task's first parameter is an AsyncWorld, by value");
+/// The object of a member or a lambda. Compilers differ on whether they pass the latter.
+struct AnyObject {
+    template <class Object>
+    AnyObject(const Object& /*object*/) {}
 };
 
-template <class... Rest>
-struct TaskParameters<AsyncWorld, Rest...> {
+template <class T, class... Rest>
+struct Promise : Returning<T> {
     static_assert(!(may_dangle<Rest> || ...),
                   "a task outlives its caller, so it cannot take a query, a reference or a pointer to a struct; pass "
                   "an Entity or a copy, or std::ref for what outlives the task");
-    static TaskRunner& runner(const AsyncWorld& world, const Rest&... /*rest*/) { return runner_of(world); }
-};
 
-template <class Object, class... Rest>
-struct TaskParameters<Object&, AsyncWorld, Rest...> {
-    static TaskRunner& runner(const Object& /*object*/, const AsyncWorld& world, const Rest&... rest) {
-        return TaskParameters<AsyncWorld, Rest...>::runner(world, rest...);
+    explicit Promise(const AsyncWorld& world, const Rest&... /*rest*/) {
+        this->begin(runner_of(world), std::coroutine_handle<Promise>::from_promise(*this));
     }
-};
+    Promise(AnyObject /*object*/, const AsyncWorld& world, const Rest&... rest) : Promise(world, rest...) {}
 
-template <class T, class... Parameters>
-struct Promise : Returning<T> {
-    explicit Promise(const Parameters&... parameters) {
-        this->begin(TaskParameters<Parameters...>::runner(parameters...),
-                    std::coroutine_handle<Promise>::from_promise(*this));
+    static void* operator new(std::size_t size, const AsyncWorld& world, const Rest&... /*rest*/) {
+        return allocate_for_task(runner_of(world), size);
     }
-
-    static void* operator new(std::size_t size, const Parameters&... parameters) {
-        return allocate_for_task(TaskParameters<Parameters...>::runner(parameters...), size);
+    static void* operator new(std::size_t size, AnyObject /*object*/, const AsyncWorld& world,
+                              const Rest&... /*rest*/) {
+        return allocate_for_task(runner_of(world), size);
     }
     static void operator delete(void* frame) noexcept { free_for_task(frame); }
 };
+
+template <class T, class... Parameters>
+struct PromiseFor {
+    static_assert(!std::is_same_v<T, T>, "a task's first parameter is an AsyncWorld, by value");
+};
+
+template <class T, class... Rest>
+struct PromiseFor<T, AsyncWorld, Rest...> : std::type_identity<Promise<T, Rest...>> {};
+
+template <class T, class Object, class... Rest>
+struct PromiseFor<T, Object&, AsyncWorld, Rest...> : std::type_identity<Promise<T, Rest...>> {};
 
 } // namespace detail
 } // namespace orrery
 
 template <class T, class... Parameters>
 struct std::coroutine_traits<orrery::Task<T>, Parameters...> {
-    using promise_type = orrery::detail::Promise<T, Parameters...>; // NOLINT(readability-identifier-naming)
+    using promise_type = typename orrery::detail::PromiseFor<T, Parameters...>::type;
 };
