@@ -14,6 +14,12 @@ void Buckets::hold(const Batch& batch) {
         last.end = batch.end;
         return;
     }
+    if (target.batches.size() == target.batches.capacity()) {
+        // Also those that a lossy channel has dropped: nothing serves them during a pause.
+        std::erase_if(target.batches, [](const Batch& old) { return old.end <= old.log->delivered(); });
+        target.served = 0;
+        if (2 * target.batches.size() > target.batches.capacity()) target.batches.reserve(4 * target.batches.size());
+    }
     target.batches.push_back(batch);
 }
 
@@ -32,25 +38,25 @@ std::uint64_t Buckets::serve(std::uint64_t allowance, std::uint64_t tick, std::u
     std::uint64_t spent = 0;
     while (heap_end != heap.begin() && spent < allowance) {
         std::pop_heap(heap.begin(), heap_end--, std::greater{});
-        Bucket& served = buckets_[heap_end->back()];
-        served.since = tick;
-        auto batch = served.batches.begin();
-        for (; batch != served.batches.end(); ++batch) {
+        Bucket& chosen = buckets_[heap_end->back()];
+        chosen.since = tick;
+        for (const Batch& batch : chosen.waiting()) {
             // A lossy channel may have dropped the batch, or a trigger delivered it.
-            EventLog& log = *batch->log;
-            const std::uint64_t paid = std::min(batch->end - std::min(batch->end, log.delivered()), allowance - spent);
-            if (paid > 0) log.max_age = std::max(log.max_age, tick - std::min(tick, batch->tick));
+            EventLog& log = *batch.log;
+            const std::uint64_t paid = std::min(batch.end - std::min(batch.end, log.delivered()), allowance - spent);
+            if (paid > 0) log.max_age = std::max(log.max_age, tick - std::min(tick, batch.tick));
             log.deliver(log.delivered() + paid);
             spent += paid;
-            if (log.delivered() < batch->end) break;
+            if (log.delivered() < batch.end) break;
+            ++chosen.served;
         }
-        served.batches.erase(served.batches.begin(), batch);
+        if (chosen.waiting().empty()) chosen.clear();
     }
     return spent;
 }
 
 void Buckets::clear() {
-    for (Bucket& each : buckets_) each.batches.clear();
+    for (Bucket& each : buckets_) each.clear();
 }
 
 } // namespace orrery::detail

@@ -11,11 +11,10 @@ namespace orrery::detail {
 
 struct Bus::Channel {
     struct Handler {
-        Handler(EventLog& log, std::function<void(const EventRange&)> function)
-            : cursor(log), call(std::move(function)) {}
+        Handler(EventLog& log, EventHandler function) : cursor(log), call(std::move(function)) {}
 
         EventCursor cursor;
-        std::function<void(const EventRange&)> call;
+        EventHandler call;
     };
 
     Channel(EventType type, Arena& arena) : log(type, arena) {}

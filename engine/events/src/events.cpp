@@ -70,12 +70,13 @@ void Bus::call_handlers(Channel& channel) {
     for (Channel::Handler& handler : channel.handlers) handler.cursor.latch();
     channel.in_handlers = true;
     auto handler = channel.handlers.begin();
+    std::uint64_t begun = 0;
     try {
-        for (; handler != channel.handlers.end(); ++handler) {
-            if (const EventRange& range = handler->cursor.shown(); range.begin < range.end) handler->call(range);
+        for (; handler != channel.handlers.end(); ++handler, begun = 0) {
+            if (const EventRange& range = handler->cursor.shown(); range.begin < range.end) handler->call(range, begun);
         }
     } catch (...) {
-        while (++handler != channel.handlers.end()) handler->cursor.unlatch();
+        for (; handler != channel.handlers.end(); ++handler, begun = 0) handler->cursor.unlatch(begun);
         channel.in_handlers = false;
         throw;
     }
@@ -126,7 +127,7 @@ void Events::send(detail::EventType type, const void* event, bool at_once) {
     detail::Bus::call_handlers(channel);
 }
 
-void Events::add_handler(detail::EventType type, std::function<void(const detail::EventRange&)> handler) {
+void Events::add_handler(detail::EventType type, detail::EventHandler handler) {
     detail::Bus::Channel& channel = bus_->channel(type);
     if (channel.handlers.empty()) bus_->handled_.push_back(&channel);
     const std::string name = "handler#" + std::to_string(channel.handlers.size());

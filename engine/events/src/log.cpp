@@ -20,8 +20,8 @@ const EventRange& EventCursor::latch() {
     return shown_;
 }
 
-void EventCursor::unlatch() {
-    next_ -= shown_.end - shown_.begin;
+void EventCursor::unlatch(std::uint64_t done) {
+    next_ -= shown_.end - shown_.begin - done;
     missed_ += shown_.missed;
     shown_ = {&log_};
 }

@@ -130,6 +130,37 @@ TEST_F(EventsTest, AHandlerThatSendsItsOwnTypeKeepsItsArgumentAndTheyComeNextRou
     EXPECT_EQ(seen, expected);
 }
 
+TEST_F(EventsTest, AHandlerThatThrowsLosesNoOtherEvent) {
+    std::string seen;
+    events.on<First>([&](const First& event) {
+        seen += 'a' + std::to_string(event.number);
+        if (event.number == 2) throw std::runtime_error("two");
+    });
+    events.on<First>([&](const First& event) { seen += 'b' + std::to_string(event.number); });
+    for (const std::uint64_t number : {1U, 2U, 3U}) events.send(First{number});
+    EXPECT_THROW(std::ignore = tick(), std::runtime_error);
+    ASSERT_TRUE(succeeds(tick()));
+    EXPECT_EQ(seen, "a1a2a3b1b2b3");
+}
+
+TEST_F(EventsTest, APauseUnderABudgetNeedsNoMoreMemory) {
+    events.set_budget({.events_per_tick = 4096});
+    Sender<First> one = events.frame_sender<First>();
+    Sender<Second> other = events.frame_sender<Second>();
+    const Listener<First> listener = events.listener<First>();
+    std::uint64_t frame = 0;
+    const auto pause = [&] {
+        for (int count = 0; count < 100'000; ++count, ++frame) one.send({frame}), other.send({frame}), bus.receive();
+    };
+    pause();
+    EXPECT_EQ(testing::count_allocations(pause), 0U);
+    ASSERT_TRUE(succeeds(tick()));
+    ASSERT_TRUE(succeeds(tick()));
+    std::vector<std::uint64_t> newest(4096);
+    std::iota(newest.begin(), newest.end(), frame - newest.size());
+    EXPECT_EQ(numbers(listener.poll()), newest);
+}
+
 TEST_F(EventsTest, ATriggerPassesTheBudgetButNotEarlierEvents) {
     events.set_budget({.events_per_tick = 1});
     std::string seen;

@@ -10,7 +10,9 @@ namespace orrery {
 
 namespace detail {
 class Bus;
-}
+/// Handles a round of events, and counts each in `begun` first.
+using EventHandler = std::function<void(const EventRange& range, std::uint64_t& begun)>;
+} // namespace detail
 
 /// Limits how many events are delivered in a tick. The rest wait in their buckets.
 struct EventBudget {
@@ -52,12 +54,14 @@ public:
     }
 
     /// Calls `handler` with each event from now on: within `trigger`, and else at the first barrier after its delivery.
-    /// Each handler has all the events of a round before the next handler has any.
+    /// Each handler has all the events of a round before the next handler has any. One that throws gets the
+    /// events after that one in the next round.
     template <class T>
     void on(std::function<void(const T&)> handler) {
-        add_handler(detail::event_type<T>(), [handler = std::move(handler)](const detail::EventRange& range) {
-            for (const T& event : Reader<T>(range)) handler(event);
-        });
+        auto handle_all = [handler = std::move(handler)](const detail::EventRange& range, std::uint64_t& begun) {
+            for (const T& event : Reader<T>(range)) ++begun, handler(event);
+        };
+        add_handler(detail::event_type<T>(), std::move(handle_all));
     }
 
     template <class T>
@@ -87,7 +91,7 @@ public:
 private:
     void configure(detail::EventType type, const ChannelOptions& options);
     void send(detail::EventType type, const void* event, bool at_once);
-    void add_handler(detail::EventType type, std::function<void(const detail::EventRange&)> handler);
+    void add_handler(detail::EventType type, detail::EventHandler handler);
     std::shared_ptr<detail::EventCursor> add_listener(detail::EventType type);
     std::shared_ptr<detail::Producer> add_producer(detail::EventType type, bool each_frame);
 

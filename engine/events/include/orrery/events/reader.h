@@ -75,7 +75,8 @@ class Listener {
 public:
     explicit Listener(std::shared_ptr<detail::EventCursor> cursor) : cursor_(std::move(cursor)) {}
 
-    /// The events since the last call, or since the listener was made. They last until the next call, frame or tick.
+    /// The events since the last call, or since the listener was made. They last until the next call, frame, tick
+    /// or load.
     Reader<T> poll() const { return Reader<T>(cursor_->latch()); }
 
 private:

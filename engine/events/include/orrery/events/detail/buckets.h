@@ -27,15 +27,19 @@ public:
     /// Delivers at most `allowance` events, and returns how many.
     std::uint64_t serve(std::uint64_t allowance, std::uint64_t tick, std::uint32_t aging);
 
-    std::span<const Batch> batches(Priority priority) const { return bucket(priority).batches; }
+    std::span<const Batch> batches(Priority priority) const { return bucket(priority).waiting(); }
     std::uint64_t waiting_since(Priority priority) const { return bucket(priority).since; }
     void set_waiting_since(Priority priority, std::uint64_t tick) { bucket(priority).since = tick; }
     void clear();
 
 private:
     struct Bucket {
-        std::vector<Batch> batches;
-        std::uint64_t since = 0; ///< When it was last served, or stopped being empty.
+        std::span<const Batch> waiting() const { return std::span(batches).subspan(served); }
+        void clear() { batches.clear(), served = 0; }
+
+        std::vector<Batch> batches; ///< Empty unless some are waiting.
+        std::size_t served = 0;     ///< These stay until their room is needed, so that serving moves nothing.
+        std::uint64_t since = 0;    ///< When it was last served, or stopped being empty.
     };
 
     Bucket& bucket(Priority priority) { return buckets_[static_cast<std::size_t>(priority)]; }

@@ -61,8 +61,8 @@ public:
 
     /// Moves past all that is delivered, and shows it until the next call or `EventLog::settle`.
     const EventRange& latch();
-    /// Makes the next `latch` show all this again.
-    void unlatch();
+    /// Makes the next `latch` show all this again, but for the first `done` events.
+    void unlatch(std::uint64_t done = 0);
 
     const EventRange& shown() const { return shown_; }
     EventLog& log() const { return log_; }
