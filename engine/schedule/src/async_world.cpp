@@ -17,6 +17,26 @@ Task<Entity> await_command(AsyncWorld /*world*/) {
     while (true) co_await detail::Park();
 }
 
+/// A command that answers a task with an entity. The task fails if the command goes without having done so, also
+/// when it is discarded unrun.
+class Answer {
+public:
+    explicit Answer(Task<Entity> task) : task_(std::move(task)) {}
+    Answer(Answer&&) noexcept = default;
+    ~Answer() {
+        if (!task_.done()) task_.node().end(TaskStatus::Failed, "the entity was not spawned");
+    }
+
+    void operator()(const World& world, Entity entity) const {
+        if (task_.done() || !world.alive(entity)) return;
+        task_.node().value = entity;
+        task_.node().end(TaskStatus::Ready);
+    }
+
+private:
+    Task<Entity> task_;
+};
+
 } // namespace
 
 Task<> AsyncWorld::ticks(std::uint64_t count) const {
@@ -25,14 +45,7 @@ Task<> AsyncWorld::ticks(std::uint64_t count) const {
 
 Task<Entity> AsyncWorld::spawned(NewEntity entity) const {
     Task<Entity> task = await_command(*this);
-    run(
-        [task](World& world, Entity handle) {
-            if (task.node().decided()) return;
-            if (!world.alive(handle)) return task.node().end(TaskStatus::Failed, "the entity was not spawned");
-            task.node().value = handle;
-            task.node().end(TaskStatus::Ready);
-        },
-        entity);
+    run(Answer(task), entity);
     return task;
 }
 
@@ -60,21 +73,32 @@ Task<> await_asset(AsyncWorld world, std::uint64_t bits) {
     if (state == LoadState::Absent) co_await End(TaskStatus::Cancelled, std::string());
 }
 
-Park await_any(TaskNode* self, std::span<TaskNode* const> tasks, std::span<Link> waits) {
+void watch_tasks(TaskNode* self, std::span<TaskNode* const> tasks, std::span<Link> waits) {
     for (std::size_t index = 0; index < tasks.size(); ++index) {
         waits[index].task = self;
-        if (!tasks[index]->ended() && waits[index].alone()) tasks[index]->waiters.push_back(waits[index]);
+        if (!tasks[index]->ended()) tasks[index]->waiters.push_back(waits[index]);
     }
-    return {};
 }
 
 std::size_t first_ended(std::span<TaskNode* const> tasks) {
     return std::ranges::find_if(tasks, &TaskNode::ended) - tasks.begin();
 }
 
-std::size_t first_unready(std::span<TaskNode* const> tasks) {
-    const auto unready = [](const TaskNode* task) { return task->ended() && task->status != TaskStatus::Ready; };
-    return std::ranges::find_if(tasks, unready) - tasks.begin();
+AllTasks::AllTasks(TaskNode* self, std::span<TaskNode* const> tasks, std::span<Link> waits)
+    : self_(*self), tasks_(tasks) {
+    watch_tasks(self, tasks, waits);
+    self_.let_down = unready() != nullptr;
+}
+
+bool AllTasks::decided() {
+    while (ended_ < tasks_.size() && tasks_[ended_]->ended()) ++ended_;
+    return ended_ == tasks_.size() || self_.let_down;
+}
+
+const TaskNode* AllTasks::unready() const {
+    const auto found = std::ranges::find_if(
+        tasks_, [](const TaskNode* task) { return task->ended() && task->status != TaskStatus::Ready; });
+    return found == tasks_.end() ? nullptr : *found;
 }
 
 Deadline::Deadline(TaskRunner& runner, TaskNode* self, std::uint64_t due) : TickWait(self) {

@@ -78,13 +78,16 @@ void TaskNode::finish() {
     among_ready_.unlink();
     --runner_.count_;
     std::exchange(frame_, {}).destroy();
-    while (!waiters.alone()) wake(waiters.next());
+    while (!waiters.alone()) {
+        waiters.next().task->let_down |= status != TaskStatus::Ready;
+        wake(waiters.next());
+    }
     release();
 }
 
 void TaskNode::resume() {
     retain();
-    running_ = true;
+    started_ = running_ = true;
     frame_.resume();
     running_ = false;
     if (decided_) {
@@ -120,7 +123,14 @@ Link& EventWaits::list(Entity target) {
     return by_target[target.index() % lists];
 }
 
-TaskRunner::TaskRunner(World& target, Events& channels) : world(target), events(channels), pool_(new Pool) {}
+EventWait::EventWait(TaskNode* self, const EventOrder& placed, FunctionRef<bool(const void*)> take)
+    : Link(self), order(placed), offer(take) {
+    order.waits->list(order.target).push_back(*this);
+    ++order.waits->count;
+}
+
+TaskRunner::TaskRunner(World& target, Events& channels)
+    : world(target), events(channels), pool_(new Pool), epoch_seen_(target.epoch()) {}
 
 TaskRunner::~TaskRunner() {
     cancel_all();
@@ -149,21 +159,29 @@ void TaskRunner::cancel_if(FunctionRef<bool(const TaskNode&)> doomed) {
 void TaskRunner::cancel_orphans() {
     const std::uint64_t ended = WorldAccess::ended(world);
     const bool any_ended = std::exchange(ended_seen_, ended) != ended;
-    if (std::exchange(epoch_seen_, world.epoch()) == world.epoch() && !any_ended) return;
+    const bool restored = std::exchange(epoch_seen_, world.epoch()) != world.epoch();
+    if (!restored && !any_ended) return;
     cancel_if([&](const TaskNode& task) {
         return !task.decided_ && (task.epoch_ != epoch_seen_ || (task.owner_ && !world.alive(task.owner_)));
     });
+    if (restored) commands.clear(); // Afterwards, since the tasks' locals may have added some.
 }
 
 void TaskRunner::add(TickWait& wait) {
-    wait.tick <= tick ? TaskNode::wake(wait) : wheel_[wait.tick % wheel_.size()].push_back(wait);
+    if (wait.tick > tick) return wheel_[wait.tick % wheel_.size()].push_back(wait);
+    wait.deadline ? overdue_.push_back(wait) : TaskNode::wake(wait);
 }
 
-EventWaits& TaskRunner::waits_for(EventType type, TargetOf target) {
-    for (EventWaits& known : event_waits_) {
-        if (known.cursor.log().type().key == type.key) return known;
+EventOrder TaskRunner::order_event(EventType type, TargetOf target_of, Entity target) {
+    const auto key_of = [](const EventWaits& known) { return known.cursor.log().type().key; };
+    auto waits = std::ranges::find(event_waits_, type.key, key_of);
+    if (waits == event_waits_.end()) {
+        const auto later = std::ranges::find_if(
+            event_waits_, [&](const EventWaits& known) { return key_of(known)->name > type.key->name; });
+        waits = event_waits_.emplace(later, events.bus().log(type), target_of);
+        waits->next = waits->cursor.log().delivered();
     }
-    return event_waits_.emplace_back(events.bus().log(type), target);
+    return {&*waits, target, offering_ ? waits->next : waits->cursor.log().delivered()};
 }
 
 void TaskRunner::resume_ready() {
@@ -174,14 +192,35 @@ void TaskRunner::resume_ready() {
     }
 }
 
+// New tasks begin first, and hear only what is delivered from now on. Those that have been woken may be about to wait
+// again for the events that have come, so they resume once these are on offer.
+void TaskRunner::resume_for_events() {
+    Link woken;
+    for (Link* link = &ready_.next(); link != &ready_;) {
+        Link& place = *std::exchange(link, &link->next());
+        if (place.task->started_) woken.push_back(place);
+    }
+    resume_ready();
+    while (!woken.alone()) ready_.push_back(woken.next());
+
+    // A channel that nobody waits for is like one that nobody ever has, as it would be after a load.
+    for (EventWaits& waits : event_waits_) {
+        const EventRange& range = waits.cursor.latch();
+        waits.next = waits.count > 0 ? range.begin : range.end;
+    }
+    offering_ = true;
+    resume_ready();
+    for (EventWaits& waits : event_waits_) offer_events(waits);
+    offering_ = false;
+}
+
 // One event at a time, so that a task that waits again is there for the next.
 void TaskRunner::offer_events(EventWaits& waits) {
-    const EventRange range = waits.cursor.latch();
-    if (waits.any.alone() && waits.by_target.empty()) return;
-    each_event(range, [&](const void* event) {
+    each_event({&waits.cursor.log(), waits.next, waits.cursor.shown().end}, [&](const void* event) {
+        const std::uint64_t number = waits.next++;
         const auto takes = [&](EventWait& wait) {
             try {
-                return (*wait.offer)(event);
+                return number >= wait.order.first && wait.offer(event);
             } catch (...) {
                 if (failure_) failure_ = Error{describe_exception(std::current_exception())};
                 return false;
@@ -202,16 +241,19 @@ void TaskRunner::wake_for_tick(bool deadlines) {
 
 Result<> TaskRunner::run(CommandReport& report, std::optional<std::uint64_t> new_tick) {
     tick = new_tick.value_or(tick);
-    if (count_ == 0 && event_waits_.empty() && commands.empty()) return {};
     cancel_orphans();
-    resume_ready();
-    for (EventWaits& waits : event_waits_) offer_events(waits);
+    if (count_ == 0 && event_waits_.empty() && commands.empty()) return {};
+    resume_for_events();
     if (new_tick) {
         const Assets* const store = assets_.alone() ? nullptr : world.find_resource<Assets>();
         wake_if<AssetWait>(
             assets_, [&](const AssetWait& wait) { return !store || store->state(wait.bits) != LoadState::Loading; });
         wake_for_tick(false);
         wake_for_tick(true);
+    }
+    while (!overdue_.alone()) {
+        TaskNode::wake(overdue_.next());
+        resume_ready();
     }
     if (!commands.empty()) {
         Barrier barrier(world, report);

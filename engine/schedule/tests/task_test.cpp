@@ -5,6 +5,7 @@
 #include <orrery/testing/allocations.h>
 #include <orrery/testing/files.h>
 #include <orrery/testing/results.h>
+#include <orrery/world/detail/structure.h>
 
 #include <latch>
 #include <thread>
@@ -18,6 +19,8 @@ struct Hit {
     Entity target;
     int amount = 0;
 };
+
+struct Bell {};
 
 struct Text {
     std::string value;
@@ -227,6 +230,91 @@ TEST_F(TaskTest, AWaitForEventsMissesNone) {
         log("large" + std::to_string((co_await large)->amount));
     });
     EXPECT_EQ(run(5), "any1@2 any2@2 mine2@2 any3@2 any4@2 mine4@2 large3@4 ");
+}
+
+TEST_F(TaskTest, AWaitHearsNoEventFromBeforeItWhoeverElseWaitsOrHasWaited) {
+    const auto listen = [this](AsyncWorld own) -> Task<> { log(std::to_string((co_await own.next<Hit>())->amount)); };
+    schedule.add_system("send", [&](Writer<Hit> hits, Tasks tasks, const Time& time) {
+        hits.send({{}, static_cast<int>(time.tick)});
+        if (time.tick % 3 == 1) tasks.start(listen);
+    });
+    EXPECT_EQ(run(6), "2@2 5@5 ");
+    const Task<Hit> other = async.next<Hit>([](const Hit&) { return false; });
+    EXPECT_EQ(run(3), "8@8 ");
+
+    schedule.events().send(Hit{{}, -1});
+    const Task<Hit> between_ticks = async.next<Hit>();
+    schedule.events().send(Hit{{}, -2});
+    finish(between_ticks);
+    EXPECT_EQ(between_ticks.outcome()->amount, -2);
+}
+
+TEST_F(TaskTest, ALoopOverSeveralWaitsMissesNoEventWhateverWakesIt) {
+    Task<> interruption = async.ticks(100);
+    start([&](AsyncWorld own) -> Task<> {
+        while (true) {
+            const auto first = co_await own.any_of(own.next<Hit>(), own.next<Bell>(), interruption);
+            log(!first ? "cancelled" : first->index() == 0 ? "hit" : "bell");
+            if (!first) interruption = own.ticks(100);
+        }
+    });
+    run();
+    for (int count = 0; count < 2; ++count) schedule.events().send(Hit{}), schedule.events().send(Bell{});
+    interruption.cancel();
+    EXPECT_EQ(run(), "cancelled@2 bell@2 bell@2 hit@2 hit@2 ");
+}
+
+TEST_F(TaskTest, ATimeoutThatIsDueWhenItBeginsStillComesLast) {
+    const Task<Hit> hit = async.timeout(1, async.next<Hit>());
+    const Task<int> nested = async.timeout(1, after(async, 0, 4));
+    schedule.events().send(Hit{{}, 3});
+    run();
+    EXPECT_TRUE(hit.outcome() && hit.outcome()->amount == 3);
+    EXPECT_TRUE(nested.outcome() && *nested.outcome() == 4);
+}
+
+// If each end made it look at all the others, this would take ten billion steps.
+TEST_F(TaskTest, AllOfFollowsVeryManyTasksThatEndOneByOne) {
+    constexpr std::uint32_t count = 100'000;
+    std::vector<Task<Hit>> waits;
+    for (std::uint32_t index = 0; index < count; ++index) waits.push_back(async.next<Hit>(Entity(index, 0)));
+    const auto all = async.all_of(std::move(waits));
+    for (std::uint32_t index = 0; index < count; ++index) schedule.events().send(Hit{Entity(index, 0)});
+    run();
+    EXPECT_EQ(all.outcome()->size(), count);
+
+    const Task<int> failed = after(async, 0, -1);
+    run();
+    const auto doomed = async.all_of(async.ticks(100), failed);
+    run();
+    EXPECT_EQ(doomed.outcome().error().message, "negative");
+}
+
+TEST_F(TaskTest, AWaitForASpawnFailsIfItsCommandIsDiscarded) {
+    start([this](AsyncWorld own) -> Task<> {
+        own.run([](World&) { throw std::runtime_error("thrown"); });
+        log((co_await own.spawned(own.spawn())).error().message);
+    });
+    EXPECT_THAT(failure(), HasSubstr("thrown"));
+    EXPECT_EQ(run(), "the entity was not spawned@1 ");
+}
+
+TEST_F(TaskTest, WhatTheTasksOfAnEarlierEpochCommandedDoesNotReachARestoredWorld) {
+    struct Farewell {
+        ~Farewell() { world.spawn(); }
+        AsyncWorld world;
+    };
+    start([](AsyncWorld own) -> Task<> {
+        const Farewell farewell{own};
+        co_await own.ticks(100);
+    });
+    run();
+    async.spawn();
+    detail::restore_entities(world, {}, detail::capture_continuation(world), {}, [] {});
+    schedule.resume(1, schedule.step());
+    async.spawn();
+    run();
+    EXPECT_EQ(world.entity_count(), 1U);
 }
 
 TEST_F(TaskTest, AParallelSystemStartsOwnedTasksInOrder) {

@@ -55,7 +55,7 @@ public:
     Task<AssetHold<T>> load(const std::filesystem::path& path) const;
 
     /// The next event of a type; the next that `accept(event)` agrees to; or the next whose `target` is an entity.
-    /// A task that waits again at once misses none in between.
+    /// It is one that is delivered after this call, but a task that waits again at once misses none in between.
     template <class T>
     Task<T> next() const {
         return next<T>([](const T&) { return true; });
@@ -120,11 +120,25 @@ template <> inline constexpr bool lasts_one_call<NewEntity> = true;
 Task<> await_asset(AsyncWorld world, std::uint64_t bits);
 Assets& assets_of(TaskRunner& runner);
 
-/// Suspends until one of the tasks ends. `waits` has a link for each.
-Park await_any(TaskNode* self, std::span<TaskNode* const> tasks, std::span<Link> waits);
-/// The position of the first that has ended, or the first that has ended without a value; else their number.
+/// Has the end of each task wake `self`. `waits` has a link for each.
+void watch_tasks(TaskNode* self, std::span<TaskNode* const> tasks, std::span<Link> waits);
+/// The position of the first that has ended; else their number.
 std::size_t first_ended(std::span<TaskNode* const> tasks);
-std::size_t first_unready(std::span<TaskNode* const> tasks);
+
+/// Follows tasks until all are ready or one cannot be. Each end costs the same, however many there are.
+class AllTasks {
+public:
+    AllTasks(TaskNode* self, std::span<TaskNode* const> tasks, std::span<Link> waits);
+
+    bool decided();
+    /// The first that has ended without a value, or null.
+    const TaskNode* unready() const;
+
+private:
+    TaskNode& self_;
+    std::span<TaskNode* const> tasks_;
+    std::size_t ended_ = 0; // All before this position have.
+};
 
 template <class T>
 Task<AssetHold<T>> hold_when_ready(AsyncWorld /*world*/, AssetHold<T> asset, Task<> arrival) {
@@ -134,17 +148,14 @@ Task<AssetHold<T>> hold_when_ready(AsyncWorld /*world*/, AssetHold<T> asset, Tas
 }
 
 template <class T, class Accept>
-Task<T> await_event(AsyncWorld /*world*/, std::reference_wrapper<Link> list, Accept accept) {
+Task<T> await_event(AsyncWorld /*world*/, EventOrder order, Accept accept) {
     std::optional<T> found;
     const auto take = [&](const void* event) {
         if (accept(*static_cast<const T*>(event))) found.emplace(*static_cast<const T*>(event));
         return found.has_value();
     };
-    const FunctionRef<bool(const void*)> offer(take);
     TaskNode* const self = co_await Self();
-    EventWait wait(self);
-    wait.offer = &offer;
-    list.get().push_back(wait);
+    EventWait wait(self, order, take);
     co_await Park();
     co_return *found;
 }
@@ -154,8 +165,9 @@ Task<std::tuple<ValueOf<T>...>> await_all(AsyncWorld /*world*/, Task<T>... tasks
     TaskNode* const self = co_await Self();
     const std::array<TaskNode*, sizeof...(T)> nodes{&tasks.node()...};
     std::array<Link, sizeof...(T)> waits;
-    while (first_unready(nodes) == nodes.size() && !(tasks.done() && ...)) co_await await_any(self, nodes, waits);
-    if (const std::size_t index = first_unready(nodes); index < nodes.size()) co_await End(*nodes[index]);
+    AllTasks all(self, nodes, waits);
+    while (!all.decided()) co_await Park();
+    if (const TaskNode* const unready = all.unready()) co_await End(*unready);
     co_return std::tuple<ValueOf<T>...>(*tasks.node().take()...);
 }
 
@@ -165,9 +177,9 @@ Task<std::vector<ValueOf<T>>> await_every(AsyncWorld /*world*/, std::vector<Task
     std::vector<TaskNode*> nodes(tasks.size());
     std::ranges::transform(tasks, nodes.begin(), [](const Task<T>& task) { return &task.node(); });
     std::vector<Link> waits(tasks.size());
-    while (first_unready(nodes) == nodes.size() && !std::ranges::all_of(tasks, &Task<T>::done))
-        co_await await_any(self, nodes, waits);
-    if (const std::size_t index = first_unready(nodes); index < nodes.size()) co_await End(*nodes[index]);
+    AllTasks all(self, nodes, waits);
+    while (!all.decided()) co_await Park();
+    if (const TaskNode* const unready = all.unready()) co_await End(*unready);
     std::vector<ValueOf<T>> values;
     values.reserve(tasks.size());
     for (const Task<T>& task : tasks) values.push_back(*task.node().take());
@@ -186,7 +198,8 @@ Task<std::variant<ValueOf<T>...>> await_first(AsyncWorld /*world*/, Task<T>... t
     TaskNode* const self = co_await Self();
     const std::array<TaskNode*, sizeof...(T)> nodes{&tasks.node()...};
     std::array<Link, sizeof...(T)> waits;
-    if (first_ended(nodes) == nodes.size()) co_await await_any(self, nodes, waits);
+    watch_tasks(self, nodes, waits);
+    if (first_ended(nodes) == nodes.size()) co_await Park();
     const std::size_t winner = first_ended(nodes);
     if (nodes[winner]->status != TaskStatus::Ready) co_await End(*nodes[winner]);
     co_return take_value<std::variant<ValueOf<T>...>>(winner, std::index_sequence_for<T...>(), tasks...);
@@ -264,8 +277,8 @@ template <class T, class Accept>
 Task<T> AsyncWorld::wait_for_event(Entity target, Accept accept) const {
     detail::TargetOf target_of = nullptr;
     if constexpr (Targeted<T>) target_of = detail::target_of<T>;
-    detail::Link& list = runner_->waits_for(detail::event_type<T>(), target_of).list(target);
-    return detail::await_event<T>(*this, std::ref(list), std::move(accept));
+    const detail::EventOrder order = runner_->order_event(detail::event_type<T>(), target_of, target);
+    return detail::await_event<T>(*this, order, std::move(accept));
 }
 
 template <class... T>

@@ -78,6 +78,7 @@ public:
 
     TaskStatus status = TaskStatus::Cancelled;
     bool timed_out = false;
+    bool let_down = false; ///< A task that it was waiting for has failed or been cancelled.
     Error error;
     Link waiters;
 
@@ -97,6 +98,7 @@ private:
     Entity owner_;
     std::uint64_t epoch_;
     std::uint32_t references_ = 0;
+    bool started_ = false;
     bool running_ = false;
     bool decided_ = false;
     bool detached_ = false;

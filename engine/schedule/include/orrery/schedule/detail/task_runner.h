@@ -21,12 +21,6 @@ struct AssetWait : Link {
     std::uint64_t bits = 0;
 };
 
-struct EventWait : Link {
-    using Link::Link;
-    /// Takes the event, or declines it.
-    const FunctionRef<bool(const void* event)>* offer = nullptr;
-};
-
 /// The tasks that wait for one type of event.
 struct EventWaits {
     EventWaits(EventLog& log, TargetOf target) : cursor(log), target_of(target) {}
@@ -38,6 +32,23 @@ struct EventWaits {
     TargetOf target_of;
     Link any;
     std::vector<Link> by_target;
+    std::size_t count = 0;
+    std::uint64_t next = 0; ///< While events are offered: the number of the next one.
+};
+
+/// What a wait for an event has settled by the time that its task begins.
+struct EventOrder {
+    EventWaits* waits;
+    Entity target;
+    std::uint64_t first; ///< The events before this number are older than the wait.
+};
+
+struct EventWait : Link {
+    EventWait(TaskNode* self, const EventOrder& placed, FunctionRef<bool(const void* event)> take);
+    ~EventWait() { --order.waits->count; }
+
+    EventOrder order;
+    FunctionRef<bool(const void* event)> offer; ///< Takes the event, or declines it.
 };
 
 /// Runs the tasks of one schedule. Waits are woken only here, on the app's thread, so none can lose its wake-up.
@@ -53,14 +64,15 @@ public:
     /// `new_tick` is that tick. Fails if a task has failed that nothing refers to.
     Result<> run(CommandReport& report, std::optional<std::uint64_t> new_tick = {});
 
-    /// Cancels the tasks whose owner has ended, or whose world has been restored.
+    /// Cancels the tasks whose owner has ended, or whose world has been restored. A restore also discards the commands
+    /// that wait, since they name the entities of the world that was.
     void cancel_orphans();
     void cancel_all();
 
-    /// Wakes it at once if its tick has begun.
+    /// If its tick has begun, wakes it at this phase boundary.
     void add(TickWait& wait);
     void add(AssetWait& wait) { assets_.push_back(wait); }
-    EventWaits& waits_for(EventType type, TargetOf target);
+    EventOrder order_event(EventType type, TargetOf target_of, Entity target);
 
     std::size_t count() const { return count_; }
 
@@ -78,6 +90,7 @@ private:
 
     void resume_ready();
     void wake_for_tick(bool deadlines);
+    void resume_for_events();
     void offer_events(EventWaits& waits);
     void cancel_if(FunctionRef<bool(const TaskNode&)> doomed);
 
@@ -85,11 +98,13 @@ private:
     Link all_;
     Link ready_;
     Link assets_;
+    Link overdue_; // Deadlines that were due when they were set.
     std::array<Link, 256> wheel_;
-    std::list<EventWaits> event_waits_;
+    std::list<EventWaits> event_waits_; // By name, so that it does not matter which was waited for first.
+    bool offering_ = false;
     std::size_t count_ = 0;
     std::uint64_t ended_seen_ = 0;
-    std::uint64_t epoch_seen_ = 0;
+    std::uint64_t epoch_seen_;
     Result<> failure_;
 };
 
