@@ -141,7 +141,7 @@ private:
                 if (state == none || (rule.from >> state & 1) == 0) return;
                 const Row row = records_.find_row(entity);
                 if (chosen_.contains(row) || records_.hidden().contains(row)) return;
-                if (!event && record_of(entity)->ticks < rule.ticks) return;
+                if (!event && record_of(entity)->ticks < std::max(rule.ticks, 1U)) return;
                 const Timeout timeout{entity};
                 if (rule.guard && !rule.guard(world_, event ? event : &timeout)) return;
                 chosen_.insert(row);

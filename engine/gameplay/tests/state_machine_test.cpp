@@ -117,6 +117,16 @@ TEST_F(Machines, AStateFromOutsideReplacesTheOneThatWas) {
     EXPECT_EQ(run(4), "+staggered -staggered +idle ");
 }
 
+TEST_F(Machines, ATimeoutOfZeroTakesOneRunWhateverTheStateBefore) {
+    body.from<Dead>().after(0).to<Idle>();
+    world.add(hero, Staggered{});
+    world.remove<Idle>(hero);
+    EXPECT_EQ(run(3), "+staggered ");
+    world.add(hero, Dead{}); // Just as the other timeout is due.
+    EXPECT_EQ(run(), "-staggered +dead ");
+    EXPECT_EQ(run(), "-dead +idle ");
+}
+
 TEST_F(Machines, SeveralRunOnOneEntityAndHearTheSameEvents) {
     StateMachine<Dry, Wet> skin("skin");
     skin.from<Dry>().on<Hurt>().to<Wet>();

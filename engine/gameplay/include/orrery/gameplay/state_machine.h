@@ -8,9 +8,10 @@ namespace orrery {
 ///
 ///     StateMachine<Idle, Staggered, Dead> body("body");
 ///     body.from_any().on<Killed>().to<Dead>();
-///     body.from<Idle>().on<Hurt>().when([](const World&, const Hurt& hurt) { return hurt.amount > 5;
-///     }).to<Staggered>(); body.from<Staggered>().after(30).to<Idle>(); body.on_enter<Dead>([](const Transition& step)
-///     { step.commands.destroy(step.entity); }); app.add_machine(body);
+///     body.from<Idle>().on<Hurt>().when(is_heavy).to<Staggered>();
+///     body.from<Staggered>().after(30).to<Idle>();
+///     body.on_enter<Dead>([](const Transition& step) { step.commands.destroy(step.entity); });
+///     app.add_machine(body);
 ///
 /// An entity joins by getting any of the states, and a state that is added from outside takes the place of the one that
 /// it was in. It takes at most one transition each time that the machine runs: the first that was declared, with the
@@ -78,8 +79,8 @@ public:
                 {.from = from_, .enrol = enrol, .target = detail::target_of<Event>});
         }
 
-        /// When the entity has been in the state for this many runs of the machine. They do not count while it is
-        /// inactive.
+        /// When the entity has been in the state for this many runs of the machine, and at least one. They do not
+        /// count while it is inactive.
         Trigger<Timeout> after(std::uint32_t ticks) const {
             return machine_->template trigger<Timeout>({.from = from_, .ticks = ticks});
         }
