@@ -18,7 +18,7 @@ BlockIndex Arena::take(Lane& lane, EventLog& type) {
     return block;
 }
 
-void Arena::give_back(BlockIndex block) {
+void Arena::give_back(BlockIndex block) const {
     std::atomic<BlockIndex>& stack = sender(block).returned;
     BlockIndex& link = header(block).link;
     link = stack.load(std::memory_order_relaxed);

@@ -26,7 +26,7 @@ public:
 
     /// A block of the lane's own, or a new one. Only the lane's owner calls this.
     BlockIndex take(Lane& lane, EventLog& type);
-    void give_back(BlockIndex block);
+    void give_back(BlockIndex block) const;
 
     EventLog& type(BlockIndex block) const { return *at(block, &Segment::types); }
     Lane& sender(BlockIndex block) const { return *at(block, &Segment::senders); }

@@ -13,6 +13,7 @@
 #include <atomic>
 #include <mutex>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace orrery::detail {
