@@ -109,7 +109,8 @@ void charge(Query<const Attacking, Transform, Agent> attackers, const Time& time
 void strike(Query<Attacking, const WorldTransform> attackers, Lookup<const WorldTransform> places,
             Writer<Contact> contacts) {
     attackers.each([&](Entity entity, Attacking& attack, const WorldTransform& own) {
-        if (attack.rest > 0 && --attack.rest > 0) return;
+        if (attack.rest > 0) --attack.rest;
+        if (attack.rest > 0) return;
         const WorldTransform* const prey = places.get(attack.prey);
         if (!prey || glm::distance(prey->column(3), own.column(3)) > reach) return;
         contacts.send({entity, attack.prey});

@@ -220,7 +220,7 @@ TEST(TargetedEvents, ReachTheirTargetsInOrderOnAnyWorkers) {
 TEST_F(EventSystems, AHandlerThatCouldRaceIsRefused) {
     const auto refusal = [&](auto system) {
         schedule.add_system("racy", system).parallel();
-        const std::string message = schedule.build().error().message;
+        std::string message = schedule.build().error().message;
         schedule.remove_system("racy");
         return message;
     };
