@@ -15,8 +15,8 @@ endif()
 
 if(ORRERY_BUILD_TESTS)
     # <orrery/testing/gpu.h>, for any test that opens a Vulkan device.
-    add_library(orrery_gpu_testing STATIC testing/gpu.cpp)
-    target_include_directories(orrery_gpu_testing PUBLIC testing/include)
+    add_library(orrery_gpu_testing STATIC tests/support/gpu.cpp)
+    target_include_directories(orrery_gpu_testing PUBLIC tests/support/include)
     target_link_libraries(orrery_gpu_testing PUBLIC orrery::rhi orrery_testing)
     target_compile_definitions(orrery_gpu_testing PRIVATE ORRERY_WITH_VULKAN=$<BOOL:${ORRERY_WITH_VULKAN}>)
     orrery_enable_warnings(orrery_gpu_testing)

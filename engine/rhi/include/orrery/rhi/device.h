@@ -16,15 +16,17 @@ class Backend;
 
 struct DeviceOptions {
     /// Turns on Vulkan's validation layer, with synchronisation validation. Fails if the layer is not installed.
+    /// May set `VK_ADD_LAYER_PATH`, once in a process, so no other thread should be reading the environment.
     bool validation = false;
-    /// Receives the layer's warnings and errors, on any thread. Without it they go to standard error.
+    /// With validation, receives the layer's warnings and errors and each misuse of the device, on any thread. Without
+    /// a function they go to standard error.
     std::function<void(std::string_view message)> on_message;
     /// Uses a driver that runs on the CPU, even if there is a GPU.
     bool software = false;
 
     /// For a window: the extensions that its system needs, and a function that makes a `VkSurfaceKHR` for a
-    /// `VkInstance`. It is called once, by `create_vulkan_device`. The device owns the surface, and the window must
-    /// outlive the device.
+    /// `VkInstance`. `create_vulkan_device` calls it, and again if it falls back to lavapipe. The device owns the
+    /// surface, and the window must outlive the device.
     std::vector<std::string> instance_extensions;
     std::function<Result<std::uint64_t>(void* instance)> create_surface;
 };
@@ -98,7 +100,8 @@ public:
 
     /// The window's next picture, to be a target of graphics lists until `present`, which makes the handle stale.
     /// `size` is the window's, in pixels; `size_of` gives the picture's, which can differ during a resize. A null
-    /// handle means that there is nothing to draw on now, as when the size is 0. May wait for the display.
+    /// handle means that there is nothing to draw on now, as when the size is 0. May wait for the display. Until
+    /// `present`, another call gives the same picture.
     Result<Texture> acquire(Size size, bool vsync = true);
     /// Shows the acquired picture after the graphics lists submitted so far.
     Result<> present();

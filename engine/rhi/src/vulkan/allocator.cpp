@@ -1,0 +1,3 @@
+// Vulkan Memory Allocator is a header, which one file has to compile.
+#define VMA_IMPLEMENTATION
+#include "api.h"
