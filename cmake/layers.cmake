@@ -5,13 +5,14 @@ set(ORRERY_ROWS
     "events rhi"
     "world assets"
     "schedule snapshot serialize"
-    "scene"
+    "scene render"
     "gameplay"
     "animation"
     "app")
 
 # What the second thread reads must never reach the world.
 set(ORRERY_FORBIDDEN_snapshot world)
+set(ORRERY_FORBIDDEN_render world)
 
 set(ORRERY_MODULES "")
 set(row 0)

@@ -16,4 +16,12 @@ inline bool same_axes(const Affine& first, const Affine& second) {
            glm::vec3(first.rows[2]) == glm::vec3(second.rows[2]);
 }
 
+/// Whether no part is infinite or NaN.
+inline bool finite(glm::vec3 vector) {
+    return vector * 0.0F == glm::vec3(0);
+}
+inline bool finite(const Affine& matrix) {
+    return matrix.rows[0] * 0.0F + matrix.rows[1] * 0.0F + matrix.rows[2] * 0.0F == glm::vec4(0);
+}
+
 } // namespace orrery::rendering
