@@ -64,8 +64,9 @@ Box visible_bounds(const Snapshot& snapshot, std::vector<Affine>& joints) {
         if (skeleton && std::ranges::any_of(mesh->primitives, joint_sets)) {
             joints.clear();
             for (const Affine& inverse_bind : skin->inverse_bind_matrices) {
-                const std::optional<Pose> joint =
-                    joints.size() < skeleton->joints.size() ? poses.find(skeleton->joints[joints.size()]) : std::nullopt;
+                const std::optional<Pose> joint = joints.size() < skeleton->joints.size()
+                                                      ? poses.find(skeleton->joints[joints.size()])
+                                                      : std::nullopt;
                 joints.push_back((joint && finite(joint->current) ? joint->current : pose->current) * inverse_bind);
             }
             for (const Primitive& part : mesh->primitives) enclose_deformed(part, weights, joints, pose->current, all);

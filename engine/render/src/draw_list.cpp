@@ -285,7 +285,8 @@ void DrawList::write(const Eye& eye, const DrawMemory& memory) {
         for (const BlendedPart& part : std::span(blended_parts_).subspan(batch.first_blended, batch.blended)) {
             glm::vec3 centre = item.sphere.centre;
             if (deformation.y == 0) {
-                const glm::vec3 local = item.motion.inner ? item.motion.inner->transform_point(part.centre) : part.centre;
+                const glm::vec3 local =
+                    item.motion.inner ? item.motion.inner->transform_point(part.centre) : part.centre;
                 centre = glm::mix(item.motion.previous->transform_point(local),
                                   item.motion.current->transform_point(local), fraction_) -
                          eye.position;

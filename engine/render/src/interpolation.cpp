@@ -1,6 +1,6 @@
 // With `turn` the rotation from the axes of A to those of B, the result is turn^t * mix(A, inverse(turn) * B, t). That
-// gives A and B at the ends for any rotation at all, so nothing has to be split into scale and shear, and where a matrix
-// is too flat to have axes the identity serves.
+// gives A and B at the ends for any rotation at all, so nothing has to be split into scale and shear, and where a
+// matrix is too flat to have axes the identity serves.
 
 #include "interpolation.h"
 

@@ -54,7 +54,8 @@ Result<> Parts::fetch(const Snapshot& snapshot, DrawList& list, rhi::Texture whi
         for (const PackedPrimitive& primitive : mesh.primitives) {
             if (Result<> added = add(snapshot, batch, primitive, white); !added) return added;
             if (!parts_.back().blended) continue;
-            list.add_blended(batch, static_cast<std::uint32_t>(parts_.size() - 1), mesh.reach.centres[primitive.source]);
+            list.add_blended(batch, static_cast<std::uint32_t>(parts_.size() - 1),
+                             mesh.reach.centres[primitive.source]);
         }
     }
     return {};
@@ -94,9 +95,9 @@ Result<> Parts::add(const Snapshot& snapshot, const Batch& batch, const PackedPr
         part.pipeline = *pipeline;
     }
     if (triangles && casts(batch)) {
-        const Result<rhi::Pipeline> pipeline = pipelines_.fetch(
-            {.program = material.alpha_mode == AlphaMode::Opaque ? Program::Shadow : Program::Cutout,
-             .deformed = deformed});
+        const Result<rhi::Pipeline> pipeline =
+            pipelines_.fetch({.program = material.alpha_mode == AlphaMode::Opaque ? Program::Shadow : Program::Cutout,
+                              .deformed = deformed});
         if (!pipeline) return pipeline.error();
         part.shadow_pipeline = *pipeline;
     }

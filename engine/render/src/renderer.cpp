@@ -94,7 +94,9 @@ FrameBlock block_of(const Snapshot& snapshot, const Eye& eye, float& shadow_dist
     const Lighting* first = nullptr;
     snapshot.table<Lighting>().each([&](Entity, const Lighting& lighting) { first = first ? first : &lighting; });
     const Lighting lighting = first ? *first : Lighting{};
-    const auto color = [](glm::vec3 value) { return glm::vec4(finite(value) ? glm::max(value, 0.0F) : glm::vec3(0), 0); };
+    const auto color = [](glm::vec3 value) {
+        return glm::vec4(finite(value) ? glm::max(value, 0.0F) : glm::vec3(0), 0);
+    };
     shadow_distance = lighting.shadow_distance;
     return {.eye = eye.position,
             .exposure = std::isfinite(lighting.exposure) ? lighting.exposure : 1,
@@ -175,7 +177,8 @@ Result<DrawnFrame> Renderer::State::draw(const Snapshot& snapshot, const Frame& 
     const Eye eye(result.view, aspect);
     float shadow_distance = 0;
     FrameBlock block = block_of(snapshot, eye, shadow_distance);
-    Shadows shadows(eye, block.to_sun, shadow_distance, glm::vec3(block.sun) == glm::vec3(0) ? 0 : options_.shadow_size);
+    Shadows shadows(eye, block.to_sun, shadow_distance,
+                    glm::vec3(block.sun) == glm::vec3(0) ? 0 : options_.shadow_size);
 
     list_.gather(snapshot, fraction, resources);
     list_.cull(eye, shadows, result.statistics);
@@ -224,7 +227,7 @@ Result<> Renderer::State::resize(rhi::Size size) {
 Result<FrameRanges> Renderer::State::write(const Snapshot& snapshot, const Eye& eye, const FrameBlock& block,
                                            FrameSlot& flight) {
     const DrawList::Sizes& sizes = list_.sizes();
-    const bool on_cpu = options_.interpolation == Interpolation::Cpu;
+    const bool on_cpu = options_.interpolation == Interpolator::Cpu;
     FrameRanges ranges;
     const std::array<std::pair<rhi::BufferRange*, std::size_t>, 8> layout{
         {{&ranges.frame, sizeof(block)},
@@ -272,7 +275,7 @@ Result<FrameRanges> Renderer::State::write(const Snapshot& snapshot, const Eye& 
 
 Result<> Renderer::State::interpolate(const FrameRanges& ranges, float fraction, FrameSlot& flight) {
     const auto count = static_cast<std::uint32_t>(list_.sizes().matrices);
-    if (options_.interpolation == Interpolation::Cpu || count == 0) return {};
+    if (options_.interpolation == Interpolator::Cpu || count == 0) return {};
     const Result<rhi::Pipeline> pipeline = pipelines_.fetch({.program = Program::Interpolate});
     if (!pipeline) return pipeline.error();
     rhi::CommandList commands = device.begin(rhi::Queue::Compute);

@@ -98,10 +98,11 @@ Result<rhi::Texture> Resources::fetch(const Snapshot& snapshot, Handle<Image> ha
 
     const std::uint32_t limit = device_.info().max_texture_size;
     const rhi::Size size{std::min(image->width, limit), std::min(image->height, limit)};
-    const Result<rhi::Texture> made = device_.create_texture({.size = size,
-                                                              .format = srgb ? rhi::Format::Rgba8Srgb : rhi::Format::Rgba8,
-                                                              .mips = rhi::full_mip_count(size),
-                                                              .name = image->name});
+    const Result<rhi::Texture> made =
+        device_.create_texture({.size = size,
+                                .format = srgb ? rhi::Format::Rgba8Srgb : rhi::Format::Rgba8,
+                                .mips = rhi::full_mip_count(size),
+                                .name = image->name});
     if (!made) return failure("image", image->name, made.error());
     texture = *made;
     const SharedArray<glm::u8vec4> pixels =
@@ -157,7 +158,8 @@ void Resources::abandon() {
 }
 
 ResourceCounts Resources::counts() const {
-    ResourceCounts counts{.marked = marked_.size() + confirmed_, .still_drawn = marked_.size(), .confirmed = confirmed_};
+    ResourceCounts counts{
+        .marked = marked_.size() + confirmed_, .still_drawn = marked_.size(), .confirmed = confirmed_};
     counts.resident = meshes_.size() + images_.size();
     return counts;
 }

@@ -12,13 +12,13 @@
 namespace orrery {
 
 /// Where the matrices of two ticks are blended.
-enum class Interpolation : std::uint8_t {
+enum class Interpolator : std::uint8_t {
     Compute, ///< In a shader, on the compute queue.
     Cpu,     ///< On the renderer's thread. This is the reference.
 };
 
 struct RendererOptions {
-    Interpolation interpolation = Interpolation::Compute;
+    Interpolator interpolation = Interpolator::Compute;
     std::uint32_t samples = 4;        ///< For anti-aliasing. 1 turns it off.
     std::uint32_t shadow_size = 2048; ///< Texels along the side of the shadow map. 0 turns shadows off.
 };
