@@ -1,4 +1,4 @@
-orrery_module(render USES core rhi assets snapshot TESTS orrery_gpu_testing orrery_allocation_counter)
+orrery_module(render USES core rhi assets snapshot TESTS orrery::scene orrery_gpu_testing orrery_allocation_counter)
 
 orrery_shaders(orrery_render shaders/interpolate.comp shaders/mesh.vert shaders/mesh.frag shaders/cutout.frag
     shaders/line.vert shaders/line.frag shaders/finish.vert shaders/finish.frag)

@@ -1,4 +1,5 @@
 #include <orrery/assets/write_png.h>
+
 #include <orrery/platform/file.h>
 
 #if ORRERY_WITH_IMAGES

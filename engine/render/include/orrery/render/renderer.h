@@ -49,7 +49,7 @@ struct DrawnFrame {
     View view; ///< The one that was used.
 };
 
-/// The versions of meshes and images that the renderer has on the device, by stage. It pins each until the last stage.
+/// The versions of meshes and images that the renderer has met, by stage. It pins each until the last stage.
 struct ResourceCounts {
     std::uint64_t resident = 0;    ///< In the newest snapshot that was drawn.
     std::uint64_t marked = 0;      ///< So far: found to be gone from the newest snapshot, or replaced there.
