@@ -12,13 +12,13 @@
 namespace orrery {
 
 /// Where the matrices of two ticks are blended.
-enum class Interpolation : std::uint8_t {
+enum class Interpolator : std::uint8_t {
     Compute, ///< In a shader, on the compute queue.
     Cpu,     ///< On the renderer's thread. This is the reference.
 };
 
 struct RendererOptions {
-    Interpolation interpolation = Interpolation::Compute;
+    Interpolator interpolation = Interpolator::Compute;
     std::uint32_t samples = 4;        ///< For anti-aliasing. 1 turns it off.
     std::uint32_t shadow_size = 2048; ///< Texels along the side of the shadow map. 0 turns shadows off.
 };
@@ -49,7 +49,7 @@ struct DrawnFrame {
     View view; ///< The one that was used.
 };
 
-/// The versions of meshes and images that the renderer has on the device, by stage. It pins each until the last stage.
+/// The versions of meshes and images that the renderer has met, by stage. It pins each until the last stage.
 struct ResourceCounts {
     std::uint64_t resident = 0;    ///< In the newest snapshot that was drawn.
     std::uint64_t marked = 0;      ///< So far: found to be gone from the newest snapshot, or replaced there.
