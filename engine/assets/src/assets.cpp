@@ -12,6 +12,13 @@ namespace orrery {
 namespace fs = std::filesystem;
 
 namespace detail {
+namespace {
+
+bool is_drawn(TypeKey type) {
+    return type == type_key<Mesh> || type == type_key<Material> || type == type_key<Image> || type == type_key<Skin>;
+}
+
+} // namespace
 
 AssetStore::AssetStore() {
     loaders[type_key<Image>] = std::make_shared<const AssetLoader>([](LoadContext& context) -> Result<OwnedAsset> {
@@ -111,6 +118,31 @@ void AssetStore::set_value(Entry& entry, OwnedAsset value) {
     if (entry.value && value) ++entry.version;
     slots[Handle<void>(entry.bits).index()].value = value.get();
     entry.value = std::move(value);
+    forget_pin(entry);
+}
+
+void AssetStore::forget_pin(const Entry& entry) {
+    if (!is_drawn(entry.type)) return;
+    const std::size_t page = Handle<void>(entry.bits).index() / AssetPins::page_size;
+    if (page < pin_pages_.size()) pin_pages_[page].reset();
+    pins_.reset();
+}
+
+std::shared_ptr<const AssetPins> AssetStore::pins() {
+    if (pins_) return pins_;
+    constexpr std::size_t page_size = AssetPins::page_size;
+    pin_pages_.resize((slots.size() + page_size - 1) / page_size);
+    for (std::size_t page = 0; page < pin_pages_.size(); ++page) {
+        if (pin_pages_[page]) continue;
+        const auto made = std::make_shared<AssetPins::Page>();
+        for (std::size_t index = page * page_size; index < std::min(slots.size(), (page + 1) * page_size); ++index) {
+            const AssetSlot& slot = slots[index];
+            if (slot.value && is_drawn(slot.type))
+                (*made)[index % page_size] = {slot.bits, slot.type, entries_[index]->value};
+        }
+        pin_pages_[page] = made;
+    }
+    return pins_ = std::make_shared<const AssetPins>(AssetPins{pin_pages_});
 }
 
 void AssetStore::erase(Entry& entry) {
@@ -126,6 +158,7 @@ void AssetStore::erase(Entry& entry) {
     }
     if (named(entry.name) == &entry) names.erase(entry.name);
     const std::uint32_t index = Handle<void>(entry.bits).index();
+    if (entry.value) forget_pin(entry);
     handles_.release(entry.bits);
     slots[index] = {};
     entries_[index].reset();
@@ -240,6 +273,10 @@ void Assets::wait_for_io() {
 
 void Assets::reject_reload(std::uint64_t handle_bits, const Error& reason) {
     if (Entry* const entry = store_->find(handle_bits); entry && entry->origin) store_->reject_reload(*entry, reason);
+}
+
+std::shared_ptr<const detail::AssetPins> Assets::pins() {
+    return store_->pins();
 }
 
 std::size_t Assets::size() const {

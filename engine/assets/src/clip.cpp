@@ -113,12 +113,12 @@ std::size_t Track::weight_count() const {
     return weights.empty() ? 0 : weights.values.size() / (weights.times.size() * values_per_key(weights));
 }
 
-void Track::sample_weights(float time, std::span<float> morph_weights) const {
+void Track::sample_weights(float time, std::span<float> morph_weights, std::size_t first) const {
     const std::size_t lanes = weight_count();
     if (lanes == 0) return;
     const Place place = locate(weights.times, time);
-    for (std::size_t lane = 0; lane < std::min(lanes, morph_weights.size()); ++lane) {
-        morph_weights[lane] = evaluate(weights, place, lane, lanes);
+    for (std::size_t lane = first; lane < std::min(lanes, first + morph_weights.size()); ++lane) {
+        morph_weights[lane - first] = evaluate(weights, place, lane, lanes);
     }
 }
 

@@ -346,7 +346,7 @@ Result<OwnedAsset> AssetStore::install_parts(Entry& entry, ModelContents content
             set_value(part, std::move(value->second));
         } else if (state(&part) != LoadState::Failed) {
             report(part, Kind::Failed);
-            set_value(part, {nullptr, nullptr});
+            set_value(part, nullptr);
         }
     }
     return owned;

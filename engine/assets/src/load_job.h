@@ -83,7 +83,7 @@ public:
     const Order order;
 
     std::optional<Error> error;
-    OwnedAsset value{nullptr, nullptr};
+    OwnedAsset value;
     std::optional<ModelContents> model;
     std::vector<std::filesystem::path> files; ///< Besides its own.
     std::vector<Dependency> dependencies;

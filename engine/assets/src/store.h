@@ -66,7 +66,7 @@ struct Entry {
     TypeKey type;
     std::string name;
     std::uint64_t stable_id;
-    OwnedAsset value{nullptr, nullptr};
+    OwnedAsset value;
     std::uint32_t version = 0;
     Entry* whole = nullptr; ///< Itself if it has an origin, its model if it is a part, and null if it was added.
     std::unique_ptr<Origin> origin;
@@ -92,6 +92,7 @@ public:
     Entry& create(std::string name, TypeKey type);
     void set_value(Entry& entry, OwnedAsset value);
     void erase(Entry& entry);
+    std::shared_ptr<const AssetPins> pins();
 
     // Loading: load.cpp
 
@@ -124,6 +125,7 @@ private:
     using Paths = std::vector<std::filesystem::path>;
 
     Entry& occupy(std::uint64_t bits, std::string name, TypeKey type);
+    void forget_pin(const Entry& entry);
     void give_origin(Entry& entry, const std::filesystem::path& file);
     void set_state(Origin& origin, LoadState state);
     Entry& add_part(Entry& whole, std::string name, TypeKey type);
@@ -151,8 +153,10 @@ private:
     void start_reloads();
 
     HandleTable handles_;
-    std::vector<std::unique_ptr<Entry>> entries_; ///< By slot.
-    std::map<std::uint64_t, Entry*> wholes_;      ///< By `Origin::serial`.
+    std::vector<std::unique_ptr<Entry>> entries_;                   ///< By slot.
+    std::map<std::uint64_t, Entry*> wholes_;                        ///< By `Origin::serial`.
+    std::vector<std::shared_ptr<const AssetPins::Page>> pin_pages_; ///< Null where out of date, like `pins_`.
+    std::shared_ptr<const AssetPins> pins_;
     std::uint64_t serial_ = 0;
     std::optional<std::uint64_t> last_tick_;
 

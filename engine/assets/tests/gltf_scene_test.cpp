@@ -227,5 +227,43 @@ TEST_F(GltfClip, BadKeysAreRefusedAndPointlessChannelsIgnored) {
     }
 }
 
+std::string instanced(const std::string& attributes) {
+    return R"("extensionsRequired":["EXT_mesh_gpu_instancing"],)" + std::string(plain_mesh) +
+           R"(,"nodes":[{"mesh":0,"extensions":{"EXT_mesh_gpu_instancing":{"attributes":{)" + attributes + "}}}}]";
+}
+
+TEST_F(GltfScene, InstancesBecomeTheCopiesOfOneNode) {
+    file.triangle();
+    file.data("VEC3", {0, 0, 0, 5, 6, 7});
+    file.data<std::int16_t>("VEC4", {0, 0, 0, 32767, 0, 0, 32767, 0}, R"("normalized":true)");
+    file.data("VEC3", {1, 1, 1, 2, 3, 4});
+    const Model& model = load(instanced(R"("TRANSLATION":1,"ROTATION":2,"SCALE":3)"));
+    ASSERT_EQ(model.nodes.size(), 1U);
+    EXPECT_THAT(to_vector(model.nodes[0].copies),
+                ElementsAre(Affine{}, Affine{{{{-2, 0, 0, 5}, {0, -3, 0, 6}, {0, 0, 4, 7}}}}));
+    EXPECT_THAT(to_vector(load(instanced(R"("_ID":1)")).nodes[0].copies), ElementsAre(Affine{}, Affine{}));
+}
+
+TEST_F(GltfScene, InstancesThatDoNotFitAreRefused) {
+    file.triangle();
+    file.data("VEC3", {0, 0, 0, std::numeric_limits<float>::infinity(), 0, 0});
+    file.accessor(R"("type":"VEC3","componentType":5126,"count":0)");
+    file.accessor(R"("type":"SCALAR","componentType":5121,"count":100000000)");
+    EXPECT_THAT(refusal(instanced(R"("TRANSLATION":0,"SCALE":1)")), HasSubstr("attributes.SCALE: has a count of 2"));
+    EXPECT_THAT(refusal(instanced(R"("SCALE":1)")), HasSubstr("instance 1 is not finite"));
+    EXPECT_THAT(refusal(instanced(R"("ROTATION":0)")), HasSubstr("must be VEC4"));
+    EXPECT_THAT(refusal(instanced(R"("SCALE":2)")), HasSubstr("has a count of 0"));
+    EXPECT_THAT(refusal(instanced(R"("_ID":3)")), HasSubstr("EXT_mesh_gpu_instancing.attributes: "));
+}
+
+TEST_F(GltfScene, EachMorphTargetIsBoundedAcrossPrimitives) {
+    file.triangle();
+    file.data("VEC3", {0, 0, 0, -4, 0, 0, 0, 0, 0});
+    const Model& model = load(R"("meshes":[{"primitives":[
+        {"attributes":{"POSITION":0},"targets":[{"POSITION":0},{}]},
+        {"attributes":{"POSITION":0},"targets":[{"POSITION":1},{}]}]}])");
+    EXPECT_THAT(to_vector(mesh_of(model).morph_bounds), ElementsAre(Box{{-4, 0, -3}, {1, 2, 0}}, Box{}));
+}
+
 } // namespace
 } // namespace orrery::testing

@@ -23,11 +23,13 @@ public:
 
     Mesh read(Json json) {
         Mesh mesh{.name = read_name(json)};
+        morph_bounds_.clear();
         mesh.primitives =
             context_.read_list(json["primitives"].required(), [&](Json item) { return read_primitive(item, mesh); });
         std::size_t target_count = 0;
         for (const Primitive& each : mesh.primitives) target_count = std::max(target_count, each.targets.size());
         mesh.morph_weights = read_morph_weights(context_, json["weights"], target_count);
+        mesh.morph_bounds = std::move(morph_bounds_);
         return mesh;
     }
 
@@ -80,14 +82,22 @@ private:
             primitive.joints.clear();
             primitive.weights.clear();
         }
-        primitive.targets = context_.read_list(json["targets"], [&](Json item) { return read_target(item); });
+        std::size_t number = 0;
+        primitive.targets = context_.read_list(json["targets"], [&](Json item) {
+            if (number == morph_bounds_.size()) morph_bounds_.emplace_back();
+            return read_target(item, morph_bounds_[number++]);
+        });
         return primitive;
     }
 
-    MorphTarget read_target(Json json) {
+    MorphTarget read_target(Json json, Box& reach) {
         MorphTarget target;
         json.each_member([&](std::string_view name, Json reference) {
-            if (name == "POSITION") target.positions = read_positions(find(reference, {"VEC3"})).values;
+            if (name == "POSITION") {
+                const auto& [positions, bounds] = read_positions(find(reference, {"VEC3"}));
+                target.positions = positions;
+                reach.enclose(bounds);
+            }
             if (name == "NORMAL") target.normals = shading(directions_, find(reference, {"VEC3"}));
             if (name == "TANGENT") target.tangents = shading(directions_, find(reference, {"VEC3"}));
             if (auto* set = find_set(target.texcoords, "TEXCOORD_", name, reference)) *set = texcoords(reference);
@@ -195,7 +205,8 @@ private:
     Context& context_;
     const Accessors& accessors_;
     std::size_t material_count_;
-    std::size_t vertex_count_ = 0; ///< Of the primitive that is being read.
+    std::size_t vertex_count_ = 0;  ///< Of the primitive that is being read.
+    std::vector<Box> morph_bounds_; ///< Of the mesh that is being read.
 
     Decoded<Summarised<glm::vec3, Box>> positions_;
     Decoded<Summarised<std::uint32_t, std::uint32_t>> indices_;

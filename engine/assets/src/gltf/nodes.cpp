@@ -40,9 +40,48 @@ Decomposition read_placement(Context& context, Json json) {
     return parts;
 }
 
+/// The matrices of EXT_mesh_gpu_instancing. An attribute of the application's own only says how many there are.
+std::vector<Affine> read_copies(Context& context, const Accessors& accessors, Json attributes) {
+    std::size_t count = 0;
+    attributes.required().each_member([&](std::string_view /*name*/, Json reference) {
+        const std::size_t own =
+            accessors.find(reference, {"SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"}).count;
+        if (own == 0) reference.fail("has a count of 0");
+        if (count != 0 && own != count) {
+            reference.fail("has a count of " + std::to_string(own) + ", but the attribute before it has " +
+                           std::to_string(count));
+        }
+        count = own;
+    });
+    context.spend(attributes, count, sizeof(Affine));
+
+    const auto vectors = [&](Json reference) {
+        if (!reference) return std::vector<glm::vec3>();
+        return accessors.floats<glm::vec3>(accessors.find(reference, {"VEC3"}), Integers::AsDeclared);
+    };
+    const std::vector<glm::vec3> positions = vectors(attributes["TRANSLATION"]);
+    const std::vector<glm::vec3> scales = vectors(attributes["SCALE"]);
+    std::vector<glm::vec4> rotations;
+    if (const Json reference = attributes["ROTATION"])
+        rotations = accessors.floats<glm::vec4>(accessors.find(reference, {"VEC4"}), Integers::Fractions);
+
+    std::vector<Affine> copies(count);
+    for (std::size_t index = 0; index < count; ++index) {
+        Transform copy;
+        if (!positions.empty()) copy.position = positions[index];
+        if (!scales.empty()) copy.scale = scales[index];
+        if (!is_finite(copy) || (!rotations.empty() && !is_finite(rotations[index])))
+            attributes.fail("instance " + std::to_string(index) + " is not finite");
+        if (!rotations.empty()) copy.rotation = unit_rotation(rotations[index]).value_or(copy.rotation);
+        copies[index] = copy.matrix();
+    }
+    return copies;
+}
+
 } // namespace
 
-std::vector<ModelNode> read_nodes(Context& context, Json root, const std::vector<Mesh>& meshes) {
+std::vector<ModelNode> read_nodes(Context& context, Json root, const Accessors& accessors,
+                                  const std::vector<Mesh>& meshes) {
     const std::size_t skin_count = root["skins"].size();
     std::uint32_t index = 0;
     return context.read_list(root["nodes"], [&](Json json) {
@@ -57,6 +96,8 @@ std::vector<ModelNode> read_nodes(Context& context, Json root, const std::vector
             const SharedArray<float>& defaults = meshes[node.mesh.index()].morph_weights;
             const Json weights = json["weights"];
             node.morph_weights = weights.size() > 0 ? read_morph_weights(context, weights, defaults.size()) : defaults;
+            if (const Json instancing = json["extensions"]["EXT_mesh_gpu_instancing"])
+                node.copies = read_copies(context, accessors, instancing["attributes"]);
         }
         return node;
     });

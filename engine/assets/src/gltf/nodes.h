@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gltf/accessors.h"
 #include "gltf/context.h"
 #include "gltf/hierarchy.h"
 
@@ -10,7 +11,8 @@
 namespace orrery::reading::gltf {
 
 /// Every node of the file, in the file's order, as yet without its parent.
-std::vector<ModelNode> read_nodes(Context& context, Json root, const std::vector<Mesh>& meshes);
+std::vector<ModelNode> read_nodes(Context& context, Json root, const Accessors& accessors,
+                                  const std::vector<Mesh>& meshes);
 
 /// Keeps the nodes of the default scene, in the order of `Model::nodes`, and links them to their parents.
 std::vector<ModelNode> select_scene(Context& context, Json root, std::vector<ModelNode> nodes,

@@ -8,6 +8,8 @@
 #include "gltf/nodes.h"
 #include "gltf/skins.h"
 
+#include <algorithm>
+
 namespace orrery::reading::gltf {
 namespace {
 
@@ -22,10 +24,12 @@ void check_version(Json asset) {
 }
 
 void check_required_extensions(Json required) {
+    static constexpr std::array<std::string_view, 3> supported{"EXT_mesh_gpu_instancing", "KHR_mesh_quantization",
+                                                               "KHR_texture_transform"};
     std::string unsupported;
     required.each([&](Json extension) {
         const std::string_view name = extension.text();
-        if (name == "KHR_mesh_quantization" || name == "KHR_texture_transform" || unsupported.size() > 400) return;
+        if (std::ranges::count(supported, name) > 0 || unsupported.size() > 400) return;
         unsupported.append(unsupported.empty() ? "" : ", ").append(quote(name));
     });
     if (!unsupported.empty()) required.fail("the file needs extensions that are not supported: " + unsupported);
@@ -50,7 +54,7 @@ ModelContents read(Ledger& ledger, std::string_view bytes) {
 
     ModelContents contents;
     contents.meshes = read_meshes(context, root, accessors);
-    std::vector<ModelNode> nodes = read_nodes(context, root, contents.meshes);
+    std::vector<ModelNode> nodes = read_nodes(context, root, accessors, contents.meshes);
     contents.skins = read_skins(context, root, accessors, hierarchy, nodes, contents.meshes);
     contents.clips = read_clips(context, root, accessors, hierarchy, nodes);
     contents.nodes = select_scene(context, root, std::move(nodes), hierarchy);

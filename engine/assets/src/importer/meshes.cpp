@@ -98,6 +98,7 @@ public:
             work_.ledger.warn(place_, "attributes that are not finite are read as zero: " + std::to_string(replaced_));
         }
         mesh_.morph_weights = node.morph_weights = std::vector<float>(target_count);
+        mesh_.morph_bounds = bound_targets(target_count);
         node.mesh = Handle<Mesh>(static_cast<std::uint32_t>(contents.meshes.size()), 0);
         if (skinned) {
             skin_.name = mesh_.name;
@@ -108,6 +109,16 @@ public:
     }
 
 private:
+    std::vector<Box> bound_targets(std::size_t count) const {
+        std::vector<Box> boxes(count);
+        for (const Primitive& primitive : mesh_.primitives) {
+            for (std::size_t target = 0; target < std::min(count, primitive.targets.size()); ++target) {
+                for (const glm::vec3 offset : primitive.targets[target].positions) boxes[target].enclose(offset);
+            }
+        }
+        return boxes;
+    }
+
     /// The joint for a bone. Without one, the mesh's own node, which carries the vertices that no bone does.
     std::uint32_t joint_of(const aiBone* bone) {
         const auto [known, is_new] = joints_.try_emplace(bone ? std::optional(to_text(bone->mName)) : std::nullopt,

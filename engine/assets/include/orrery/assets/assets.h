@@ -4,6 +4,7 @@
 #include <orrery/assets/load_context.h>
 #include <orrery/assets/model.h>
 #include <orrery/assets/model_limits.h>
+#include <orrery/assets/pins.h>
 #include <orrery/core/function_ref.h>
 #include <orrery/core/handle.h>
 #include <orrery/core/result.h>
@@ -69,12 +70,12 @@ namespace detail {
 
 class AssetStore;
 
-using OwnedAsset = std::unique_ptr<const void, void (*)(const void*)>;
+using OwnedAsset = std::shared_ptr<const void>;
 using AssetLoader = std::function<Result<OwnedAsset>(LoadContext&)>;
 
 template <class T>
 OwnedAsset own_asset(T value) {
-    return {new T(std::move(value)), [](const void* owned) { delete static_cast<const T*>(owned); }};
+    return std::make_shared<const T>(std::move(value));
 }
 
 /// What `get` reads, apart from all else that the store knows of an asset.
@@ -140,7 +141,7 @@ public:
     }
 
     /// Destroys an asset or cancels its load, whoever uses it. A model takes along the parts that came from its file.
-    /// False if the asset is absent.
+    /// False if the asset is absent. What a snapshot pins lasts until that snapshot lets go.
     template <class T>
     bool remove(Handle<T> handle) {
         if (!slot(handle)) return false;
@@ -283,6 +284,9 @@ public:
 
     /// For an asset whose contents another module keeps: makes a `Reloaded` of the last `advance` a `ReloadFailed`.
     void reject_reload(std::uint64_t handle_bits, const Error& reason);
+
+    /// For snapshots: all that can be drawn, as it is now. The same object until one of those assets changes.
+    std::shared_ptr<const detail::AssetPins> pins();
 
 private:
     template <class T>

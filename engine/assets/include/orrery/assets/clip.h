@@ -43,7 +43,8 @@ struct Track {
     std::size_t weight_count() const;
 
     /// Overwrites the first `weight_count()` of `morph_weights`, or as many as fit, with their values at `time`.
-    void sample_weights(float time, std::span<float> morph_weights) const;
+    /// With `first`, the span stands for the targets from that one on.
+    void sample_weights(float time, std::span<float> morph_weights, std::size_t first = 0) const;
 };
 
 /// One animation of a model.

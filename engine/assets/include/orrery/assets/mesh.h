@@ -48,6 +48,7 @@ struct Mesh {
     SharedArray<float> morph_weights; ///< The default weight of each morph target.
     Box bounds;                       ///< Around all `positions`, before morphing and skinning.
     std::uint32_t joint_count = 0;    ///< One above the highest joint that a vertex names. A skin may have fewer.
+    SharedArray<Box> morph_bounds;    ///< For each morph target, around what it adds to positions. May be left empty.
 };
 
 } // namespace orrery

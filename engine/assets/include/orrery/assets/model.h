@@ -27,6 +27,7 @@ struct ModelNode {
     Handle<Mesh> mesh;                ///< May be null.
     Handle<Skin> skin;                ///< May be null.
     SharedArray<float> morph_weights; ///< One for each of the mesh's morph targets: the node's own, else the mesh's.
+    SharedArray<Affine> copies;       ///< From EXT_mesh_gpu_instancing, in the node's space. Empty to draw it once.
 };
 
 /// A hierarchy, with handles to the parts that it uses. `Assets` owns those.
