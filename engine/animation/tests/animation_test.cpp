@@ -86,5 +86,36 @@ TEST_F(AnimationTest, RefusesWhatIsNoModelAndAClipOfAnother) {
     EXPECT_FALSE(world.has<Animator>(instance));
 }
 
+TEST_F(AnimationTest, ClipsWeightMorphTargetsAndWidenTheBoundsPastOne) {
+    constexpr std::size_t targets = 40;
+    std::vector<float> keys(2 * targets);
+    keys.back() = 4;
+    Assets& assets = world.resource<Assets>();
+    const Handle<Clip> swell = assets.add("swell", Clip{"swell", 3, {{.node = 0, .weights = {{0, 3}, keys}}}});
+    std::vector<Box> reach(targets);
+    reach.back() = {{0, 1, 0}, {0, 1, 0}};
+    const ModelNode node{.mesh =
+                             assets.add("mesh", Mesh{.bounds = {glm::vec3(0), glm::vec3(1)}, .morph_bounds = reach}),
+                         .morph_weights = std::vector<float>(targets, 0.5F)};
+    const Entity face = *spawn_model(world, assets.add("face", Model{.nodes = {node}, .clips = {swell}}));
+    const Entity part = model_parts(world, face)[0];
+    ASSERT_TRUE(animate(world, face, {swell}));
+    EXPECT_FALSE(world.has<AnimatedPart>(part));
+    for (const float weight : {1.0F, 2.0F, 3.0F}) {
+        tick();
+        EXPECT_EQ(world.get<MorphWeights>(part)->weights.front(), 0);
+        EXPECT_FLOAT_EQ(world.get<MorphWeights>(part)->weights.back(), weight);
+        EXPECT_FLOAT_EQ(world.get<WorldBounds>(part)->max.y, 1 + weight);
+    }
+
+    world.edit<Animator>(face)->clip = {};
+    tick();
+    EXPECT_THAT(world.get<MorphWeights>(part)->weights, ::testing::Each(0.5F));
+    Watch<Changed<MorphWeights>> changed(world);
+    (void)changed.poll();
+    tick();
+    EXPECT_EQ(changed.poll().count(), 0U);
+}
+
 } // namespace
 } // namespace orrery

@@ -45,7 +45,7 @@ void Bus::begin_tick(std::uint64_t tick) {
 
 void Bus::offer(EventLog& log) {
     if (log.delivered() == log.end()) return;
-    budgeted() ? buckets_.hold(log, tick_) : log.deliver(log.end());
+    budgeted() && !log.outside_budget ? buckets_.hold(log, tick_) : log.deliver(log.end());
 }
 
 Result<> Bus::barrier() {

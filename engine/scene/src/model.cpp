@@ -1,6 +1,49 @@
 #include <orrery/scene/model.h>
 
 namespace orrery {
+namespace {
+
+/// `parts` is whole by now, since a joint may come after the mesh that it bends.
+void add_mesh(World& world, Entity entity, const ModelNode& node, Entity instance, std::span<const Entity> parts) {
+    const Assets& assets = world.resource<Assets>();
+    const Mesh* const mesh = assets.get(node.mesh);
+    if (!mesh) return;
+    if (!node.morph_weights.empty())
+        world.add(entity, MorphWeights{{node.morph_weights.begin(), node.morph_weights.end()}});
+    if (!node.copies.empty()) world.add(entity, MeshCopies{{node.copies.begin(), node.copies.end()}});
+    world.add(entity, MeshInstance{node.mesh, node.skin},
+              mesh_bounds(*mesh, world.get<MorphWeights>(entity), world.get<MeshCopies>(entity)));
+    if (const Skin* const skin = assets.get(node.skin)) {
+        Skeleton skeleton;
+        skeleton.joints.reserve(skin->joints.size());
+        for (const std::uint32_t joint : skin->joints)
+            skeleton.joints.push_back(joint < parts.size() ? parts[joint] : instance);
+        world.add(entity, std::move(skeleton));
+    }
+}
+
+} // namespace
+
+Bounds mesh_bounds(const Mesh& mesh, const MorphWeights* weights, const MeshCopies* copies) {
+    if (mesh.bounds.empty()) return {};
+    const std::span<const float> given =
+        weights ? std::span<const float>(weights->weights) : std::span<const float>(mesh.morph_weights);
+    Box morphed = mesh.bounds;
+    for (std::size_t target = 0; target < mesh.morph_bounds.size(); ++target) {
+        const Box& offsets = mesh.morph_bounds[target];
+        if (offsets.empty()) continue;
+        Box reach{glm::vec3(0), glm::vec3(0)};
+        for (const float weight : {1.0F, target < given.size() ? given[target] : 0.0F}) {
+            reach.enclose(offsets.min * weight);
+            reach.enclose(offsets.max * weight);
+        }
+        morphed = {morphed.min + reach.min, morphed.max + reach.max};
+    }
+    if (!copies) return {morphed};
+    Bounds all;
+    for (const Affine& matrix : copies->matrices) all.enclose(morphed.transformed(matrix));
+    return all;
+}
 
 Result<Entity> spawn_model(World& world, Handle<Model> model, const Transform& placement) {
     const Assets& assets = world.resource<Assets>();
@@ -22,10 +65,9 @@ Result<Entity> spawn_model(World& world, Handle<Model> model, const Transform& p
         const Entity entity = parts.emplace_back(world.spawn_child(parent, node.transform, part));
         if (!node.name.empty()) world.add(entity, Name{node.name});
         if (node.shear) world.add(entity, *node.shear);
-        if (const Mesh* const mesh = assets.get(node.mesh)) {
-            world.add(entity, MeshInstance{node.mesh, node.skin}, Bounds{mesh->bounds});
-        }
     }
+    for (std::size_t index = 0; index < parts.size(); ++index)
+        add_mesh(world, parts[index], source->nodes[index], instance, parts);
     return instance;
 }
 

@@ -23,15 +23,54 @@ private:
     std::map<std::filesystem::path, std::weak_ptr<detail::PrefabSource>> sources_;
 };
 
+void add_drawn_schemas(Schemas& schemas) {
+    constexpr SchemaOptions rare{.tier = Tier::Rare};
+    constexpr FieldAttributes not_negative{.min = 0};
+    schemas.add<MeshInstance>("orrery.MeshInstance", rare)
+        .field(1, "mesh", &MeshInstance::mesh)
+        .field(2, "skin", &MeshInstance::skin);
+    schemas.add<Appearance>("orrery.Appearance", rare)
+        .field(1, "tint", &Appearance::tint)
+        .field(2, "material", &Appearance::material)
+        .field(3, "visible", &Appearance::visible)
+        .field(4, "casts_shadow", &Appearance::casts_shadow);
+    schemas.add<Skeleton>("orrery.Skeleton", rare).field(1, "joints", &Skeleton::joints);
+    schemas.add<MorphWeights>("orrery.MorphWeights", {.tier = Tier::Frequent})
+        .field(1, "weights", &MorphWeights::weights);
+    schemas.add<Affine>("orrery.Affine").field(1, "rows", &Affine::rows);
+    schemas.add<MeshCopies>("orrery.MeshCopies", rare).field(1, "matrices", &MeshCopies::matrices);
+    schemas.add<Camera>("orrery.Camera", rare)
+        .field(1, "field_of_view", &Camera::field_of_view, not_negative)
+        .field(2, "near_plane", &Camera::near_plane, not_negative)
+        .field(3, "priority", &Camera::priority)
+        .field(4, "follow", &Camera::follow)
+        .field(5, "offset", &Camera::offset)
+        .field(6, "look_height", &Camera::look_height)
+        .field(7, "lag", &Camera::lag, not_negative);
+    schemas.add<Lighting>("orrery.Lighting", rare)
+        .field(1, "to_sun", &Lighting::to_sun)
+        .field(2, "sun", &Lighting::sun, not_negative)
+        .field(3, "sky", &Lighting::sky, not_negative)
+        .field(4, "ground", &Lighting::ground, not_negative)
+        .field(5, "exposure", &Lighting::exposure, not_negative)
+        .field(6, "shadow_distance", &Lighting::shadow_distance, not_negative);
+
+    // So that a save can hold those that a system has yet to read.
+    schemas.add<DebugLine>("orrery.DebugLine")
+        .field(1, "from", &DebugLine::from)
+        .field(2, "to", &DebugLine::to)
+        .field(3, "color", &DebugLine::color)
+        .field(4, "ticks", &DebugLine::ticks);
+    schemas.add<Teleported>("orrery.Teleported").field(1, "target", &Teleported::target);
+    schemas.add<PoseCut>("orrery.PoseCut").field(1, "target", &PoseCut::target);
+}
+
 void add_schemas(Schemas& schemas) {
     constexpr FieldAttributes read_only{.read_only = true};
     schemas.add<ModelInstance>("orrery.ModelInstance").field(1, "model", &ModelInstance::model);
     schemas.add<ModelPart>("orrery.ModelPart")
         .field(1, "instance", &ModelPart::instance)
         .field(2, "node", &ModelPart::node);
-    schemas.add<MeshInstance>("orrery.MeshInstance", {.tier = Tier::Rare})
-        .field(1, "mesh", &MeshInstance::mesh)
-        .field(2, "skin", &MeshInstance::skin);
 
     using detail::OverriddenField, detail::StatedOverrides;
     schemas.add<OverriddenField>("orrery.OverriddenField")
@@ -56,6 +95,7 @@ void install(Schedule& schedule) {
         return Result<Prefab>(Prefab{sources->of(context.path())});
     });
     add_schemas(world.schemas());
+    add_drawn_schemas(world.schemas());
 
     schedule.events().configure<AssetChange>({.overflow = Overflow::DropOldest, .limit = 1U << 16});
     schedule.on_tick_start(

@@ -1,5 +1,7 @@
 #include <orrery/scene/publisher.h>
 
+#include "pose_writer.h"
+
 #include <orrery/events/detail/bus.h>
 #include <orrery/scene/model.h>
 
@@ -7,6 +9,8 @@ namespace orrery {
 namespace {
 
 using detail::Row;
+
+constexpr std::uint32_t max_lines = 1U << 18;
 
 void refresh(detail::SnapshotColumn& column, const detail::Pool& pool, const detail::RowSet& missed) {
     column.resize(pool.rows());
@@ -34,56 +38,191 @@ void refresh(detail::SnapshotColumn& column, const detail::Pool& pool, const det
     copy_run();
 }
 
+/// The publisher's place in a channel that must neither stop the simulation nor take from its budget.
+template <class T>
+class Tap {
+public:
+    Tap(Events& events, std::uint32_t limit) : cursor_(events.bus().log(detail::event_type<T>())) {
+        events.configure<T>({.overflow = Overflow::DropOldest, .limit = limit});
+        cursor_.log().outside_budget = true;
+    }
+
+    /// Calls `visit` with each new event, and returns how many were dropped.
+    template <class Visit>
+    std::uint64_t read(Visit visit) {
+        const detail::EventRange& range = cursor_.latch();
+        for (const T& event : Reader<T>(range)) visit(event);
+        return range.missed;
+    }
+
+private:
+    detail::EventCursor cursor_;
+};
+
 } // namespace
 
-SnapshotPublisher::SnapshotPublisher(World& world, SnapshotExchange& exchange) : world_(world), exchange_(exchange) {
-    include<WorldTransform>();
+/// One pool that is copied row for row. It has one tracker for all slots, so that a write sets one bit.
+struct SnapshotPublisher::Source {
+    Source(detail::Pool& copied, const detail::ColumnType& column, std::size_t slots)
+        : pool(copied), type(column), tracker(copied, detail::Tracker::Kind::Rows), missed(slots) {}
+
+    void write(Snapshot& snapshot, std::size_t slot) {
+        for (detail::RowSet& rows : missed) rows.grow(pool.rows());
+        tracker.latch();
+        tracker.rows().each_word(0, (pool.rows() + 63) / 64, [&](std::uint32_t word, std::uint64_t bits) {
+            for (detail::RowSet& rows : missed) rows.insert_word(word, bits);
+        });
+        refresh(snapshot.column(type), pool, missed[slot]);
+        missed[slot].clear();
+    }
+
+    const detail::Pool& pool;
+    detail::ColumnType type;
+    detail::Tracker tracker;
+    std::vector<detail::RowSet> missed; ///< By slot.
+};
+
+/// All that comes from events.
+struct SnapshotPublisher::Channels {
+    Channels(Events& events, std::size_t slots)
+        : bus(events.bus()),
+          teleports(events, 1U << 20),
+          cuts(events, 1U << 20),
+          new_lines(events, max_lines),
+          stale_lines(slots) {
+        bus.follow_render_channels();
+    }
+
+    void collect_render_events() {
+        for (detail::EventCursor& cursor : bus.render_cursors()) {
+            const detail::EventLog& log = cursor.log();
+            detail::EventRange rest = cursor.latch();
+            if (rest.begin == rest.end && rest.missed == 0) continue;
+            const auto known = std::ranges::find(rings, log.type().key, &EventRing::type);
+            EventRing& ring =
+                known != rings.end() ? *known : rings.emplace_back(log.type().key, log.type().size, log.options.limit);
+            ring.skip(rest.missed);
+            while (rest.begin < rest.end) {
+                const std::span<const std::byte> run = log.run(rest.begin, rest.end);
+                ring.append(run);
+                rest.begin += run.size() / log.type().size;
+            }
+        }
+    }
+
+    void collect_snaps(detail::PoseWriter& poses) {
+        const std::uint64_t missed = teleports.read([&](Teleported event) { poses.teleport(event.target); }) +
+                                     cuts.read([&](PoseCut event) { poses.cut(event.target); });
+        // Whom those were for is not known, and a needless snap shows less than a needless blend.
+        if (missed > 0) poses.teleport_all();
+    }
+
+    void collect_lines(std::uint64_t tick, std::uint64_t now_epoch) {
+        const std::size_t before = lines.size();
+        if (std::exchange(epoch, now_epoch) != now_epoch) drop_lines([](std::size_t) { return true; });
+        if (tick >= next_end) drop_lines([&](std::size_t index) { return line_ends[index] <= tick; });
+        const std::size_t kept = lines.size();
+        new_lines.read([&](const DebugLine& line) {
+            if (line.ticks == 0) return;
+            lines.push_back(line);
+            next_end = std::min(next_end, line_ends.emplace_back(tick + line.ticks));
+        });
+        if (kept != before || lines.size() != kept) std::fill(stale_lines.begin(), stale_lines.end(), true);
+        if (const std::size_t all = lines.size(); all > max_lines)
+            drop_lines([&](std::size_t index) { return index < all - max_lines; });
+    }
+
+    template <class Dropped>
+    void drop_lines(Dropped dropped) {
+        std::size_t kept = 0;
+        next_end = ~std::uint64_t{0};
+        for (std::size_t index = 0; index < lines.size(); ++index) {
+            if (dropped(index)) continue;
+            next_end = std::min(next_end, line_ends[index]);
+            line_ends[kept] = line_ends[index];
+            lines[kept++] = lines[index];
+        }
+        lines.resize(kept);
+        line_ends.resize(kept);
+    }
+
+    void write(Snapshot& snapshot, std::size_t slot) {
+        for (const EventRing& ring : rings) snapshot.follow(ring);
+        if (stale_lines[slot]) snapshot.set_lines(lines);
+        stale_lines[slot] = false;
+    }
+
+    detail::Bus& bus;
+    std::vector<EventRing> rings;
+    Tap<Teleported> teleports;
+    Tap<PoseCut> cuts;
+    Tap<DebugLine> new_lines;
+    std::vector<DebugLine> lines;
+    std::vector<std::uint64_t> line_ends; ///< For each line, the first tick without it.
+    std::uint64_t next_end = 0;
+    std::uint64_t epoch = 0;
+    std::vector<bool> stale_lines; ///< By slot.
+};
+
+SnapshotPublisher::SnapshotPublisher(World& world, SnapshotExchange& exchange)
+    : world_(world), exchange_(exchange), poses_(std::make_unique<detail::PoseWriter>(world, exchange.slots())) {
     include<WorldBounds>();
     include<MeshInstance>();
 }
 
-void SnapshotPublisher::include(detail::Pool& pool) {
-    if (std::ranges::count(sources_, &pool, &Source::pool) > 0) return;
-    Source source{&pool};
-    for (std::size_t slot = 0; slot < exchange_.slots(); ++slot) {
-        source.missed.push_back(std::make_unique<detail::Tracker>(pool, detail::Tracker::Kind::Rows));
-    }
-    sources_.push_back(std::move(source));
+SnapshotPublisher::~SnapshotPublisher() = default;
+
+void SnapshotPublisher::include(detail::Pool& pool, const detail::ColumnType& type) {
+    const auto is_this = [&](const auto& source) { return &source->pool == &pool; };
+    if (type.key == type_key<WorldTransform> || std::ranges::any_of(sources_, is_this)) return;
+    sources_.push_back(std::make_unique<Source>(pool, type, exchange_.slots()));
 }
 
 void SnapshotPublisher::include(Events& events) {
-    bus_ = &events.bus();
-    bus_->follow_render_channels();
+    ORRERY_CHECK(!channels_, "a publisher follows one set of events; include it once");
+    channels_ = std::make_unique<Channels>(events, exchange_.slots());
 }
 
-void SnapshotPublisher::collect_events() {
-    for (detail::EventCursor& cursor : bus_->render_cursors()) {
-        const detail::EventLog& log = cursor.log();
-        detail::EventRange rest = cursor.latch();
-        if (rest.begin == rest.end && rest.missed == 0) continue;
-        const auto known = std::ranges::find(events_, log.type().key, &EventRing::type);
-        EventRing& ring =
-            known != events_.end() ? *known : events_.emplace_back(log.type().key, log.type().size, log.options.limit);
-        ring.skip(rest.missed);
-        while (rest.begin < rest.end) {
-            const std::span<const std::byte> run = log.run(rest.begin, rest.end);
-            ring.append(run);
-            rest.begin += run.size() / log.type().size;
-        }
+void SnapshotPublisher::include_tiers() {
+    const Schemas& schemas = world_.schemas();
+    if (schemas.all().size() == schemas_seen_) return;
+    for (const auto& [id, schema] : schemas.all()) {
+        if (schema.tier == Tier::Logic) continue;
+        const detail::ObjectType& object = schemas.object_type(schema);
+        const detail::ComponentType& component = *object.component;
+        ORRERY_CHECK((!component.destroy || object.copy_assign) && component.alignment <= cache_line,
+                     schema.name +
+                         " is drawn, so it must be copyable and aligned to at most 64 bytes; or give it Tier::Logic");
+        detail::ColumnType type{component.key, component.size};
+        if (component.destroy) type = {type.key, type.size, object.construct, object.copy_assign, component.destroy};
+        include(detail::WorldAccess::pool(world_, component), type);
     }
+    schemas_seen_ = schemas.all().size();
 }
 
-void SnapshotPublisher::publish(std::uint64_t tick) {
+void SnapshotPublisher::collect_assets() {
+    Assets* const assets = world_.find_resource<Assets>();
+    std::shared_ptr<const detail::AssetPins> pins = assets ? assets->pins() : nullptr;
+    if (pins != pins_) ++assets_version_;
+    pins_ = std::move(pins);
+}
+
+void SnapshotPublisher::publish(std::uint64_t tick, WorkerPool* workers) {
     detail::WorldAccess::assert_not_in_system(world_);
-    if (bus_) collect_events();
+    include_tiers();
+    collect_assets();
+    if (channels_) {
+        channels_->collect_render_events();
+        channels_->collect_snaps(*poses_);
+        channels_->collect_lines(tick, world_.epoch());
+    }
     exchange_.publish([&](Snapshot& snapshot, std::size_t slot) {
         snapshot.set_tick(tick);
-        for (const EventRing& ring : events_) snapshot.follow(ring);
-        for (const Source& source : sources_) {
-            const detail::ComponentType& type = source.pool->component();
-            source.missed[slot]->latch();
-            refresh(snapshot.column({type.key, type.size}), *source.pool, source.missed[slot]->rows());
-        }
+        snapshot.set_epoch(world_.epoch());
+        for (const auto& source : sources_) source->write(snapshot, slot);
+        if (channels_) channels_->write(snapshot, slot);
+        poses_->write(snapshot, slot, workers);
+        snapshot.set_assets(pins_, assets_version_);
     });
 }
 

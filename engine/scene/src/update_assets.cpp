@@ -73,8 +73,11 @@ void refresh_bounds(World& world, const Assets& assets, std::span<const AssetCha
     std::vector<std::pair<Entity, Bounds>> refreshed;
     for (detail::Row row = 0; row < pool->rows(); ++row) {
         const Handle<Mesh> handle = pool->column<MeshInstance>()[row].mesh;
-        if (const Mesh* const mesh = std::ranges::binary_search(meshes, handle) ? assets.get(handle) : nullptr)
-            refreshed.emplace_back(pool->entities()[row], Bounds{mesh->bounds});
+        const Mesh* const mesh = std::ranges::binary_search(meshes, handle) ? assets.get(handle) : nullptr;
+        if (!mesh) continue;
+        const Entity entity = pool->entities()[row];
+        refreshed.emplace_back(entity,
+                               mesh_bounds(*mesh, world.get<MorphWeights>(entity), world.get<MeshCopies>(entity)));
     }
     for (const auto& [entity, bounds] : refreshed) world.add(entity, bounds);
 }

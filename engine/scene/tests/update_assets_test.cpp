@@ -158,5 +158,16 @@ TEST_F(UpdateAssets, ASaveHoldsAssetsThatAreLoadingOrHaveFailed) {
     EXPECT_THAT(level.save("level.scene.json"), AllOf(HasSubstr("none.glb#mesh/0"), HasSubstr("m.gltf#mesh/0")));
 }
 
+TEST_F(UpdateAssets, AReloadedMeshIsBoundedAroundAllItsCopies) {
+    ASSERT_TRUE(succeeds(assets.watch(true)));
+    const Entity entity = world.spawn(MeshInstance{assets.request<Mesh>("m.gltf#mesh/0").handle()},
+                                      MeshCopies{{Affine{}, Transform::at(10, 0, 0).matrix()}});
+    settle();
+    EXPECT_EQ(world.get<Bounds>(entity)->max, glm::vec3(11, 1, 0));
+    write_model(3, 4);
+    settle();
+    EXPECT_EQ(world.get<Bounds>(entity)->max, glm::vec3(11, 4, 0));
+}
+
 } // namespace
 } // namespace orrery

@@ -27,6 +27,26 @@ const Snapshot& SnapshotLease::operator*() const {
     return exchange_->slots_[slot_].snapshot;
 }
 
+SnapshotReader::SnapshotReader(SnapshotExchange& exchange) : exchange_(&exchange) {
+    const std::scoped_lock lock(exchange.mutex_);
+    ORRERY_CHECK(!exchange.has_reader_, "an exchange has one SnapshotReader at a time; other readers just take leases");
+    exchange.has_reader_ = true;
+}
+
+void SnapshotReader::finish(std::uint64_t sequence) {
+    ORRERY_CHECK(exchange_, "this SnapshotReader has been moved from");
+    const std::scoped_lock lock(exchange_->mutex_);
+    ORRERY_CHECK(sequence <= exchange_->sequence_, "finish the sequence of a lease, not its tick");
+    exchange_->finished_ = std::max(exchange_->finished_, sequence);
+    exchange_->read_.notify_all();
+}
+
+void SnapshotReader::Leave::operator()(SnapshotExchange* exchange) const {
+    const std::scoped_lock lock(exchange->mutex_);
+    exchange->has_reader_ = false;
+    exchange->read_.notify_all();
+}
+
 SnapshotExchange::SnapshotExchange(std::size_t slots) {
     ORRERY_CHECK(slots >= 2 && slots <= max_slots, "use from 2 to 8 snapshot slots");
     slots_ = std::vector<Slot>(slots);
@@ -34,6 +54,7 @@ SnapshotExchange::SnapshotExchange(std::size_t slots) {
 
 SnapshotExchange::~SnapshotExchange() {
     ORRERY_CHECK(std::ranges::none_of(slots_, &Slot::leases), "release every snapshot lease before its exchange ends");
+    ORRERY_CHECK(!has_reader_, "end the SnapshotReader before its exchange");
 }
 
 void SnapshotExchange::publish(FunctionRef<void(Snapshot&, std::size_t)> fill) {
@@ -54,7 +75,7 @@ void SnapshotExchange::publish(FunctionRef<void(Snapshot&, std::size_t)> fill) {
 
     lock.lock();
     slots_[chosen].sequence = ++sequence_;
-    newest_ = chosen;
+    const auto unpinned = unpin_if_free(std::exchange(newest_, chosen));
     lock.unlock();
     published_.notify_all();
 }
@@ -74,15 +95,29 @@ SnapshotLease SnapshotExchange::lease_after(std::uint64_t sequence, const std::s
     return published_.wait(lock, stop, [&] { return sequence_ > sequence; }) ? lease_newest() : SnapshotLease{};
 }
 
+bool SnapshotExchange::wait_until_read(std::uint64_t sequence, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    ORRERY_CHECK(sequence <= sequence_, "wait only for a snapshot that has been published");
+    read_.wait(lock, stop, [&] { return finished_ >= sequence || !has_reader_; });
+    return finished_ >= sequence;
+}
+
 SnapshotLease SnapshotExchange::lease_newest() {
     ++slots_[newest_].leases;
     return {*this, newest_, sequence_};
 }
 
 void SnapshotExchange::release(std::size_t slot) {
+    std::shared_ptr<const detail::AssetPins> unpinned;
     const std::scoped_lock lock(mutex_);
     --slots_[slot].leases;
+    unpinned = unpin_if_free(slot);
     released_.notify_one();
+}
+
+/// The caller lets go of the result after the mutex, since that may free large assets.
+std::shared_ptr<const detail::AssetPins> SnapshotExchange::unpin_if_free(std::size_t slot) {
+    return slot != newest_ && slots_[slot].leases == 0 ? std::move(slots_[slot].snapshot.pins_) : nullptr;
 }
 
 } // namespace orrery

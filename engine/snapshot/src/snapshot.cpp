@@ -6,39 +6,42 @@
 namespace orrery {
 namespace detail {
 
-SnapshotColumn::~SnapshotColumn() {
-    free_values();
-}
-
-void SnapshotColumn::free_values() {
-    if (type_.destroy) type_.destroy(values_, capacity_);
-    CacheLineAllocator<std::byte>().deallocate(values_, capacity_);
-}
-
-void SnapshotColumn::assign(std::byte* to, const void* from, std::size_t count) const {
+void SnapshotColumn::assign(std::size_t first_row, const void* values, std::size_t count) {
     if (count == 0) return;
-    if (type_.assign) {
-        type_.assign(to, from, count);
-    } else {
-        std::memcpy(to, from, count * type_.size);
-    }
+    if (!type_.assign) return std::memcpy(at(first_row), values, count * type_.size), void();
+    for (std::size_t index = 0; index < count; ++index)
+        type_.assign(at(first_row + index), static_cast<const std::byte*>(values) + index * type_.size);
+}
+
+void SnapshotColumn::reserve(std::size_t rows) {
+    if (rows <= capacity_) return;
+    SnapshotColumn larger(type_);
+    larger.capacity_ = std::max(rows, capacity_ * 2);
+    larger.values_ = std::make_unique_for_overwrite<Line[]>(larger.capacity_ * type_.size / cache_line + 1);
+    larger.entities_.reserve(larger.capacity_);
+    larger.resize(entities_.size());
+    larger.assign(0, at(0), entities_.size());
+    std::ranges::copy(entities_, larger.entities_.begin());
+    entities_.swap(larger.entities_);
+    values_.swap(larger.values_);
+    capacity_ = larger.capacity_;
+}
+
+void SnapshotColumn::shrink(std::size_t rows) {
+    for (std::size_t row = rows; type_.destroy && row < entities_.size(); ++row) type_.destroy(at(row));
+    if (rows < entities_.size()) entities_.resize(rows);
 }
 
 void SnapshotColumn::resize(std::size_t rows) {
-    if (rows > capacity_) {
-        const std::size_t capacity = std::max(rows, capacity_ * 2);
-        std::byte* const values = CacheLineAllocator<std::byte>().allocate(capacity * type_.size);
-        if (type_.construct) type_.construct(values, capacity);
-        assign(values, values_, entities_.size());
-        free_values();
-        values_ = values;
-        capacity_ = capacity;
-    }
+    shrink(rows);
+    reserve(rows);
+    for (; type_.construct && entities_.size() < rows; entities_.emplace_back()) type_.construct(at(entities_.size()));
     entities_.resize(rows);
 }
 
 void SnapshotColumn::write(std::size_t first_row, const Entity* entities, const void* values, std::size_t count) {
-    assign(values_ + first_row * type_.size, values, count);
+    assign(first_row, values, count);
+    if (count == 0 || std::memcmp(&entities_[first_row], entities, count * sizeof(Entity)) == 0) return;
     auto row = static_cast<std::uint32_t>(first_row);
     for (const Entity entity : std::span(entities, count)) {
         if (entity) {
@@ -51,36 +54,62 @@ void SnapshotColumn::write(std::size_t first_row, const Entity* entities, const 
 
 void SnapshotColumn::set(Entity entity, const void* value) {
     std::uint32_t row = find(entity);
-    if (row == no_row) resize((row = rows()) + 1);
+    if (row == no_row) {
+        row = rows();
+        resize(std::size_t{row} + 1);
+    }
     write(row, &entity, value, 1);
 }
 
 } // namespace detail
 
+using detail::PosePage;
 using detail::SnapshotColumn;
 
 void Snapshot::set_pose(Entity entity, const Affine& previous, const Affine& current, std::uint64_t snapped) {
-    set(entity, WorldTransform{current});
-    set(entity, detail::PoseHistory{previous, snapped});
+    ORRERY_CHECK(entity && !pose_memory_,
+                 "set the pose of an entity that is not null, in a snapshot with no publisher");
+    const std::size_t place = entity.index() / PosePage::lanes;
+    const std::uint32_t lane = entity.index() % PosePage::lanes;
+    if (place >= poses_.size()) poses_.resize(place + 1);
+    detail::PoseEntry& entry = poses_[place];
+    const auto new_page = [&] { return own_pages_.emplace_back(std::make_unique<PosePage>()).get(); };
+    if (!entry.current) entry = {new_page(), new_page(), ~0U};
+    entry.previous->matrices[lane] = {previous};
+    entry.current->matrices[lane] = {current};
+    entry.current->generations[lane] = entity.generation();
+    entry.current->snapped[lane] = static_cast<std::uint32_t>(snapped);
 }
 
 void Snapshot::erase(Entity entity) {
+    ORRERY_CHECK(!pose_memory_, "erase only from a snapshot with no publisher");
+    if (poses().find(entity))
+        poses_[entity.index() / PosePage::lanes].current->generations[entity.index() % PosePage::lanes] =
+            PosePage::vacant;
     for (SnapshotColumn& column : columns_) {
         if (const std::uint32_t row = column.find(entity); row != SnapshotColumn::no_row) column.clear_row(row);
     }
 }
 
 void Snapshot::set_asset(detail::PinnedAsset asset) {
-    const std::size_t index = Handle<void>(asset.bits).index();
-    if (index >= assets_.size()) assets_.resize(index + 1);
-    assets_[index] = std::move(asset);
+    const Handle<void> handle(asset.bits);
+    ORRERY_CHECK(handle, "set an asset under a handle that is not null");
+    if (handle.index() >= own_assets_.size()) own_assets_.resize(std::size_t{handle.index()} + 1);
+    own_assets_[handle.index()] = std::move(asset);
     ++assets_version_;
+}
+
+void Snapshot::set_assets(std::shared_ptr<const detail::AssetPins> pins, std::uint64_t version) {
+    pins_ = std::move(pins);
+    assets_version_ = version;
 }
 
 const detail::PinnedAsset* Snapshot::find_asset(std::uint64_t bits, TypeKey type) const {
     const std::size_t index = Handle<void>(bits).index();
-    if (index >= assets_.size()) return nullptr;
-    return assets_[index].bits == bits && assets_[index].type == type ? &assets_[index] : nullptr;
+    const detail::PinnedAsset* const found = index < own_assets_.size() ? &own_assets_[index]
+                                             : pins_                    ? pins_->at(index)
+                                                                        : nullptr;
+    return found && found->bits == bits && found->type == type ? found : nullptr;
 }
 
 SnapshotColumn& Snapshot::column(const detail::ColumnType& type) {

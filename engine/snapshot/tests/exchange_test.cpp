@@ -89,8 +89,56 @@ TEST(SnapshotExchange, AReaderSeesOnlyWholeSnapshotsInOrderAndAlwaysTheLast) {
     }
 }
 
+TEST(SnapshotExchange, AWriterThatWaitsForItsReaderHasEverySnapshotRead) {
+    SnapshotExchange exchange;
+    std::uint64_t seen = 0; // Ordered by `finish` and `wait_until_read` alone.
+    const std::jthread thread([&, reader = SnapshotReader(exchange)](const std::stop_token& stop) mutable {
+        for (std::uint64_t last = 0; const SnapshotLease lease = exchange.lease_after(last, stop);) {
+            seen = lease->tick();
+            reader.finish(last = lease.sequence());
+        }
+    });
+    for (std::uint64_t tick = 1; tick <= 50; ++tick) {
+        publish(exchange, tick);
+        ASSERT_TRUE(exchange.wait_until_read(exchange.published()));
+        ASSERT_EQ(seen, tick);
+    }
+}
+
+TEST(SnapshotExchange, TheWaitEndsWhenTheReaderGoesOrAStopIsRequested) {
+    SnapshotExchange exchange;
+    publish(exchange, 1);
+    EXPECT_FALSE(exchange.wait_until_read(1));
+    std::optional<SnapshotReader> reader(exchange);
+    (void)exchange.lease();
+    std::jthread([&](const std::stop_token& stop) { EXPECT_FALSE(exchange.wait_until_read(1, stop)); }).request_stop();
+    const std::jthread leaving([&] { reader.reset(); });
+    EXPECT_FALSE(exchange.wait_until_read(1));
+}
+
+TEST(Snapshot, CanBeFilledByHand) {
+    Snapshot snapshot;
+    const Entity entity(40, 2);
+    const Handle<Mesh> mesh(3, 0);
+    snapshot.set_tick(9);
+    snapshot.set_pose(entity, {}, Transform::at(1, 0, 0).matrix(), 7);
+    for (std::uint32_t index = 0; index < 30; ++index) snapshot.set({index, 0}, Skeleton{{entity}});
+    snapshot.set_asset(mesh, std::make_shared<Mesh>(Mesh{.name = "box"}));
+    const Pose pose = snapshot.poses().find(entity).value();
+    EXPECT_TRUE(pose.previous == Affine{} && pose.current.position().x == 1 && pose.snapped == 7);
+    EXPECT_EQ(snapshot.table<WorldTransform>().find(entity), &pose.current);
+    EXPECT_FALSE(snapshot.poses().find({41, 2}) || snapshot.poses().find({0, 0}) || snapshot.poses().find({}));
+    EXPECT_EQ(snapshot.table<Skeleton>().find({0, 0})->joints.at(0), entity);
+    EXPECT_EQ(snapshot.asset(mesh)->name, "box");
+    EXPECT_EQ(snapshot.pin(Handle<Mesh>(3, 1)), nullptr);
+    snapshot.erase(entity);
+    snapshot.erase({0, 0});
+    EXPECT_FALSE(snapshot.poses().find(entity) || snapshot.table<Skeleton>().find({0, 0}));
+}
+
 TEST(SnapshotExchange, MisuseAbortsWithAdvice) {
     EXPECT_DEATH(SnapshotExchange(1), "from 2 to 8");
+    EXPECT_DEATH(SnapshotExchange().wait_until_read(1), "has been published");
     EXPECT_DEATH(SnapshotExchange().lease()->tick(), "test it before use");
 }
 

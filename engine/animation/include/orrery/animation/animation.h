@@ -19,7 +19,15 @@ struct AnimatedPart {
     Transform rest;         ///< Where the clip says nothing.
 };
 
-/// Adds the systems "advance_clips" and "apply_clips" to the Animation phase, and the scene plugin.
+/// On each node whose morph targets some clip of its model weights. The animator overwrites its `MorphWeights` on every
+/// tick, and widens its `Bounds` for a weight below 0 or above 1.
+struct AnimatedWeights {
+    Entity animator;
+    std::uint32_t node = 0;  ///< An index into `Model::nodes`.
+    std::vector<float> rest; ///< Where the clip says nothing.
+};
+
+/// Adds the systems "advance_clips", "apply_clips" and "apply_morphs" to the Animation phase, and the scene plugin.
 Plugin animation_plugin();
 
 /// Gives a spawned model an animator. Fails if `instance` is none, or if the clip is not that model's.

@@ -6,40 +6,46 @@
 
 namespace orrery {
 
-/// Copies chosen components from a world into an exchange's snapshots. Each slot has its own record of what it has
-/// missed, so publishing costs what changed and no slot shows an old value. Both must outlive it.
+/// Fills an exchange's snapshots from a world: the poses, every component whose schema has a `Tier` other than
+/// `Logic`, and the assets of its `Assets` resource. Each slot has its own record of what it has missed, so publishing
+/// costs what changed and no slot shows an old value. Both must outlive it, and the exchange has no other writer.
 class SnapshotPublisher {
 public:
-    /// `WorldTransform`, `WorldBounds` and `MeshInstance` are included from the start.
+    /// `WorldTransform`, `WorldBounds` and `MeshInstance` are included with or without a schema.
     SnapshotPublisher(World& world, SnapshotExchange& exchange);
+    ~SnapshotPublisher();
 
+    /// For a type that has no schema to give it a tier.
     template <class T>
     void include() {
-        static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= cache_line,
-                      "a published component is plain data; refer to anything larger by handle");
-        include(detail::WorldAccess::pool<T>(world_));
+        include(detail::WorldAccess::pool<T>(world_), detail::ColumnType::of<T>());
     }
 
-    /// Also publishes the channels that are configured as `Priority::Render` from now on. `events` must outlive it.
+    /// Follows `Teleported`, `PoseCut` and `DebugLine`, whose channels it configures, and the channels that are
+    /// configured as `Priority::Render` from now on. Call it once, before any of them is used. `events` must outlive
+    /// it.
     void include(Events& events);
 
-    /// Call it where the world may be used directly.
-    void publish(std::uint64_t tick);
+    /// Call it where the world may be used directly, after propagation. The snapshot does not depend on `workers`.
+    /// Aborts if a type has a tier but cannot be copied.
+    void publish(std::uint64_t tick, WorkerPool* workers = nullptr);
 
 private:
-    struct Source {
-        const detail::Pool* pool;
-        std::vector<std::unique_ptr<detail::Tracker>> missed; ///< By slot.
-    };
+    struct Source;
+    struct Channels;
 
-    void include(detail::Pool& pool);
-    void collect_events();
+    void include(detail::Pool& pool, const detail::ColumnType& type);
+    void include_tiers();
+    void collect_assets();
 
     World& world_;
     SnapshotExchange& exchange_;
-    std::vector<Source> sources_;
-    detail::Bus* bus_ = nullptr;
-    std::vector<EventRing> events_;
+    std::vector<std::unique_ptr<Source>> sources_;
+    std::size_t schemas_seen_ = 0;
+    std::unique_ptr<detail::PoseWriter> poses_;
+    std::unique_ptr<Channels> channels_;
+    std::shared_ptr<const detail::AssetPins> pins_;
+    std::uint64_t assets_version_ = 0;
 };
 
 } // namespace orrery

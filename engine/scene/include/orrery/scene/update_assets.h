@@ -6,8 +6,8 @@
 namespace orrery {
 
 /// `Assets::advance` for the world's store, at the start of a tick. An asset counts as used while a component or
-/// resource with a schema names it or one of its parts. A `MeshInstance` whose mesh arrived or was reloaded gets the
-/// mesh's `Bounds`, and a changed prefab file calls `reload_prefabs`. Returns the changes, which last until the next
+/// resource with a schema names it or one of its parts. A `MeshInstance` whose mesh arrived or was reloaded gets its
+/// `mesh_bounds`, and a changed prefab file calls `reload_prefabs`. Returns the changes, which last until the next
 /// call; none if the world has no `Assets`.
 std::span<const AssetChange> update_assets(World& world, std::uint64_t tick);
 

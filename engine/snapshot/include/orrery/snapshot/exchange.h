@@ -37,6 +37,24 @@ private:
     std::uint64_t sequence_ = 0;
 };
 
+/// For same-frame latency: the one reader that the writer can wait for. Make it before the reading thread starts, and
+/// let it end with that thread, which releases the writer. It must end before its exchange.
+class SnapshotReader {
+public:
+    /// Aborts if the exchange has one already.
+    explicit SnapshotReader(SnapshotExchange& exchange);
+
+    /// Says that the reader is done with this sequence and all before it. It may keep the lease.
+    void finish(std::uint64_t sequence);
+
+private:
+    struct Leave {
+        void operator()(SnapshotExchange* exchange) const;
+    };
+
+    std::unique_ptr<SnapshotExchange, Leave> exchange_;
+};
+
 /// Hands snapshots from one writing thread to readers on any other.
 ///
 /// The writer needs a slot that is neither the newest nor leased. With two slots it waits for a reader that still
@@ -51,7 +69,7 @@ public:
     std::size_t slots() const { return slots_.size(); }
 
     /// Calls `fill(snapshot, slot)` on a free slot, which still holds what was last written to it, and then makes that
-    /// the newest.
+    /// the newest. A slot gives up the publisher's assets as soon as it is neither the newest nor leased.
     void publish(FunctionRef<void(Snapshot&, std::size_t slot)> fill);
 
     /// How many snapshots have been published.
@@ -63,8 +81,13 @@ public:
     /// The newest snapshot, once there is one past `sequence`. Empty if `stop` is requested and there is none.
     SnapshotLease lease_after(std::uint64_t sequence, const std::stop_token& stop);
 
+    /// Blocks until the `SnapshotReader` has finished `sequence`, which has been published, or a later one. False if
+    /// there is no such reader, if it goes away, or if `stop` is requested first.
+    bool wait_until_read(std::uint64_t sequence, const std::stop_token& stop = {});
+
 private:
     friend class SnapshotLease;
+    friend class SnapshotReader;
 
     struct alignas(cache_line) Slot {
         Snapshot snapshot;
@@ -74,14 +97,18 @@ private:
 
     SnapshotLease lease_newest();
     void release(std::size_t slot);
+    std::shared_ptr<const detail::AssetPins> unpin_if_free(std::size_t slot);
 
     // Guards everything but the snapshots, and is never held while one is written or read.
     mutable std::mutex mutex_;
     std::condition_variable_any published_;
     std::condition_variable released_;
+    std::condition_variable_any read_;
     std::vector<Slot> slots_;
     std::size_t newest_ = 0;
     std::uint64_t sequence_ = 0;
+    std::uint64_t finished_ = 0;
+    bool has_reader_ = false;
 };
 
 } // namespace orrery

@@ -1,15 +1,20 @@
 #pragma once
 
-#include <orrery/core/transform.h>
+#include <orrery/assets/pins.h>
 #include <orrery/snapshot/column.h>
 #include <orrery/snapshot/drawn.h>
 #include <orrery/snapshot/event_ring.h>
 
+#include <algorithm>
 #include <deque>
 #include <optional>
 #include <span>
 
 namespace orrery {
+
+namespace detail {
+class PoseWriter;
+}
 
 /// The `T` of every active entity in a snapshot. Lasts as long as the lease.
 template <class T>
@@ -46,40 +51,66 @@ struct Pose {
     std::uint64_t snapped; ///< The last tick on which it appeared, was teleported or was restored.
 };
 
-namespace detail {
-
-struct PoseHistory {
-    Affine previous;
-    std::uint64_t snapped;
-};
-
-struct PinnedAsset {
-    std::uint64_t bits = Handle<void>{}.bits();
-    TypeKey type = nullptr;
-    std::shared_ptr<const void> value;
-};
-
-} // namespace detail
-
 /// The pose of every active entity with a `Transform`. Lasts as long as the lease.
 class SnapshotPoses {
 public:
+    SnapshotPoses(std::span<const detail::PoseEntry> entries, std::uint64_t tick) : entries_(entries), tick_(tick) {}
+
+    /// Calls `visit(entity, pose)` for each, in order of index.
+    template <class Visit>
+    void each(Visit visit) const {
+        for (std::uint32_t place = 0; place < entries_.size(); ++place) {
+            const detail::PoseEntry& entry = entries_[place];
+            for (std::uint32_t lane = 0; entry.current && lane < lanes; ++lane) {
+                if (const Entity entity(place * lanes + lane, entry.current->generations[lane]); entity)
+                    visit(entity, pose(entry, lane));
+            }
+        }
+    }
+
     /// Empty if the entity had no `Transform`, was inactive, or did not live at that tick.
     std::optional<Pose> find(Entity entity) const {
-        const WorldTransform* const current = current_.find(entity);
-        if (!current) return std::nullopt;
-        const detail::PoseHistory* const history = history_.find(entity);
-        return history ? Pose{history->previous, *current, history->snapped} : Pose{*current, *current, 0};
+        if (!entity || entity.index() / lanes >= entries_.size()) return std::nullopt;
+        const detail::PoseEntry& entry = entries_[entity.index() / lanes];
+        const std::uint32_t lane = entity.index() % lanes;
+        if (!entry.current || entry.current->generations[lane] != entity.generation()) return std::nullopt;
+        return pose(entry, lane);
     }
 
 private:
-    friend class Snapshot;
+    static constexpr std::uint32_t lanes = detail::PosePage::lanes;
 
-    SnapshotPoses(SnapshotTable<WorldTransform> current, SnapshotTable<detail::PoseHistory> history)
-        : current_(current), history_(history) {}
+    Pose pose(const detail::PoseEntry& entry, std::uint32_t lane) const {
+        const detail::PosePage& before = (entry.moved >> lane & 1) != 0 ? *entry.previous : *entry.current;
+        const std::uint32_t age = static_cast<std::uint32_t>(tick_) - entry.current->snapped[lane];
+        return {before.matrices[lane], entry.current->matrices[lane],
+                age <= tick_ ? tick_ - age : entry.current->snapped[lane]};
+    }
 
-    SnapshotTable<WorldTransform> current_;
-    SnapshotTable<detail::PoseHistory> history_;
+    std::span<const detail::PoseEntry> entries_;
+    std::uint64_t tick_;
+};
+
+/// The current half of the poses.
+template <>
+class SnapshotTable<WorldTransform> {
+public:
+    explicit SnapshotTable(SnapshotPoses poses) : poses_(poses) {}
+
+    template <class Visit>
+    void each(Visit visit) const {
+        poses_.each([&](Entity entity, const Pose& pose) { visit(entity, current(pose)); });
+    }
+
+    const WorldTransform* find(Entity entity) const {
+        const std::optional<Pose> pose = poses_.find(entity);
+        return pose ? &current(*pose) : nullptr;
+    }
+
+private:
+    static const WorldTransform& current(const Pose& pose) { return static_cast<const WorldTransform&>(pose.current); }
+
+    SnapshotPoses poses_;
 };
 
 /// The published components as one tick left them. It does not change while it is leased, whatever happens to the
@@ -95,10 +126,14 @@ public:
     /// Empty if `T` is not published.
     template <class T>
     SnapshotTable<T> table() const {
-        return SnapshotTable<T>(find(type_key<T>));
+        if constexpr (std::is_same_v<T, WorldTransform>) {
+            return SnapshotTable<T>(poses());
+        } else {
+            return SnapshotTable<T>(find(type_key<T>));
+        }
     }
 
-    SnapshotPoses poses() const { return {table<WorldTransform>(), table<detail::PoseHistory>()}; }
+    SnapshotPoses poses() const { return {poses_, tick_}; }
 
     /// The lines that are alive at this tick.
     std::span<const DebugLine> lines() const { return lines_; }
@@ -129,7 +164,11 @@ public:
     /// Adds or overwrites the entity's `T`.
     template <class T>
     void set(Entity entity, const T& value) {
-        column(detail::ColumnType::of<T>()).set(entity, &value);
+        if constexpr (std::is_same_v<T, WorldTransform>) {
+            set_pose(entity, value, value);
+        } else {
+            column(detail::ColumnType::of<T>()).set(entity, &value);
+        }
     }
 
     /// Sets the entity's `WorldTransform` too.
@@ -147,10 +186,13 @@ public:
     // For the publisher.
     detail::SnapshotColumn& column(const detail::ColumnType& type);
     void follow(const EventRing& events);
+    void set_assets(std::shared_ptr<const detail::AssetPins> pins, std::uint64_t version);
 
 private:
     template <class T>
     friend class SnapshotEvents;
+    friend class SnapshotExchange;
+    friend class detail::PoseWriter;
 
     const detail::SnapshotColumn* find(TypeKey type) const;
     const EventRing* find_events(TypeKey type) const;
@@ -162,8 +204,14 @@ private:
     std::deque<detail::SnapshotColumn> columns_;
     std::vector<EventRing> events_;
     std::vector<DebugLine> lines_;
-    std::vector<detail::PinnedAsset> assets_; // By handle index.
+    std::vector<detail::PoseEntry> poses_;
+    std::shared_ptr<const void> pose_memory_; // Lets the publisher's pages outlast it.
+    std::shared_ptr<const detail::AssetPins> pins_;
     std::uint64_t assets_version_ = 0;
+
+    // What was set by hand.
+    std::vector<std::unique_ptr<detail::PosePage>> own_pages_;
+    std::vector<detail::PinnedAsset> own_assets_; // By handle index.
 };
 
 /// A snapshot reader's cursor in a channel of `Priority::Render`. Each snapshot holds the channel's last events, up to

@@ -161,6 +161,8 @@ public:
     void restore_places(std::span<const ReaderPlace> places);
 
     ChannelOptions options;
+    /// Its events neither wait for a budget nor use one up.
+    bool outside_budget = false;
     std::uint64_t max_age = 0;
     /// Any thread sets it. It orders nothing: the barrier that reads it late reads it at the next.
     std::atomic<bool> overflowed = false;
