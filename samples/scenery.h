@@ -34,6 +34,6 @@ inline void add_scenery(orrery::App& app, glm::vec3 color, glm::vec3 eye, glm::v
     app.start([=](Commands commands) {
         commands.spawn(Transform{}, MeshInstance{floor}, Bounds{bounds}, Appearance{.casts_shadow = false});
         commands.spawn(Transform{eye, glm::quatLookAt(glm::normalize(target - eye), glm::vec3(0, 1, 0))}, Camera{},
-                       Lighting{.shadow_distance = 3 * glm::distance(eye, target)});
+                       Lighting{.to_sun = {-0.45F, 0.7F, 0.55F}, .shadow_distance = 3 * glm::distance(eye, target)});
     });
 }

@@ -86,8 +86,8 @@ App::App(const AppOptions& options)
     world_.set_resource(Exit{});
     add_plugin(scene_plugin());
     add_plugin(animation_plugin());
-    add_system("publish_snapshot", [this](World&, const Time& time) {
-        publisher_.publish(time.tick);
+    add_system("publish_snapshot", [this](World&, const Time& time, WorkerPool& workers) {
+        publisher_.publish(time.tick, &workers);
     }).in(Phase::Publish);
 }
 

@@ -78,6 +78,7 @@ struct Overlay::State {
         if (std::exchange(scale, content.window.scale) != content.window.scale) {
             ImGuiStyle& style = ImGui::GetStyle() = ImGuiStyle();
             style.WindowRounding = 4;
+            style.Colors[ImGuiCol_TableRowBgAlt].w = 0.012F; // Blending is in linear light.
             style.ScaleAllSizes(scale);
             style.FontScaleDpi = scale;
         }

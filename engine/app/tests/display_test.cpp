@@ -93,7 +93,7 @@ TEST_P(InAWindow, ItOpensResizesSteersPausesAndCloses) {
         action.insert(action.begin(), {"search", "--sync", "--name", "^display test$"});
         EXPECT_TRUE(xdotool(std::move(action)));
     };
-    // Each step waits for some frames after the one before. The pause button lies at about (35, 135).
+    // Each step waits for some frames after the one before. The pause button lies at about (38, 155).
     int step = 0;
     int drawn_at_step = 0;
     app.on_frame([&](const World&, FixedStep& clock, Exit&) {
@@ -102,7 +102,7 @@ TEST_P(InAWindow, ItOpensResizesSteersPausesAndCloses) {
         if (step == 0) on_window({"windowsize", "--sync", "440", "200"});
         if (step == 1) on_window({"mousemove", "--window", "%1", "430", "190"});
         if (step == 2) EXPECT_TRUE(xdotool({"click", "4", "click", "4"}));
-        if (step == 3) on_window({"mousemove", "--window", "%1", "35", "135", "click", "1"});
+        if (step == 3) on_window({"mousemove", "--window", "%1", "38", "155", "click", "1"});
         ++step;
         drawn_at_step = drawn;
     });
