@@ -10,5 +10,6 @@ void add_transforms();
 void add_schedule();
 void add_saves();
 void add_events();
+void add_frame();
 
 } // namespace orrery::bench
