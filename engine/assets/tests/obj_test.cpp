@@ -29,6 +29,13 @@ protected:
     const std::string corners = "v 0 0 0\nv 2 0 0\nv 2 1 0\n";
 };
 
+TEST_F(Obj, AnOpacityOfZeroIsTakenAsOpaqueWithAWarning) {
+    const auto model = painted("Kd 1 0 0\nd 0.000000\n");
+    const Material& material = model.materials.at(model.meshes.at(0).primitives.at(0).material.index());
+    EXPECT_TRUE(material.base_color.a == 1 && material.alpha_mode == AlphaMode::Opaque);
+    EXPECT_THAT(model.warnings, ::testing::ElementsAre(HasSubstr("opacity of 0")));
+}
+
 TEST_F(Obj, PolygonsBecomeIndexedTrianglesWithTheOriginOfUvAtTheTop) {
     const auto model =
         load("o Wall\n" + corners + "v 0 1 0\nvt 0 0\nvt 1 0.25\nvn 0 0 2\nf 1/1/1 2/1/1 3/2/1 -1/-1/-1");

@@ -27,26 +27,6 @@ const Snapshot& SnapshotLease::operator*() const {
     return exchange_->slots_[slot_].snapshot;
 }
 
-SnapshotReader::SnapshotReader(SnapshotExchange& exchange) : exchange_(&exchange) {
-    const std::scoped_lock lock(exchange.mutex_);
-    ORRERY_CHECK(!exchange.has_reader_, "an exchange has one SnapshotReader at a time; other readers just take leases");
-    exchange.has_reader_ = true;
-}
-
-void SnapshotReader::finish(std::uint64_t sequence) {
-    ORRERY_CHECK(exchange_, "this SnapshotReader has been moved from");
-    const std::scoped_lock lock(exchange_->mutex_);
-    ORRERY_CHECK(sequence <= exchange_->sequence_, "finish the sequence of a lease, not its tick");
-    exchange_->finished_ = std::max(exchange_->finished_, sequence);
-    exchange_->read_.notify_all();
-}
-
-void SnapshotReader::Leave::operator()(SnapshotExchange* exchange) const {
-    const std::scoped_lock lock(exchange->mutex_);
-    exchange->has_reader_ = false;
-    exchange->read_.notify_all();
-}
-
 SnapshotExchange::SnapshotExchange(std::size_t slots) {
     ORRERY_CHECK(slots >= 2 && slots <= max_slots, "use from 2 to 8 snapshot slots");
     slots_ = std::vector<Slot>(slots);
@@ -54,7 +34,6 @@ SnapshotExchange::SnapshotExchange(std::size_t slots) {
 
 SnapshotExchange::~SnapshotExchange() {
     ORRERY_CHECK(std::ranges::none_of(slots_, &Slot::leases), "release every snapshot lease before its exchange ends");
-    ORRERY_CHECK(!has_reader_, "end the SnapshotReader before its exchange");
 }
 
 void SnapshotExchange::publish(FunctionRef<void(Snapshot&, std::size_t)> fill) {
@@ -93,13 +72,6 @@ SnapshotLease SnapshotExchange::lease() {
 SnapshotLease SnapshotExchange::lease_after(std::uint64_t sequence, const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     return published_.wait(lock, stop, [&] { return sequence_ > sequence; }) ? lease_newest() : SnapshotLease{};
-}
-
-bool SnapshotExchange::wait_until_read(std::uint64_t sequence, const std::stop_token& stop) {
-    std::unique_lock lock(mutex_);
-    ORRERY_CHECK(sequence <= sequence_, "wait only for a snapshot that has been published");
-    read_.wait(lock, stop, [&] { return finished_ >= sequence || !has_reader_; });
-    return finished_ >= sequence;
 }
 
 SnapshotLease SnapshotExchange::lease_newest() {

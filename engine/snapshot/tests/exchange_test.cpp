@@ -89,33 +89,6 @@ TEST(SnapshotExchange, AReaderSeesOnlyWholeSnapshotsInOrderAndAlwaysTheLast) {
     }
 }
 
-TEST(SnapshotExchange, AWriterThatWaitsForItsReaderHasEverySnapshotRead) {
-    SnapshotExchange exchange;
-    std::uint64_t seen = 0; // Ordered by `finish` and `wait_until_read` alone.
-    const std::jthread thread([&, reader = SnapshotReader(exchange)](const std::stop_token& stop) mutable {
-        for (std::uint64_t last = 0; const SnapshotLease lease = exchange.lease_after(last, stop);) {
-            seen = lease->tick();
-            reader.finish(last = lease.sequence());
-        }
-    });
-    for (std::uint64_t tick = 1; tick <= 50; ++tick) {
-        publish(exchange, tick);
-        ASSERT_TRUE(exchange.wait_until_read(exchange.published()));
-        ASSERT_EQ(seen, tick);
-    }
-}
-
-TEST(SnapshotExchange, TheWaitEndsWhenTheReaderGoesOrAStopIsRequested) {
-    SnapshotExchange exchange;
-    publish(exchange, 1);
-    EXPECT_FALSE(exchange.wait_until_read(1));
-    std::optional<SnapshotReader> reader(exchange);
-    (void)exchange.lease();
-    std::jthread([&](const std::stop_token& stop) { EXPECT_FALSE(exchange.wait_until_read(1, stop)); }).request_stop();
-    const std::jthread leaving([&] { reader.reset(); });
-    EXPECT_FALSE(exchange.wait_until_read(1));
-}
-
 TEST(Snapshot, CanBeFilledByHand) {
     Snapshot snapshot;
     const Entity entity(40, 2);
@@ -138,7 +111,6 @@ TEST(Snapshot, CanBeFilledByHand) {
 
 TEST(SnapshotExchange, MisuseAbortsWithAdvice) {
     EXPECT_DEATH(SnapshotExchange(1), "from 2 to 8");
-    EXPECT_DEATH(SnapshotExchange().wait_until_read(1), "has been published");
     EXPECT_DEATH(SnapshotExchange().lease()->tick(), "test it before use");
 }
 

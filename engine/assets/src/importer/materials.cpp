@@ -54,11 +54,14 @@ private:
         const glm::vec3 base =
             usable(material.base_color_texture) ? glm::vec3(1) : colour(AI_MATKEY_BASE_COLOR).value_or(diffuse);
         const Texture opacity = texture({aiTextureType_OPACITY});
-        const float alpha = usable(opacity) ? 1 : number(AI_MATKEY_OPACITY).value_or(1);
+        float alpha = usable(opacity) ? 1 : number(AI_MATKEY_OPACITY).value_or(1);
+        if (alpha <= 0) {
+            work_.ledger.warn(place_, "has an opacity of 0, which some exporters write for 1; it is taken as opaque");
+            alpha = 1;
+        }
         material.base_color = glm::clamp(glm::vec4(base, alpha), 0.F, 1.F);
         if (usable(opacity)) material.base_color_texture = pack(Packing::Opacity, material.base_color_texture, opacity);
         if (usable(opacity) || alpha < 1) material.alpha_mode = AlphaMode::Blend;
-        if (alpha <= 0) work_.ledger.warn(place_, "has an opacity of 0, and is invisible");
     }
 
     void read_finish(Material& material) {

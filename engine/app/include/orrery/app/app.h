@@ -85,7 +85,7 @@ public:
 
     void add_plugin(const Plugin& plugin) { schedule_.add_plugin(plugin); }
 
-    /// Puts a component into the snapshots, beside `WorldTransform`, `WorldBounds` and `MeshInstance`.
+    /// Puts a component into the snapshots that has no schema to give it a `Tier`.
     template <class T>
     void publish() {
         publisher_.include<T>();

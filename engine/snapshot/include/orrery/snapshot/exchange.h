@@ -37,24 +37,6 @@ private:
     std::uint64_t sequence_ = 0;
 };
 
-/// For same-frame latency: the one reader that the writer can wait for. Make it before the reading thread starts, and
-/// let it end with that thread, which releases the writer. It must end before its exchange.
-class SnapshotReader {
-public:
-    /// Aborts if the exchange has one already.
-    explicit SnapshotReader(SnapshotExchange& exchange);
-
-    /// Says that the reader is done with this sequence and all before it. It may keep the lease.
-    void finish(std::uint64_t sequence);
-
-private:
-    struct Leave {
-        void operator()(SnapshotExchange* exchange) const;
-    };
-
-    std::unique_ptr<SnapshotExchange, Leave> exchange_;
-};
-
 /// Hands snapshots from one writing thread to readers on any other.
 ///
 /// The writer needs a slot that is neither the newest nor leased. With two slots it waits for a reader that still
@@ -81,13 +63,8 @@ public:
     /// The newest snapshot, once there is one past `sequence`. Empty if `stop` is requested and there is none.
     SnapshotLease lease_after(std::uint64_t sequence, const std::stop_token& stop);
 
-    /// Blocks until the `SnapshotReader` has finished `sequence`, which has been published, or a later one. False if
-    /// there is no such reader, if it goes away, or if `stop` is requested first.
-    bool wait_until_read(std::uint64_t sequence, const std::stop_token& stop = {});
-
 private:
     friend class SnapshotLease;
-    friend class SnapshotReader;
 
     struct alignas(cache_line) Slot {
         Snapshot snapshot;
@@ -103,12 +80,9 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable_any published_;
     std::condition_variable released_;
-    std::condition_variable_any read_;
     std::vector<Slot> slots_;
     std::size_t newest_ = 0;
     std::uint64_t sequence_ = 0;
-    std::uint64_t finished_ = 0;
-    bool has_reader_ = false;
 };
 
 } // namespace orrery
