@@ -15,6 +15,8 @@ layout(location = 0) out vec4 result;
 void main() {
     vec4 drawn = texelFetch(scene, ivec2(gl_FragCoord.xy), 0);
     vec3 color = drawn.rgb + (1.0 - drawn.a) * tone_map(surroundings(normalize(ray).y, 0.0));
-    if (encode) color = mix(color * 12.92, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, greaterThan(color, vec3(0.0031308)));
+    if (encode) {
+        color = mix(color * 12.92, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, greaterThan(color, vec3(0.0031308)));
+    }
     result = vec4(color, 1.0);
 }

@@ -26,7 +26,10 @@ vec3 surroundings(float height, float blur) {
     vec3 haze = mix(sky, vec3(max(sky.r, max(sky.g, sky.b))), 0.55);
     float away = 1.0 - abs(height);
     away *= away;
-    vec3 sharp = height > 0.0 ? mix(sky * sky / max(haze, 1e-6), haze, away * away) : mix(frame.ground.rgb, haze, away * away);
+    away *= away;
+    // The zenith is deeper than the mean of the sky. The ground is darker, so that a grey model stands out against it.
+    vec3 sharp = height > 0.0 ? mix(sky * sky / max(haze, 1e-6), haze, away)
+                              : mix(frame.ground.rgb * 0.5, haze, away * away);
     return mix(sharp, mix(frame.ground.rgb, sky, 0.5 + 0.5 * height), blur);
 }
 

@@ -112,7 +112,8 @@ void main() {
         }
         if (has(normal_texture)) shaded = bend(front, along, down) * side;
         if (has(occlusion_texture)) {
-            occlusion = mix(1.0, texture(occlusion_map, place_in(occlusion_texture, texcoords)).r, part.occlusion_strength);
+            float open = texture(occlusion_map, place_in(occlusion_texture, texcoords)).r;
+            occlusion = mix(1.0, open, part.occlusion_strength);
         }
         if (has(emissive_texture)) emissive *= texture(emissive_map, place_in(emissive_texture, texcoords)).rgb;
     }
@@ -124,7 +125,7 @@ void main() {
     vec3 reflectance = mix(vec3(0.04), base.rgb, metallic);
     float eye_cosine = clamp(dot(shaded, to_eye), 1e-3, 1.0);
 
-    vec3 mirrored = reflectance + (max(vec3(1.0 - roughness), reflectance) - reflectance) * fifth_power(1.0 - eye_cosine);
+    vec3 mirrored = mix(reflectance, max(vec3(1.0 - roughness), reflectance), fifth_power(1.0 - eye_cosine));
     vec3 light = diffuse * (1.0 - mirrored) * mix(frame.ground.rgb, frame.sky.rgb, 0.5 + 0.5 * shaded.y);
     float height = mix(reflect(-to_eye, shaded).y, shaded.y, roughness * roughness);
     light = (light + mirrored * surroundings(height, roughness)) * occlusion;

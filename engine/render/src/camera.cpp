@@ -182,7 +182,8 @@ View View::framing(const Box& box, float aspect) {
     glm::vec3 half = usable ? (box.max - box.min) / 2.0F : glm::vec3(1);
     if (half == glm::vec3(0)) half = glm::vec3(1);
 
-    const rendering::Eye eye({.eye = {0.55F, 0.4F, 1}}, std::isnormal(aspect) && aspect > 0 ? aspect : 1);
+    // Across the default sun's rays, so that the faces of a box differ and its shadow shows.
+    const rendering::Eye eye({.eye = {-0.55F, 0.4F, 1}}, std::isnormal(aspect) && aspect > 0 ? aspect : 1);
     constexpr float margin = 1.08F;
     float distance = 0;
     for (int corner = 0; corner < 8; ++corner) {

@@ -12,7 +12,7 @@ namespace orrery::rendering {
 namespace {
 
 // No vector grows by more than this. It is exact without shear, and a bound by Gershgorin's theorem with it.
-float stretch(const Affine& matrix) {
+inline float stretch(const Affine& matrix) {
     const glm::vec3 x = matrix.column(0);
     const glm::vec3 y = matrix.column(1);
     const glm::vec3 z = matrix.column(2);
@@ -42,8 +42,9 @@ public:
     std::uint32_t add(const Motion& motion) {
         const bool moves = motion.previous != motion.current;
         // The copies of one entity come in a row, and share its matrices.
-        const bool known = motion.previous == last_.previous && motion.current == last_.current;
-        last_ = motion;
+        const bool known = motion.previous == last_previous_ && motion.current == last_current_;
+        last_previous_ = motion.previous;
+        last_current_ = motion.current;
         if (memory_.matrices) {
             if (!known) blended_ = moves ? interpolate(*motion.previous, *motion.current, fraction_) : *motion.current;
             memory_.matrices[matrices_] = motion.inner ? blended_ * *motion.inner : blended_;
@@ -67,17 +68,16 @@ private:
     float fraction_;
     std::uint32_t matrices_ = 0;
     std::uint32_t sources_ = 0;
-    Motion last_{};
+    const Affine* last_previous_ = nullptr;
+    const Affine* last_current_ = nullptr;
     Affine blended_;
     glm::uvec2 pair_{0};
 };
 
-inline std::optional<DrawList::Motion> DrawList::motion_of(const std::optional<Pose>& pose) const {
-    if (!pose || !finite(pose->current)) return std::nullopt;
-    if (fraction_ >= 1 || pose->previous == pose->current || !finite(pose->previous)) {
-        return Motion{&pose->current, &pose->current};
-    }
-    return Motion{&pose->previous, fraction_ <= 0 ? &pose->previous : &pose->current};
+inline DrawList::Motion DrawList::motion_of(const Pose& pose) const {
+    if (fraction_ >= 1 || &pose.previous == &pose.current || !finite(pose.previous))
+        return {&pose.current, &pose.current};
+    return {&pose.previous, fraction_ <= 0 ? &pose.previous : &pose.current};
 }
 
 // A sphere around `local` at this frame's fraction, found without interpolating the rotation.
@@ -127,16 +127,33 @@ void DrawList::gather(const Snapshot& snapshot, float fraction, Resources& resou
         if (!appearance.visible) return;
         if (std::exchange(handle, instance.mesh) != instance.mesh) mesh = resources.find(snapshot, handle);
         if (!mesh || mesh->reach.whole.radius < 0) return;
-        const std::optional<Motion> motion = motion_of(poses.find(entity));
-        if (!motion) return;
+        const std::optional<Pose> pose = poses.find(entity);
+        if (!pose || !finite(pose->current)) return;
+        const Motion motion = motion_of(*pose);
         if (std::exchange(tint, appearance.tint) != appearance.tint) packed_tint = glm::packHalf4x16(tint);
 
-        Item item{.motion = *motion, .tint = packed_tint, .casts_shadow = appearance.casts_shadow};
         Batch::Key key{.mesh = mesh, .material = appearance.material};
+        std::uint32_t deformation = 0;
+        // Field by field and in place: copying an item that was just put together stalls on its small stores.
+        const auto add = [&](const Affine* copy, Sphere sphere) {
+            if (!finite(sphere.centre + sphere.radius)) return;
+            const std::uint32_t batch = batch_of(key);
+            Item& item = items_.emplace_back();
+            item.motion.previous = motion.previous;
+            item.motion.current = motion.current;
+            item.motion.inner = copy;
+            item.sphere.centre = sphere.centre;
+            item.sphere.radius = sphere.radius;
+            item.tint = packed_tint;
+            item.batch = batch;
+            item.deformation = deformation;
+            item.casts_shadow = appearance.casts_shadow;
+        };
+
         Sphere local = mesh->reach.whole;
         if (!mesh->reach.morphs.empty() || !mesh->reach.joints.empty()) {
             key.deformed = true;
-            item.deformation = count_of(deformations_);
+            deformation = count_of(deformations_);
             const MorphWeights* const weights = morph_weights.find(entity);
             const float morph_reach = add_morphs(weights ? std::span<const float>(weights->weights)
                                                          : std::span<const float>(mesh->mesh.morph_weights),
@@ -144,8 +161,7 @@ void DrawList::gather(const Snapshot& snapshot, float fraction, Resources& resou
             const Skin* const skin = snapshot.asset(instance.skin);
             const Skeleton* const skeleton = skeletons.find(entity);
             if (skin && skeleton && !mesh->reach.joints.empty()) {
-                add_joints(poses, *skin, *skeleton, morph_reach, item, key);
-                add(item, key);
+                add(nullptr, add_joints(poses, *skin, *skeleton, motion, morph_reach, deformations_[deformation], key));
                 return;
             }
             local.radius += morph_reach;
@@ -153,10 +169,9 @@ void DrawList::gather(const Snapshot& snapshot, float fraction, Resources& resou
 
         const MeshCopies* const copies = all_copies.find(entity);
         for (std::size_t copy = 0; copy < (copies ? copies->matrices.size() : 1); ++copy) {
-            if (copies) item.motion.inner = &copies->matrices[copy];
-            item.sphere = sweep(item.motion, local);
-            key.mirrored = mirrors(item.motion);
-            add(item, key);
+            const Motion placed{motion.previous, motion.current, copies ? &copies->matrices[copy] : nullptr};
+            key.mirrored = mirrors(placed);
+            add(placed.inner, sweep(placed, local));
         }
     });
 }
@@ -176,11 +191,11 @@ float DrawList::add_morphs(std::span<const float> weights, const MeshReach& reac
 }
 
 // A vertex is a weighted mean of where its joints put it, so it lies in the box around all of their spheres.
-void DrawList::add_joints(const SnapshotPoses& poses, const Skin& skin, const Skeleton& skeleton, float morph_reach,
-                          Item& item, Batch::Key& key) {
+Sphere DrawList::add_joints(const SnapshotPoses& poses, const Skin& skin, const Skeleton& skeleton, Motion own,
+                            float morph_reach, glm::uvec4& deformation, Batch::Key& key) {
     const MeshReach& reach = key.mesh->reach;
-    deformations_[item.deformation].x = count_of(joints_);
-    deformations_[item.deformation].y = count_of(reach.joints);
+    deformation.x = count_of(joints_);
+    deformation.y = count_of(reach.joints);
     Box box;
     const auto enclose = [&](const Motion& motion, const Sphere& local) {
         if (local.radius < 0) return;
@@ -189,33 +204,32 @@ void DrawList::add_joints(const SnapshotPoses& poses, const Skin& skin, const Sk
         box.enclose(Box{sphere.centre - sphere.radius, sphere.centre + sphere.radius});
     };
     for (std::size_t joint = 0; joint < reach.joints.size(); ++joint) {
-        Motion motion = item.motion;
+        Motion motion = own;
         if (joint < skin.inverse_bind_matrices.size() && finite(skin.inverse_bind_matrices[joint])) {
-            if (joint < skeleton.joints.size()) motion = motion_of(poses.find(skeleton.joints[joint])).value_or(motion);
+            const std::optional<Pose> pose =
+                poses.find(joint < skeleton.joints.size() ? skeleton.joints[joint] : Entity{});
+            if (pose && finite(pose->current)) motion = motion_of(*pose);
             motion.inner = &skin.inverse_bind_matrices[joint];
         }
         joints_.push_back(motion);
         enclose(motion, reach.joints[joint]);
     }
-    enclose(item.motion, reach.unskinned);
-    item.sphere = Sphere::around(box);
+    enclose(own, reach.unskinned);
+    return Sphere::around(box);
 }
 
-inline void DrawList::add(Item item, const Batch::Key& key) {
-    if (!finite(item.sphere.centre + item.sphere.radius)) return;
-    if (!items_.empty() && batches_[items_.back().batch].key == key) {
-        item.batch = items_.back().batch;
-    } else if (std::uint32_t& entry = table_entry(key); entry != none) {
-        item.batch = entry;
-    } else {
-        item.batch = entry = count_of(batches_);
-        batches_.push_back({.key = key});
-        if (batches_.size() * 2 > table_.size()) {
-            table_.assign(table_.size() * 2, none);
-            for (std::uint32_t batch = 0; batch < batches_.size(); ++batch) table_entry(batches_[batch].key) = batch;
-        }
+inline std::uint32_t DrawList::batch_of(const Batch::Key& key) {
+    if (!items_.empty() && batches_[items_.back().batch].key == key) return items_.back().batch;
+    if (batches_.size() * 2 >= table_.size()) {
+        table_.assign(table_.size() * 2, none);
+        for (std::uint32_t batch = 0; batch < batches_.size(); ++batch) table_entry(batches_[batch].key) = batch;
     }
-    items_.push_back(item);
+    std::uint32_t& entry = table_entry(key);
+    if (entry == none) {
+        entry = count_of(batches_);
+        batches_.push_back({.key = key});
+    }
+    return entry;
 }
 
 std::uint32_t& DrawList::table_entry(const Batch::Key& key) {
@@ -267,7 +281,13 @@ void DrawList::write(const Eye& eye, const DrawMemory& memory) {
     sorted_.clear();
     // The counts serve as cursors, and end where they were.
     for (Batch& batch : batches_) batch.count = {};
-    for (const Item& item : items_) {
+    for (std::size_t index = 0; index < items_.size(); ++index) {
+        // In a large scene the matrices have left the cache since `gather` read them.
+        if (const Item& ahead = items_[std::min(index + 16, items_.size() - 1)]; ahead.views != 0) {
+            __builtin_prefetch(ahead.motion.previous);
+            __builtin_prefetch(ahead.motion.current);
+        }
+        const Item& item = items_[index];
         if (item.views == 0) continue;
         const Instance instance{matrices.add(item.motion), item.deformation, item.tint};
         glm::uvec4& deformation = deformations_[item.deformation];

@@ -95,13 +95,13 @@ private:
 
     class MatrixWriter;
 
-    std::optional<Motion> motion_of(const std::optional<Pose>& pose) const;
+    Motion motion_of(const Pose& pose) const;
     Sphere sweep(const Motion& motion, Sphere local) const;
     bool mirrors(const Motion& motion) const;
     float add_morphs(std::span<const float> weights, const MeshReach& reach);
-    void add_joints(const SnapshotPoses& poses, const Skin& skin, const Skeleton& skeleton, float morph_reach,
-                    Item& item, Batch::Key& key);
-    void add(Item item, const Batch::Key& key);
+    Sphere add_joints(const SnapshotPoses& poses, const Skin& skin, const Skeleton& skeleton, Motion own,
+                      float morph_reach, glm::uvec4& deformation, Batch::Key& key);
+    std::uint32_t batch_of(const Batch::Key& key);
     std::uint32_t& table_entry(const Batch::Key& key);
     void write_blended(Instance* instances, std::uint32_t first);
 

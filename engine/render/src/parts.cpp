@@ -97,7 +97,9 @@ Result<> Parts::add(const Snapshot& snapshot, const Batch& batch, const PackedPr
     if (triangles && casts(batch)) {
         const Result<rhi::Pipeline> pipeline =
             pipelines_.fetch({.program = material.alpha_mode == AlphaMode::Opaque ? Program::Shadow : Program::Cutout,
-                              .deformed = deformed});
+                              .deformed = deformed,
+                              .double_sided = material.double_sided,
+                              .mirrored = !material.double_sided && batch.key.mirrored});
         if (!pipeline) return pipeline.error();
         part.shadow_pipeline = *pipeline;
     }

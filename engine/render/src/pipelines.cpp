@@ -55,12 +55,14 @@ rhi::GraphicsPipelineDesc for_meshes(const PipelineKey& key, std::uint32_t sampl
     return desc;
 }
 
-// Both sides cast, so that a wall or a leaf with one side does too.
 rhi::GraphicsPipelineDesc for_shadows(const PipelineKey& key) {
     const bool cutout = key.program == Program::Cutout;
     rhi::GraphicsPipelineDesc desc = reading_meshes(key, cutout ? 4 : 2);
     desc.vertex = cutout ? shaders::mesh_vert_cutout : shaders::mesh_vert_shadow;
     if (cutout) desc.fragment = shaders::cutout_frag;
+    desc.cull = key.double_sided ? rhi::Cull::None : rhi::Cull::Back;
+    // The shadow map's y is not flipped, so it holds a mirror image.
+    desc.front_face = key.mirrored ? rhi::FrontFace::CounterClockwise : rhi::FrontFace::Clockwise;
     desc.depth_bias = {.slope = -1};
     desc.name = cutout ? "cut-out shadows" : "shadows";
     return desc;

@@ -240,11 +240,17 @@ TEST_F(Pictures, ShadowsFallFromCastersOutOfViewAndThroughCutOuts) {
     spawn(plain, at(-2.5F, 10, 20));
     spawn(leaf, at(0, 10, 20) * scaled(2, 1));
     snapshot.set(spawn(plain, at(2.5F, 10, 20)), Appearance{.casts_shadow = false});
+    // A surface casts if the sun sees a side of it that is drawn.
+    const Affine back = turned(pi, {0, 1, 0});
+    spawn(plain, at(-2.5F, 8, 20) * back);
+    spawn(plain, at(0.5F, 8, 20) * scaled(-1, 1));
+    spawn(mesh(square(add(Material{.double_sided = true}))), at(2.5F, 8, 20) * back);
     Lighting lighting = head_on;
     lighting.to_sun = {0, 1, 2};
     light(lighting);
     draw();
     EXPECT_EQ(row(), "ww..wwww..wwwwww");
+    EXPECT_EQ(row(-2), "wwwwwwww..ww..ww");
     // Nothing shades itself.
     for (int step = -31; step < 32; ++step) EXPECT_THAT(pixel(1, 2).r, about(pixel(static_cast<float>(step) / 8, 2).r));
 

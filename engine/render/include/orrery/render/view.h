@@ -14,7 +14,7 @@ struct View {
     float field_of_view = 0.8F; ///< Vertical, in radians.
     float near_plane = 0;       ///< 0 picks a hundredth of the way to the target.
 
-    /// A three-quarter view, from the front right and above, that holds all of `box` in a picture whose width is
+    /// A three-quarter view, from the front left and above, that holds all of `box` in a picture whose width is
     /// `aspect` times its height. An empty box counts as the cube from -1 to 1.
     static View framing(const Box& box, float aspect);
 
