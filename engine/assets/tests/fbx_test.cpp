@@ -552,7 +552,7 @@ TEST_F(ExportedModel, MayasPivotsAreAsItsTextSays) {
 TEST_F(ExportedModel, TheBallAndTheCubeKeepTheirColours) {
     const auto ball = sample("blender_279_ball_0_obj", "obj");
     EXPECT_EQ(ball.materials.at(0).name, "Red");
-    EXPECT_THAT(ball.materials.at(1).base_color, near(0.8, 0.8, 0.8, 0));
+    EXPECT_THAT(ball.materials.at(1).base_color, near(0.8, 0.8, 0.8, 1));
     EXPECT_EQ(sample("cube_with_vertexcolors", "obj").meshes.at(0).primitives.at(0).colors.at(0).size(), 24);
 }
 

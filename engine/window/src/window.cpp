@@ -20,10 +20,19 @@ Error failure(const std::string& what) {
     return {what + ": " + (reason ? reason : "GLFW gives no reason")};
 }
 
+[[maybe_unused]] bool named(const char* variable) {
+    const char* const value = std::getenv(variable); // NOLINT(concurrency-mt-unsafe)
+    return value && *value != 0;
+}
+
 /// GLFW is started for the first window of the process, and stopped after the last. All of them are the main thread's.
 std::shared_ptr<void> start_glfw(void (*vulkan)()) {
     static std::weak_ptr<void> running;
     if (std::shared_ptr<void> library = running.lock()) return library;
+#ifdef __linux__
+    // Left to choose, it tries Wayland first, whose library complains on standard error.
+    glfwInitHint(GLFW_PLATFORM, named("WAYLAND_DISPLAY") ? GLFW_ANY_PLATFORM : GLFW_PLATFORM_X11);
+#endif
     glfwInitVulkanLoader(reinterpret_cast<PFN_vkGetInstanceProcAddr>(vulkan));
     if (glfwInit() != GLFW_TRUE) return nullptr;
     std::shared_ptr<void> library(&running, [](void*) { glfwTerminate(); });
@@ -92,10 +101,6 @@ struct Window::Native {
 
 bool Window::available() {
 #ifdef __linux__
-    const auto named = [](const char* variable) {
-        const char* const value = std::getenv(variable); // NOLINT(concurrency-mt-unsafe)
-        return value && *value != 0;
-    };
     return named("DISPLAY") || named("WAYLAND_DISPLAY");
 #else
     return true;
