@@ -105,14 +105,14 @@ public:
     }
 
     Result<std::shared_ptr<BufferObject>> create(const BufferDesc& desc) override {
-        const auto buffer = allocate<BufferObject>(desc.size);
+        auto buffer = allocate<BufferObject>(desc.size);
         if (!buffer) return Error{"out of device memory"};
         if (desc.memory != Memory::Device) buffer->mapped = buffer->memory.data();
         return buffer;
     }
 
     Result<std::shared_ptr<TextureObject>> create(const TextureDesc& desc) override {
-        const auto texture = allocate<TextureObject>(offset_of(desc, desc.mips, 0));
+        auto texture = allocate<TextureObject>(offset_of(desc, desc.mips, 0));
         if (!texture) return Error{"out of device memory"};
         using enum Format;
         const std::array unfiltered{Rgba8Uint, Rgba16Uint, R32Uint, Rgba32Uint, Depth16, Depth32};

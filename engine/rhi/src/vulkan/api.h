@@ -36,11 +36,13 @@ namespace orrery::rhi::vulkan {
 
 /// The functions of one instance and its device. Those of extensions that are off are null.
 struct Api {
+    // NOLINTBEGIN(readability-identifier-naming)
 #define ORRERY_DECLARE(name) PFN_##name name = nullptr;
     ORRERY_DECLARE(vkGetInstanceProcAddr)
     ORRERY_VULKAN_INSTANCE_FUNCTIONS(ORRERY_DECLARE)
     ORRERY_VULKAN_DEVICE_FUNCTIONS(ORRERY_DECLARE)
 #undef ORRERY_DECLARE
+    // NOLINTEND(readability-identifier-naming)
 };
 
 } // namespace orrery::rhi::vulkan
