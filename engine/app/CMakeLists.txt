@@ -6,6 +6,7 @@ orrery_module(app
 if(TARGET app_tests)
     set_source_files_properties(tests/format_test.cpp PROPERTIES
         COMPILE_DEFINITIONS ORRERY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/tests/fixtures")
+    target_link_libraries(app_tests PRIVATE orrery_render_testing)
 endif()
 
 # What a game links.

@@ -1,10 +1,6 @@
-#include "stage.h"
-
-#include <orrery/assets/assets.h>
 #include <orrery/rhi/null_device.h>
-#include <orrery/scene/publisher.h>
 #include <orrery/testing/allocations.h>
-#include <orrery/world/world.h>
+#include <orrery/testing/stage.h>
 
 #include <future>
 
@@ -76,44 +72,6 @@ TEST_F(Frames, TheThirdFrameWaitsForTheFirstOnly) {
     device.complete(first);
     EXPECT_GT(third.get().token.value, second.value);
     EXPECT_FALSE(device.completed(second));
-}
-
-TEST_F(Frames, AMeshThatIsDestroyedUnderTheRendererGoesAfterTheReleaseAndTheFence) {
-    World world;
-    SnapshotExchange exchange;
-    SnapshotPublisher publisher(world, exchange);
-    Assets& store = world.emplace_resource<Assets>();
-    const Handle<Mesh> handle = store.add("square", Mesh{.primitives = {square()}});
-    const Entity entity = world.spawn(Transform{}, MeshInstance{handle});
-    world.propagate();
-    publisher.publish(0);
-    SnapshotLease held = exchange.lease();
-    const std::weak_ptr<const Mesh> data = held->pin(handle);
-
-    world.destroy(entity);
-    ASSERT_TRUE(store.remove(handle));
-    DrawnFrame last;
-    for (std::uint64_t tick = 1; tick <= 10; ++tick) {
-        world.propagate();
-        publisher.publish(tick);
-        last = *renderer->draw(*held, frame);
-        EXPECT_EQ(last.statistics.drawn, 1U);
-    }
-    EXPECT_EQ(renderer->resources(), (ResourceCounts{.resident = 1}));
-    const std::size_t buffers = device.live().buffers;
-
-    held = exchange.lease();
-    EXPECT_EQ(renderer->draw(*held, frame)->statistics.drawn, 0U);
-    EXPECT_EQ(renderer->resources(), (ResourceCounts{.marked = 1, .still_drawn = 1}));
-    for (int again = 0; again < 10; ++again) renderer->reclaim(*held);
-    EXPECT_FALSE(data.expired());
-    EXPECT_EQ(device.live().buffers, buffers);
-
-    device.complete(last.token);
-    renderer->reclaim(*held);
-    EXPECT_EQ(renderer->resources(), (ResourceCounts{.marked = 1, .confirmed = 1}));
-    EXPECT_TRUE(data.expired());
-    EXPECT_EQ(device.live().buffers, buffers - 1);
 }
 
 TEST_F(Frames, AReloadOrAReusedSlotNeverDrawsTheOldVersion) {

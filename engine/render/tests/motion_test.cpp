@@ -1,11 +1,8 @@
 #include "camera.h"
 #include "interpolation.h"
-#include "stage.h"
 
-#include <orrery/assets/assets.h>
-#include <orrery/scene/publisher.h>
 #include <orrery/testing/geometry.h>
-#include <orrery/world/world.h>
+#include <orrery/testing/stage.h>
 
 namespace orrery::testing {
 namespace {
@@ -72,36 +69,6 @@ TEST_F(Pictures, ALerpIsDrawnHalfWayAndATurnKeepsItsLength) {
         EXPECT_EQ(row(0), "..rrrrrrrrrrrr..");
         EXPECT_EQ(row(-3.5F), "........rr......");
     }
-}
-
-TEST_F(Pictures, ATeleportIsDrawnNowhereInBetweenAndNeitherAreTheChildren) {
-    World world;
-    Events events;
-    SnapshotExchange exchange;
-    SnapshotPublisher publisher(world, exchange);
-    publisher.include(events);
-    publisher.include<Lighting>();
-    Assets& store = world.emplace_resource<Assets>();
-    const Handle<Material> material = store.add("red", Material{.base_color = red, .metallic = 0});
-    const MeshInstance drawn{store.add("square", Mesh{.primitives = {square(material)}})};
-    world.spawn(head_on);
-    const Entity parent = world.spawn(Transform::at(-3.5F, 0, 0), drawn);
-    world.spawn_child(parent, Transform::at(0, 2, 0), drawn);
-    const Entity walker = world.spawn(Transform::at(-3.5F, -2, 0), drawn);
-    world.propagate();
-    publisher.publish(0);
-
-    for (const Entity entity : {parent, walker}) world.edit<Transform>(entity)->position.x = 2.5F;
-    events.send(Teleported{parent});
-    world.propagate();
-    publisher.publish(1);
-    const SnapshotLease lease = exchange.lease();
-    for (const float fraction : {0.0F, 0.1F, 0.9F, 0.5F}) {
-        draw(*lease, fraction);
-        EXPECT_EQ(row(0), "............rr..");
-        EXPECT_EQ(row(2), "............rr..");
-    }
-    EXPECT_EQ(row(-2), "......rr........");
 }
 
 TEST_F(Pictures, ComputeAndCpuAgree) {

@@ -1,4 +1,4 @@
-#include "stage.h"
+#include <orrery/testing/stage.h>
 
 namespace orrery::testing {
 namespace {

@@ -1,0 +1,85 @@
+// The renderer on snapshots of a real world. These are here because the renderer's own module may not name the world.
+
+#include <orrery/assets/assets.h>
+#include <orrery/rhi/null_device.h>
+#include <orrery/scene/publisher.h>
+#include <orrery/testing/stage.h>
+#include <orrery/world/world.h>
+
+namespace orrery::testing {
+namespace {
+
+TEST_F(Pictures, ATeleportIsDrawnNowhereInBetweenAndNeitherAreTheChildren) {
+    World world;
+    Events events;
+    SnapshotExchange exchange;
+    SnapshotPublisher publisher(world, exchange);
+    publisher.include(events);
+    publisher.include<Lighting>();
+    Assets& store = world.emplace_resource<Assets>();
+    const Handle<Material> material = store.add("red", Material{.base_color = red, .metallic = 0});
+    const MeshInstance drawn{store.add("square", Mesh{.primitives = {square(material)}})};
+    world.spawn(head_on);
+    const Entity parent = world.spawn(Transform::at(-3.5F, 0, 0), drawn);
+    world.spawn_child(parent, Transform::at(0, 2, 0), drawn);
+    const Entity walker = world.spawn(Transform::at(-3.5F, -2, 0), drawn);
+    world.propagate();
+    publisher.publish(0);
+
+    for (const Entity entity : {parent, walker}) world.edit<Transform>(entity)->position.x = 2.5F;
+    events.send(Teleported{parent});
+    world.propagate();
+    publisher.publish(1);
+    const SnapshotLease lease = exchange.lease();
+    for (const float fraction : {0.0F, 0.1F, 0.9F, 0.5F}) {
+        draw(*lease, fraction);
+        EXPECT_EQ(row(0), "............rr..");
+        EXPECT_EQ(row(2), "............rr..");
+    }
+    EXPECT_EQ(row(-2), "......rr........");
+}
+
+TEST(DrawnWorld, AMeshThatIsDestroyedUnderTheRendererGoesAfterTheReleaseAndTheFence) {
+    rhi::NullDevice device(rhi::Completion::OnWait);
+    const std::unique_ptr<Renderer> renderer = *Renderer::create(device, {.shadow_size = 64});
+    const Frame frame{.target = *device.create_texture({.size = {16, 16}, .target = true}), .size = {16, 16}};
+    World world;
+    SnapshotExchange exchange;
+    SnapshotPublisher publisher(world, exchange);
+    Assets& store = world.emplace_resource<Assets>();
+    const Handle<Mesh> handle = store.add("square", Mesh{.primitives = {square()}});
+    const Entity entity = world.spawn(Transform{}, MeshInstance{handle});
+    world.propagate();
+    publisher.publish(0);
+    SnapshotLease held = exchange.lease();
+    const std::weak_ptr<const Mesh> data = held->pin(handle);
+
+    world.destroy(entity);
+    ASSERT_TRUE(store.remove(handle));
+    DrawnFrame last;
+    for (std::uint64_t tick = 1; tick <= 10; ++tick) {
+        world.propagate();
+        publisher.publish(tick);
+        last = *renderer->draw(*held, frame);
+        EXPECT_EQ(last.statistics.drawn, 1U);
+    }
+    EXPECT_EQ(renderer->resources(), (ResourceCounts{.resident = 1}));
+    const std::size_t buffers = device.live().buffers;
+
+    held = exchange.lease();
+    EXPECT_EQ(renderer->draw(*held, frame)->statistics.drawn, 0U);
+    EXPECT_EQ(renderer->resources(), (ResourceCounts{.marked = 1, .still_drawn = 1}));
+    for (int again = 0; again < 10; ++again) renderer->reclaim(*held);
+    EXPECT_FALSE(data.expired());
+    EXPECT_EQ(device.live().buffers, buffers);
+
+    device.complete(last.token);
+    renderer->reclaim(*held);
+    EXPECT_EQ(renderer->resources(), (ResourceCounts{.marked = 1, .confirmed = 1}));
+    EXPECT_TRUE(data.expired());
+    EXPECT_EQ(device.live().buffers, buffers - 1);
+    EXPECT_THAT(device.mistakes(), ::testing::IsEmpty());
+}
+
+} // namespace
+} // namespace orrery::testing
