@@ -14,7 +14,7 @@ using rendering::interpolate;
     return near(actual.matrix(), expected.matrix());
 }
 
-const Affine sheared{{{{1, 0.7F, 0, 0}, {0, 1, -0.4F, 0}, {0.2F, 0, 1, 0}}}};
+constexpr Affine sheared{{{{1, 0.7F, 0, 0}, {0, 1, -0.4F, 0}, {0.2F, 0, 1, 0}}}};
 
 TEST(Interpolation, TheEndsAndRestAreExact) {
     RandomStream random(1);
@@ -84,7 +84,7 @@ TEST_F(Pictures, ComputeAndCpuAgree) {
     // Each pair of shapes has a place of its own. There are more than one group of the shader takes.
     for (std::size_t index = 0; index < 128; ++index) {
         const auto pose = [&](std::size_t shape) {
-            const glm::vec3 place(static_cast<float>(index % 12) - 5.5F, static_cast<float>(index / 12) - 5.0F, 0);
+            const glm::vec3 place = glm::vec3(index % 12, index / 12, 0) - glm::vec3(5.5F, 5, 0);
             return Transform{place * 0.65F + random_vector(random, -0.1F, 0.1F), random_transform(random).rotation,
                              random_vector(random, 0.3F, 0.7F)}
                        .matrix() *

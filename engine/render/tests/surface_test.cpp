@@ -7,10 +7,10 @@ using ::testing::AllOf;
 using ::testing::Ge;
 using ::testing::Le;
 
-const glm::u8vec4 red_texel{255, 0, 0, 255};
-const glm::u8vec4 green_texel{0, 255, 0, 255};
-const glm::u8vec4 blue_texel{0, 0, 255, 255};
-const glm::u8vec4 white_texel{255};
+constexpr glm::u8vec4 red_texel{255, 0, 0, 255};
+constexpr glm::u8vec4 green_texel{0, 255, 0, 255};
+constexpr glm::u8vec4 blue_texel{0, 0, 255, 255};
+constexpr glm::u8vec4 white_texel{255};
 
 Texture texture_of(Stage& stage, std::uint32_t width, std::vector<glm::u8vec4> texels) {
     const auto height = static_cast<std::uint32_t>(texels.size() / width);
@@ -50,8 +50,8 @@ TEST_F(Pictures, TexturesFollowTheirCoordinatesTransformAndSampler) {
 }
 
 TEST_F(Pictures, MipmapsAverageLightAndNotItsEncoding) {
-    std::vector<glm::u8vec4> checks;
-    for (int index = 0; index < 64 * 64; ++index) checks.emplace_back((index + index / 64) % 2 * 255, 0, 0, 255);
+    std::vector<glm::u8vec4> checks(std::size_t{64} * 64);
+    for (int index = 0; index < 64 * 64; ++index) checks[index] = {(index + index / 64) % 2 * 255, 0, 0, 255};
     Material material{
         .base_color = {0, 0, 0, 1}, .emissive = {1, 1, 1}, .emissive_texture = texture_of(*this, 64, checks)};
     spawn(mesh(square(add(material))), at(-2));

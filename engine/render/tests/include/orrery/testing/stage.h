@@ -12,9 +12,9 @@ namespace orrery::testing {
 
 constexpr float pi = std::numbers::pi_v<float>;
 constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
-const glm::vec4 red{1, 0, 0, 1};
-const glm::vec4 green{0, 1, 0, 1};
-const glm::vec4 blue{0, 0, 1, 1};
+constexpr glm::vec4 red{1, 0, 0, 1};
+constexpr glm::vec4 green{0, 1, 0, 1};
+constexpr glm::vec4 blue{0, 0, 1, 1};
 
 inline Affine at(float x, float y = 0, float z = 0) {
     return Transform::at(x, y, z).matrix();
@@ -75,7 +75,7 @@ struct Stage {
 class Pictures : public ::testing::Test, protected Stage {
 protected:
     static constexpr std::uint32_t side = 64;
-    static inline const Lighting head_on{.to_sun = {0, 0, 1}, .sun = glm::vec3(2.4F), .sky = {}, .ground = {}};
+    static constexpr Lighting head_on{.to_sun = {0, 0, 1}, .sun = glm::vec3(2.4F), .sky = {}, .ground = {}};
 
     void SetUp() override {
         if (!has_vulkan()) GTEST_SKIP() << "built without Vulkan";
