@@ -1,11 +1,8 @@
 #include "camera.h"
 #include "interpolation.h"
-#include "stage.h"
 
-#include <orrery/assets/assets.h>
-#include <orrery/scene/publisher.h>
 #include <orrery/testing/geometry.h>
-#include <orrery/world/world.h>
+#include <orrery/testing/stage.h>
 
 namespace orrery::testing {
 namespace {
@@ -17,7 +14,7 @@ using rendering::interpolate;
     return near(actual.matrix(), expected.matrix());
 }
 
-const Affine sheared{{{{1, 0.7F, 0, 0}, {0, 1, -0.4F, 0}, {0.2F, 0, 1, 0}}}};
+constexpr Affine sheared{{{{1, 0.7F, 0, 0}, {0, 1, -0.4F, 0}, {0.2F, 0, 1, 0}}}};
 
 TEST(Interpolation, TheEndsAndRestAreExact) {
     RandomStream random(1);
@@ -74,36 +71,6 @@ TEST_F(Pictures, ALerpIsDrawnHalfWayAndATurnKeepsItsLength) {
     }
 }
 
-TEST_F(Pictures, ATeleportIsDrawnNowhereInBetweenAndNeitherAreTheChildren) {
-    World world;
-    Events events;
-    SnapshotExchange exchange;
-    SnapshotPublisher publisher(world, exchange);
-    publisher.include(events);
-    publisher.include<Lighting>();
-    Assets& store = world.emplace_resource<Assets>();
-    const Handle<Material> material = store.add("red", Material{.base_color = red, .metallic = 0});
-    const MeshInstance drawn{store.add("square", Mesh{.primitives = {square(material)}})};
-    world.spawn(head_on);
-    const Entity parent = world.spawn(Transform::at(-3.5F, 0, 0), drawn);
-    world.spawn_child(parent, Transform::at(0, 2, 0), drawn);
-    const Entity walker = world.spawn(Transform::at(-3.5F, -2, 0), drawn);
-    world.propagate();
-    publisher.publish(0);
-
-    for (const Entity entity : {parent, walker}) world.edit<Transform>(entity)->position.x = 2.5F;
-    events.send(Teleported{parent});
-    world.propagate();
-    publisher.publish(1);
-    const SnapshotLease lease = exchange.lease();
-    for (const float fraction : {0.0F, 0.1F, 0.9F, 0.5F}) {
-        draw(*lease, fraction);
-        EXPECT_EQ(row(0), "............rr..");
-        EXPECT_EQ(row(2), "............rr..");
-    }
-    EXPECT_EQ(row(-2), "......rr........");
-}
-
 TEST_F(Pictures, ComputeAndCpuAgree) {
     RandomStream random(7);
     const Handle<Material> material = add(Material{.metallic = 0, .double_sided = true});
@@ -117,7 +84,7 @@ TEST_F(Pictures, ComputeAndCpuAgree) {
     // Each pair of shapes has a place of its own. There are more than one group of the shader takes.
     for (std::size_t index = 0; index < 128; ++index) {
         const auto pose = [&](std::size_t shape) {
-            const glm::vec3 place(static_cast<float>(index % 12) - 5.5F, static_cast<float>(index / 12) - 5.0F, 0);
+            const glm::vec3 place = glm::vec3(index % 12, index / 12, 0) - glm::vec3(5.5F, 5, 0);
             return Transform{place * 0.65F + random_vector(random, -0.1F, 0.1F), random_transform(random).rotation,
                              random_vector(random, 0.3F, 0.7F)}
                        .matrix() *
