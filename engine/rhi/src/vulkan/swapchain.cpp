@@ -69,7 +69,7 @@ Result<Format> Swapchain::choose_format() {
 }
 
 Result<> Swapchain::rebuild(Size size, bool vsync) {
-    VkSurfaceCapabilitiesKHR offered{};
+    VkSurfaceCapabilitiesKHR offered;
     Result<> result = gpu_.check(gpu_.vkGetPhysicalDeviceSurfaceCapabilitiesKHR(gpu_.physical, gpu_.surface, &offered));
     if (!result) return result;
     VkExtent2D extent = offered.currentExtent;
