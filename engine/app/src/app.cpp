@@ -184,6 +184,7 @@ Result<> App::run_frames(const RunOptions& options, WorkerPool& workers, detail:
     const auto done = [&] {
         return interrupted() || report.ticks == options.ticks || world_.resource<Exit>().requested || reader.failed();
     };
+    std::optional<std::uint64_t> shown_whole;
     for (FramePacer pacer(options, display); !done() && !(display && display->closed()); ++report.frames) {
         events().bus().receive(); // Also while paused, so that a lossy channel keeps the newest.
         for (const auto& hook : frame_hooks_) hook(world_, clock_, world_.resource<Exit>());
@@ -202,7 +203,9 @@ Result<> App::run_frames(const RunOptions& options, WorkerPool& workers, detail:
             report.mean_tick_us += (tick_us - report.mean_tick_us) / static_cast<double>(++report.ticks);
             report.max_tick_us = std::max(report.max_tick_us, tick_us);
         }
-        reader.end_frame(clock_.stopped() ? 1 : static_cast<float>(clock_.fraction()));
+        // A stopped clock shows its last tick whole, and going on must not step back from there.
+        if (clock_.stopped()) shown_whole = report.ticks;
+        reader.end_frame(shown_whole == report.ticks ? 1 : static_cast<float>(clock_.fraction()));
     }
     return {};
 }

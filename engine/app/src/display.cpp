@@ -79,20 +79,20 @@ Result<bool> Display::begin_frame() {
     return static_cast<bool>(picture_);
 }
 
-void Display::steer(const Snapshot& snapshot, const WindowState& window, rhi::Size size) {
+void Display::steer(const Snapshot& snapshot, const WindowState& window) {
     const WindowState before = std::exchange(earlier_window_, window);
-    if (window.key_presses[WindowState::Home] != before.key_presses[WindowState::Home]) steered_ = false, view_.reset();
+    const bool home = window.key_presses[WindowState::Home] != before.key_presses[WindowState::Home];
+    if (home) steered_ = false;
     if (const std::optional<View> moved = orbit(drawn_view_, before, window); moved && !overlay_->wants_pointer())
         steered_ = true, view_ = moved;
     if (steered_) return;
 
+    // The renderer keeps everything in view by measuring it in each frame. A crowd is measured once instead.
+    constexpr std::uint64_t crowd = 200;
     bool has_camera = false;
     snapshot.table<Camera>().each([&](Entity, const Camera&) { has_camera = true; });
-    if (has_camera || window.size != before.size) view_.reset();
-    if (has_camera || view_) return;
-    // Framed once, or the view would breathe with every step of an animation.
-    if (const Box bounds = visible_bounds(snapshot); !bounds.empty())
-        view_ = View::framing(bounds, static_cast<float>(size.width) / static_cast<float>(size.height));
+    const bool afresh = home || has_camera || window.size != before.size || report_.last_frame.drawn < crowd;
+    view_ = afresh ? std::nullopt : std::optional(drawn_view_);
 }
 
 Result<> Display::draw(const Snapshot& snapshot, std::optional<float> fraction) {
@@ -115,7 +115,7 @@ Result<> Display::draw(const Snapshot& snapshot, std::optional<float> fraction) 
     requests_.steps += requests->steps;
     lock.unlock();
 
-    steer(snapshot, window, size);
+    steer(snapshot, window);
     const Result<DrawnFrame> drawn =
         renderer_->draw(snapshot, {.target = picture_,
                                    .size = size,
@@ -138,6 +138,9 @@ Result<> Display::present() {
 }
 
 Result<Screenshot> Screenshot::prepare(const RunOptions& options, const RendererOptions& rendering) {
+    if (const Result<std::string> old = read_file(options.screenshot, std::size_t{1} << 31);
+        old && !old->empty() && !old->starts_with("\x89PNG"))
+        return Error{options.screenshot + ": is not a PNG picture, and would be lost; remove it, or give another name"};
     Screenshot shot;
     Result<> made = check_writable(options.screenshot);
     if (made) made = detail::take(shot.device_, rhi::create_vulkan_device({.validation = options.validate}));

@@ -53,7 +53,7 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    void steer(const Snapshot& snapshot, const WindowState& window, rhi::Size size);
+    void steer(const Snapshot& snapshot, const WindowState& window);
 
     // They end in the reverse order.
     std::unique_ptr<Window> window_;
@@ -75,7 +75,7 @@ private:
     DisplayTime time_;
     Clock::time_point last_frame_ = Clock::now();
     WindowState earlier_window_;
-    std::optional<View> view_; // Unless the game's camera has it.
+    std::optional<View> view_; // Unless the game's camera or the renderer chooses it.
     View drawn_view_;
     bool steered_ = false;
     bool vsync_ = true;

@@ -19,10 +19,6 @@ void survey(const Snapshot& snapshot, SnapshotReport& report) {
     snapshot.table<WorldBounds>().each([&](Entity, const WorldBounds& bounds) { report.bounds.enclose(bounds); });
 }
 
-void require(const Result<>& result) {
-    if (!result) throw_failure({"drawing: " + result.error().message});
-}
-
 } // namespace
 
 SnapshotThread::SnapshotThread(SnapshotExchange& exchange, std::vector<Reader> readers, Display* display,
@@ -64,6 +60,11 @@ bool SnapshotThread::await_frame(std::optional<float>& fraction) {
 void SnapshotThread::handle_frame(std::optional<float> fraction) {
     if (!display_) return read(fraction ? exchange_.lease() : exchange_.lease_after(seen_, stop_.get_token()));
 
+    const auto require = [&](const Result<>& result) {
+        if (result) return;
+        culprit_ = "drawing";
+        throw_failure(result.error());
+    };
     // No snapshot is held while it waits for the display.
     const Result<bool> visible = display_->begin_frame();
     if (!visible) require(visible.error());
@@ -99,8 +100,7 @@ void SnapshotThread::join() {
 
 Result<SnapshotReport> SnapshotThread::finish() {
     join();
-    if (failed())
-        return Error{"a reader of snapshots failed on tick " + std::to_string(report_.tick) + ": " + failure_};
+    if (failed()) return Error{culprit_ + " failed on tick " + std::to_string(report_.tick) + ": " + failure_};
     report_.published = exchange_.published();
     return report_;
 }

@@ -48,6 +48,7 @@ private:
     // The thread's own, until the join.
     std::uint64_t seen_ = 0;
     SnapshotReport report_;
+    std::string culprit_ = "a reader of snapshots";
     std::string failure_;
 
     std::mutex mutex_;

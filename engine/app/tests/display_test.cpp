@@ -142,6 +142,10 @@ TEST(Display, AScreenshotNeedsNoDisplayAndChangesNoHash) {
     EXPECT_EQ(plain.run({.headless = true, .ticks = 3})->state_hash, report->state_hash);
     EXPECT_THAT(app.run({.headless = true, .ticks = 9, .screenshot = "/nowhere/a.png"}).error().message,
                 HasSubstr("/nowhere"));
+    EXPECT_THAT(
+        app.run({.headless = true, .ticks = 9, .screenshot = folder.write("model.glb", "glTF")}).error().message,
+        HasSubstr("would be lost"));
+    EXPECT_EQ(folder.read("model.glb"), "glTF");
     EXPECT_EQ(app.schedule().ticks(), 3U);
 }
 
