@@ -45,15 +45,15 @@ void find_resources(Callable& callable, const World& world) {
     }
 }
 
-bool parked(const System& system, const World& world) {
+bool parked(const System& system) {
     return std::ranges::any_of(system.needs, [&](const Need& need) {
-        return !need.path.empty() || world.resource<Assets>().state(need.asset.bits()) == LoadState::Loading;
+        return !need.path.empty() || system.assets->state(need.asset.bits()) == LoadState::Loading;
     });
 }
 
-void check_needs(const System& system, const World& world) {
+void check_needs(const System& system) {
     for (const Need& need : system.needs) {
-        const auto& assets = *static_cast<const Assets*>(WorldAccess::find_resource(world, type_key<Assets>));
+        const Assets& assets = *system.assets;
         const LoadState state = assets.state(need.asset.bits());
         if (state == LoadState::Failed) throw std::runtime_error(assets.error(need.asset.bits()));
         if (state == LoadState::Absent) throw std::runtime_error("an asset that it needs has been removed");
@@ -62,7 +62,8 @@ void check_needs(const System& system, const World& world) {
 
 /// Decides what can be known before any system of the stage runs.
 void prepare(System& system, const TickContext& context) {
-    system.runs = context.tick % system.period == system.offset && !parked(system, context.world);
+    if (!system.needs.empty()) system.assets = &context.world.resource<Assets>();
+    system.runs = context.tick % system.period == system.offset && !parked(system);
     system.shard_count = 1;
     each_callable(system, [](Callable& callable) { callable.signature.latched = false; });
     if (system.runs) {
@@ -113,7 +114,7 @@ void hand_in(const System& system, std::size_t output, Bus& bus) {
 /// Asks the conditions. If one holds the system back, it and the conditions that had agreed keep their changes.
 void open(System& system, const TickContext& context) {
     if (!system.runs) return;
-    check_needs(system, context.world);
+    check_needs(system);
     for (const auto& condition : system.conditions) {
         get_ready(*condition, 1);
         if (condition->call(make_call(system, context, {}, 0))) continue;

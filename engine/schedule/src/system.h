@@ -50,6 +50,7 @@ struct System {
 
     // For the current tick.
     Time time;
+    const Assets* assets = nullptr; ///< If it has needs.
     Driver driver{};
     std::uint32_t shard_count = 1;
     bool runs = false;
