@@ -223,7 +223,8 @@ struct Counted {
     Counted(const Counted&) = default;
     ~Counted() = default;
     Counted& operator=(const Counted& other) { // NOLINT(bugprone-unhandled-self-assignment, cert-oop54-cpp)
-        if ((copies = other.copies)) ++*copies;
+        copies = other.copies;
+        if (copies) ++*copies;
         return *this;
     }
 

@@ -277,6 +277,7 @@ TEST_F(TaskTest, ATimeoutThatIsDueWhenItBeginsStillComesLast) {
 TEST_F(TaskTest, AllOfFollowsVeryManyTasksThatEndOneByOne) {
     constexpr std::uint32_t count = 100'000;
     std::vector<Task<Hit>> waits;
+    waits.reserve(count);
     for (std::uint32_t index = 0; index < count; ++index) waits.push_back(async.next<Hit>(Entity(index, 0)));
     const auto all = async.all_of(std::move(waits));
     for (std::uint32_t index = 0; index < count; ++index) schedule.events().send(Hit{Entity(index, 0)});
