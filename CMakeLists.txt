@@ -8,6 +8,7 @@ option(ORRERY_BUILD_HEADER_TOOL "Build the tool behind orrery_reflect when it is
 set(ORRERY_HEADER_TOOL_PROGRAM "" CACHE FILEPATH "A built orrery-headertool for orrery_reflect to use instead")
 option(ORRERY_WITH_ASSIMP "Read FBX and OBJ models; needs assimp" ON)
 option(ORRERY_WITH_IMAGES "Decode PNG and JPEG pictures; needs libpng and libjpeg-turbo" ON)
+option(ORRERY_WITH_JOLT "Build the physics module; needs Jolt" ON)
 option(ORRERY_WITH_VULKAN "Draw with Vulkan; needs its headers, VMA and glslc" ON)
 option(ORRERY_WITH_WINDOW "Open a window; needs Vulkan, GLFW and ImGui" ${ORRERY_WITH_VULKAN})
 option(ORRERY_WARNINGS_AS_ERRORS "Fail on a compiler warning in Orrery's own code" OFF)
@@ -34,7 +35,9 @@ if(ORRERY_BUILD_TESTS)
 endif()
 
 foreach(module IN LISTS ORRERY_MODULES)
-    add_subdirectory(engine/${module})
+    if(EXISTS ${PROJECT_SOURCE_DIR}/engine/${module}/CMakeLists.txt)
+        add_subdirectory(engine/${module})
+    endif()
 endforeach()
 
 if(ORRERY_BUILD_HEADER_TOOL AND NOT ORRERY_HEADER_TOOL_PROGRAM)

@@ -6,8 +6,8 @@ set(ORRERY_ROWS
     "world assets"
     "schedule snapshot serialize"
     "scene render"
-    "gameplay"
-    "animation"
+    "gameplay input rollback"
+    "animation physics replay"
     "app")
 
 # What the second thread reads must never reach the world.

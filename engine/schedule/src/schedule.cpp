@@ -64,6 +64,7 @@ struct Schedule::State {
         {Phase::Transform, "Transform"}, {Phase::Publish, "Publish"},
     };
     std::set<std::string> plugins;
+    std::vector<PluginState> plugin_states;
     detail::CommandMemory memory;
     std::vector<std::unique_ptr<detail::System>> systems;
     std::vector<detail::Stage> stages;
@@ -232,6 +233,16 @@ Phase Schedule::add_phase_after(Phase previous, std::string name) {
 
 void Schedule::add_plugin(const Plugin& plugin) {
     if (state_->plugins.insert(plugin.name).second) plugin.install(*this);
+}
+
+void Schedule::add_state(PluginState state) {
+    ORRERY_CHECK(std::ranges::count(state_->plugin_states, state.name, &PluginState::name) == 0,
+                 "there is a state named " + state.name + " already; choose another name");
+    state_->plugin_states.push_back(std::move(state));
+}
+
+std::span<const PluginState> Schedule::plugin_states() const {
+    return state_->plugin_states;
 }
 
 void Schedule::set_seed(std::uint64_t seed) {

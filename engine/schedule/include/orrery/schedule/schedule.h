@@ -31,6 +31,17 @@ struct Plugin {
     std::function<void(Schedule&)> install;
 };
 
+/// Simulation state that a plugin keeps outside components and resources, as physics does. Saves and checkpoints hold
+/// it. Both functions are called between ticks.
+struct PluginState {
+    std::string name; ///< Files know it by this.
+    /// Appends the state to `bytes`.
+    std::function<void(World&, std::string& bytes)> store;
+    /// Called once the world has been restored. `bytes` is empty if the file has no such state. Where they cannot be
+    /// used, it starts afresh from the components and returns why, which a load reports as a warning.
+    std::function<Result<>(World&, std::string_view bytes)> restore;
+};
+
 /// Sets up a system that has just been added. Mistakes are reported by `Schedule::build`.
 class SystemOptions {
 public:
@@ -132,6 +143,9 @@ public:
     /// Installs a plugin, unless one of that name has been.
     void add_plugin(const Plugin& plugin);
 
+    /// Aborts if the name is taken.
+    void add_state(PluginState state);
+
     void set_seed(std::uint64_t seed);
     std::uint64_t seed() const;
 
@@ -185,6 +199,7 @@ public:
 
     // For the engine.
     detail::Services& services();
+    std::span<const PluginState> plugin_states() const;
     SystemOptions add_callable(std::string name, std::unique_ptr<detail::Callable> body);
 
 private:
