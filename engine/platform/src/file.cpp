@@ -2,6 +2,7 @@
 
 #include "replace_file.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -23,22 +24,7 @@ std::string last_error() {
     return std::generic_category().message(errno);
 }
 
-} // namespace
-
-Result<std::string> read_file(const std::filesystem::path& path, std::size_t limit, std::size_t spare) {
-    std::error_code error;
-    const std::filesystem::file_status status = std::filesystem::status(path, error);
-    if (error) return failure(path, "cannot be read: " + error.message());
-    if (is_directory(status)) return failure(path, "is a folder, not a file");
-    if (!is_regular_file(status)) return failure(path, "is not a regular file");
-
-    const std::uintmax_t size = std::filesystem::file_size(path, error);
-    if (error) return failure(path, "cannot be read: " + error.message());
-    if (size > limit) {
-        return failure(path,
-                       "is too large: " + std::to_string(size) + " bytes, and the limit is " + std::to_string(limit));
-    }
-
+Result<std::string> read_bytes(const std::filesystem::path& path, std::size_t size, std::size_t spare) {
     const File file(std::fopen(path.c_str(), "rb"));
     if (!file) return failure(path, "cannot be read: " + last_error());
     std::string bytes;
@@ -51,6 +37,36 @@ Result<std::string> read_file(const std::filesystem::path& path, std::size_t lim
     bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
     if (std::ferror(file.get())) return failure(path, "cannot be read: " + last_error());
     return bytes;
+}
+
+} // namespace
+
+Result<std::uint64_t> detail::regular_file_size(const std::filesystem::path& path) {
+    std::error_code error;
+    const std::filesystem::file_status status = std::filesystem::status(path, error);
+    if (error) return failure(path, "cannot be read: " + error.message());
+    if (is_directory(status)) return failure(path, "is a folder, not a file");
+    if (!is_regular_file(status)) return failure(path, "is not a regular file");
+
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    if (error) return failure(path, "cannot be read: " + error.message());
+    return size;
+}
+
+Result<std::string> read_file(const std::filesystem::path& path, std::size_t limit, std::size_t spare) {
+    const Result<std::uint64_t> size = detail::regular_file_size(path);
+    if (!size) return size.error();
+    if (*size > limit) {
+        return failure(path,
+                       "is too large: " + std::to_string(*size) + " bytes, and the limit is " + std::to_string(limit));
+    }
+    return read_bytes(path, *size, spare);
+}
+
+Result<std::string> read_file_start(const std::filesystem::path& path, std::size_t count) {
+    const Result<std::uint64_t> size = detail::regular_file_size(path);
+    if (!size) return size.error();
+    return read_bytes(path, std::min<std::uint64_t>(*size, count), 0);
 }
 
 Result<> write_file(const std::filesystem::path& path, std::string_view bytes) {

@@ -2,10 +2,14 @@
 
 #include <orrery/core/result.h>
 
+#include <cstdint>
 #include <filesystem>
 #include <string_view>
 
 namespace orrery::detail {
+
+/// Refuses a folder, pipe or device without waiting on it. The error starts with the path.
+Result<std::uint64_t> regular_file_size(const std::filesystem::path& path);
 
 /// Where the new bytes lie until they are whole.
 enum class Draft {

@@ -54,6 +54,16 @@ bool has_unnamed_files(const fs::path& folder) {
     return file >= 0 && close(file) == 0;
 }
 
+TEST(File, TheStartOfAFileIsReadWhateverItsSize) {
+    const testing::TemporaryFolder folder;
+    const fs::path path = folder.write("file", "signature");
+    EXPECT_EQ(*read_file_start(path, 4), "sign");
+    EXPECT_EQ(*read_file_start(path, std::size_t{1} << 60), "signature");
+    EXPECT_EQ(*read_file_start(folder.write("empty", ""), 4), "");
+    EXPECT_THAT(read_file_start(folder.path(), 4).error().message, HasSubstr("is a folder"));
+    EXPECT_THAT(read_file_start(folder.path() / "none", 4).error().message, HasSubstr("none: cannot be read"));
+}
+
 TEST(File, ReadsWhatWasWritten) {
     const testing::TemporaryFolder folder;
     const std::string bytes("a\0\r\nb", 5);
