@@ -2,6 +2,11 @@
 
 #include "world_state.h"
 
+#include <orrery/world/detail/state_parts.h>
+#include <orrery/world/detail/world_access.h>
+
+#include <algorithm>
+
 namespace orrery {
 namespace {
 
@@ -25,6 +30,31 @@ void hash_structure(Hasher& hasher, const detail::WorldState& state) {
     hasher.add(state.id_salt);
     hasher.add_bytes(state.ids.entities(), state.ids.rows() * sizeof(Entity));
     hasher.add_bytes(state.ids.column<PersistentId>(), state.ids.rows() * sizeof(PersistentId));
+}
+
+using Kind = detail::StatePart::Kind;
+
+/// Calls `visit(id, kind, add)` for each component type and resource in use, where `add(hasher)` hashes its values.
+/// A type that is not in use is left out, so no hash depends on which plugins registered schemas.
+template <class Visit>
+void each_type(const World& world, AssetIds asset_ids, Visit visit) {
+    const Schemas& schemas = world.schemas();
+    for (const auto& [id, schema] : schemas.all()) {
+        const detail::Pool* const pool = detail::WorldAccess::find_pool(world, schema.type->key);
+        if (pool && pool->count() > 0) {
+            visit(id, Kind::Component, [&](Hasher& hasher) {
+                hasher.add(pool->count());
+                for (detail::Row row = 0; row < pool->rows(); ++row) {
+                    if (!pool->entities()[row]) continue;
+                    hasher.add(pool->entities()[row].bits());
+                    hash_fields(hasher, schema, pool->at(row), schemas, asset_ids);
+                }
+            });
+        }
+        if (const void* const resource = detail::WorldAccess::find_resource(world, schema.type->key))
+            visit(id, Kind::Resource,
+                  [&](Hasher& hasher) { hash_fields(hasher, schema, resource, schemas, asset_ids); });
+    }
 }
 
 } // namespace
@@ -52,23 +82,49 @@ std::uint64_t World::state_hash(AssetIds asset_ids) const {
     assert_not_in_system();
     Hasher hasher;
     hash_structure(hasher, *state_);
-    // A type that is not in use adds nothing, so the hash does not depend on which plugins registered schemas.
-    for (const auto& [id, schema] : schemas().all()) {
-        if (const detail::Pool* const found = find_pool(schema.type->key); found && found->count() > 0) {
-            hasher.add(id);
-            hasher.add(found->count());
-            for (detail::Row row = 0; row < found->rows(); ++row) {
-                if (!found->entities()[row]) continue;
-                hasher.add(found->entities()[row].bits());
-                hash_fields(hasher, schema, found->at(row), schemas(), asset_ids);
-            }
-        }
-        if (const void* const resource = find_resource(schema.type->key)) {
-            hasher.add(~id);
-            hash_fields(hasher, schema, resource, schemas(), asset_ids);
-        }
-    }
+    each_type(*this, asset_ids, [&](std::uint64_t id, Kind kind, auto add) {
+        hasher.add(kind == Kind::Resource ? ~id : id);
+        add(hasher);
+    });
     return hasher.digest();
+}
+
+void detail::hash_parts(const World& world, AssetIds asset_ids, StateParts& parts) {
+    WorldAccess::assert_not_in_system(world);
+    parts.clear();
+    const auto add_part = [&](std::uint64_t id, Kind kind, auto add) {
+        Hasher hasher;
+        add(hasher);
+        parts.push_back({id, kind, hasher.digest()});
+    };
+    const WorldState& state = WorldAccess::state(const_cast<World&>(world));
+    add_part(0, Kind::Entities, [&](Hasher& hasher) { hash_structure(hasher, state); });
+    each_type(world, asset_ids, add_part);
+}
+
+detail::StateParts detail::differing_parts(const StateParts& first, const StateParts& second) {
+    const auto key = [](const StatePart& part) { return std::pair(part.schema, part.kind); };
+    StateParts parts;
+    std::ranges::set_union(first, second, std::back_inserter(parts), {}, key, key);
+    std::erase_if(parts, [&](const StatePart& part) {
+        return std::ranges::count(first, part) > 0 && std::ranges::count(second, part) > 0;
+    });
+    return parts;
+}
+
+std::string detail::describe_part(Kind kind, std::string_view type_name) {
+    if (kind == Kind::Entities) return "the entities or their hierarchy";
+    return (kind == Kind::Component ? "component " : "resource ") + std::string(type_name);
+}
+
+std::string detail::describe_difference(const StateParts& first, const StateParts& second, const SchemaTable& schemas) {
+    std::string text;
+    for (const StatePart& part : differing_parts(first, second)) {
+        const Schema* const schema = schemas.find(part.schema);
+        if (!text.empty()) text += ", ";
+        text += describe_part(part.kind, schema ? schema->name : std::to_string(part.schema));
+    }
+    return text;
 }
 
 std::vector<TypeKey> World::unhashed_types() const {
