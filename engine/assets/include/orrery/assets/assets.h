@@ -288,6 +288,9 @@ public:
     /// For snapshots: all that can be drawn, as it is now. The same object until one of those assets changes.
     std::shared_ptr<const detail::AssetPins> pins();
 
+    /// For the engine: see detail/timeline.h.
+    detail::AssetStore& store() { return *store_; }
+
 private:
     template <class T>
     const detail::AssetSlot* slot(Handle<T> handle) const {
