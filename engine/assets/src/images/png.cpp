@@ -93,14 +93,7 @@ private:
 Result<Image> decode_png(std::string_view bytes, AdmitImage admit) {
     PngReader reader(bytes);
     if (!reader.read_header()) return reader.error();
-    const Result<bool> wanted = admit(reader.width(), reader.height());
-    if (!wanted) return wanted.error();
-    std::vector<glm::u8vec4> pixels;
-    if (*wanted) {
-        pixels.reserve(std::size_t{reader.width()} * reader.height());
-        if (!reader.read_pixels(pixels)) return reader.error();
-    }
-    return Image{.width = reader.width(), .height = reader.height(), .pixels = std::move(pixels)};
+    return read_admitted(reader, admit);
 }
 
 } // namespace orrery::reading
