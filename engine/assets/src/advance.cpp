@@ -38,25 +38,44 @@ struct ProgressSum : LoadProgress {
 
 std::span<const AssetChange> AssetStore::advance(std::uint64_t tick, Assets::FindUses find_uses) {
     clock += last_tick_ && tick > *last_tick_ ? tick - *last_tick_ : 1;
+    if (last_tick_ != tick - 1) forget_past();
     last_tick_ = tick;
+    advancing_ = true;
+    reported_.clear();
+    repeat_due();
 
     // First, so that no tick waits for a load that nobody wants.
     unload_unused(tick, find_uses);
-    if (watcher_ && watcher_->any_changes()) notice_changes();
-    start_reloads();
+    if (following_steps) {
+        take_dictated_steps();
+    } else {
+        if (watcher_ && watcher_->any_changes()) notice_changes();
+        start_reloads();
+        settle_in_flight();
+        start_reloads();
+    }
+    forget_ended();
+    advancing_ = false;
+
+    remember_reports();
+    if (reported_.empty()) {
+        reported_.swap(unreported_);
+    } else {
+        reported_.insert(reported_.end(), unreported_.begin(), unreported_.end());
+        unreported_.clear();
+    }
+    return reported_;
+}
+
+void AssetStore::settle_in_flight() {
     // NOLINTNEXTLINE(modernize-loop-convert): settling appends dependencies.
     for (std::size_t index = 0; index < in_flight_.size(); ++index) {
         Entry* const entry = find(in_flight_[index]);
         if (!entry || !entry->origin || !entry->origin->attempt) continue;
-        const std::optional<std::uint64_t> due = entry->origin->attempt->terms.due;
-        if (!due || *due <= clock) settle(*entry, due.has_value());
+        const Attempt& attempt = *entry->origin->attempt;
+        const std::optional<std::uint64_t> due = attempt.terms.due;
+        if (clock > attempt.held_until && (!due || *due <= clock)) settle(*entry, due.has_value());
     }
-    start_reloads();
-    forget_ended();
-
-    reported_.clear();
-    reported_.swap(unreported_);
-    return reported_;
 }
 
 void AssetStore::forget_ended() {
@@ -71,15 +90,15 @@ void AssetStore::unload_unused(std::uint64_t tick, Assets::FindUses find_uses) {
         dropped_->load(std::memory_order_relaxed) && dropped_->exchange(false, std::memory_order_acquire);
     maybe_unused_ = maybe_unused_ || dropped;
     const bool unloading = maybe_unused_ && tick % unload_period == 0;
-    if (!unloading && !(dropped && loading_ > 0)) return;
+    if (!unloading && !(dropped && loading_ > 0) && !any_unused_) return;
 
     const bool all_held = mark_from([&](const Origin& origin) {
         return origin.kept || origin.holds->holds.load(std::memory_order_relaxed) > 0 ||
-               (!unloading && origin.state != LoadState::Loading);
+               (!unloading && origin.state != LoadState::Loading && !origin.unused_since);
     });
     if (all_held && unloading) maybe_unused_ = false;
-    if (all_held) return;
-    find_uses([&](std::uint64_t bits) { mark(bits); });
+    if (!all_held) find_uses([&](std::uint64_t bits) { mark(bits); });
+    if (rewind_window_ > 0) spare_recently_used(tick);
     erase_unmarked(false);
 }
 

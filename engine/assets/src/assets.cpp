@@ -52,12 +52,13 @@ Entry* AssetStore::whole_of(std::uint64_t bits) const {
 
 LoadState AssetStore::state(const Entry* entry) const {
     if (!entry) return LoadState::Absent;
+    if (hidden(*entry)) return *entry->whole->origin->seems;
     if (entry->value) return LoadState::Ready;
     return entry->whole->origin->state == LoadState::Loading ? LoadState::Loading : LoadState::Failed;
 }
 
 std::string AssetStore::error(const Entry& entry) const {
-    if (!entry.whole) return {};
+    if (!entry.whole || entry.whole->origin->seems == LoadState::Loading) return {};
     const Origin& origin = *entry.whole->origin;
     if (entry.value || origin.state != LoadState::Ready) return origin.error;
     return origin.file.string() + ": has no " + entry.name.substr(entry.whole->name.size() + 1);
@@ -116,7 +117,7 @@ void AssetStore::give_origin(Entry& entry, const fs::path& file) {
 
 void AssetStore::set_value(Entry& entry, OwnedAsset value) {
     if (entry.value && value) ++entry.version;
-    slots[Handle<void>(entry.bits).index()].value = value.get();
+    slots[Handle<void>(entry.bits).index()].value = hidden(entry) ? nullptr : value.get();
     entry.value = std::move(value);
     forget_pin(entry);
 }
@@ -148,7 +149,7 @@ std::shared_ptr<const AssetPins> AssetStore::pins() {
 void AssetStore::erase(Entry& entry) {
     if (Origin* const origin = entry.origin.get()) {
         abandon(*origin);
-        set_state(*origin, LoadState::Absent);
+        set_state(entry, LoadState::Absent);
         set_files(*origin, {});
         for (const std::uint64_t part : std::exchange(origin->parts, {})) erase(*find(part));
         wholes_.erase(origin->serial);
@@ -221,6 +222,7 @@ Result<std::uint64_t> Assets::load(const fs::path& path, TypeKey type, std::stri
 
 std::uint64_t Assets::add(std::string name, TypeKey type, detail::OwnedAsset value) {
     Entry* entry = store_->named(name);
+    if (entry) store_->catch_up(entry->whole);
     if (entry && (entry->type != type || !entry->value)) store_->erase(*std::exchange(entry, nullptr));
     if (!entry) entry = &store_->create(std::move(name), type);
     if (entry->whole) entry->whole->origin->kept = true;
@@ -290,7 +292,7 @@ std::uint64_t Assets::bits_of(std::string_view name) const {
 
 void Assets::each_ready(TypeKey type, FunctionRef<void(std::uint64_t)> visit) const {
     for (const auto& [name, entry] : store_->names) {
-        if (entry->type == type && entry->value) visit(entry->bits);
+        if (entry->type == type && store_->state(entry) == LoadState::Ready) visit(entry->bits);
     }
 }
 

@@ -53,7 +53,6 @@ Error wrong_type(const std::string& name, TypeKey actual, TypeKey wanted) {
     return {'"' + name + "\" is a " + std::string(actual->name) + ", not a " + std::string(wanted->name)};
 }
 
-// A replay will put each asset's recorded tick here.
 Terms AssetStore::terms_of_request() {
     return {arrival.delay ? std::optional(clock + *arrival.delay) : std::nullopt, ++serial_};
 }
@@ -88,10 +87,13 @@ Result<Entry*> AssetStore::place(const Target& target, const Terms& terms, const
         whole->origin->named_by_save = target.named_by_save;
         set_files(*whole->origin, {target.file});
     }
-    if (is_new || (origin && origin->state == LoadState::Failed && origin->failed_at < terms.begun)) {
+    if (origin && origin->unused_since <= now()) whole->origin->unused_since.reset();
+    if (origin && origin->seems) {
+        ask_again(*whole, terms);
+    } else if (is_new || (origin && origin->state == LoadState::Failed && origin->failed_at < terms.begun)) {
         whole->origin->error.clear();
         whole->origin->triggers.clear();
-        set_state(*whole->origin, LoadState::Loading);
+        set_state(*whole, LoadState::Loading);
         begin(*whole, terms);
         whole->origin->attempt->silent = is_new && terms.blocking;
     }
@@ -135,7 +137,10 @@ Entry& AssetStore::add_part(Entry& whole, std::string name, TypeKey type) {
     return part;
 }
 
-void AssetStore::set_state(Origin& origin, LoadState state) {
+void AssetStore::set_state(Entry& whole, LoadState state) {
+    Origin& origin = *whole.origin;
+    if (state != origin.state && state != LoadState::Absent)
+        remember({now(), advancing_, whole.bits, origin.state, state});
     if (state == LoadState::Loading && loading_++ == 0) loaded_ = 0;
     if (origin.state == LoadState::Loading) {
         --loading_;
@@ -242,6 +247,7 @@ bool AssetStore::accept(Entry& entry) {
     }
     job.release_claims();
     attempt.accepted = true;
+    if (origin.state == LoadState::Loading && !attempt.dependencies.empty()) note_step(entry, LoadStep::Kind::Opened);
     return true;
 }
 
@@ -360,7 +366,15 @@ void AssetStore::conclude(Entry& entry, const Result<>& outcome) {
     origin.error = outcome.error().message;
     origin.failed_at = outcome ? 0 : ++serial_;
     if (!origin.stale) origin.triggers.clear();
+    if (origin.state == LoadState::Loading) {
+        note_step(entry, outcome ? LoadStep::Kind::Loaded : LoadStep::Kind::Failed);
+    } else if (outcome) {
+        note_step(entry, LoadStep::Kind::Reloaded);
+    }
+    // Nothing is reported as ready while a rewind still hides it, or what it needs.
+    if (origin.state == LoadState::Loading) catch_up(&entry);
     if (outcome) {
+        for (const std::uint64_t bits : attempt.dependencies) catch_up(whole_of(bits));
         origin.dependencies = std::move(attempt.dependencies);
         origin.wanted.clear();
         set_files(origin, std::move(attempt.job->files));
@@ -371,7 +385,7 @@ void AssetStore::conclude(Entry& entry, const Result<>& outcome) {
             report(*find(origin.parts[part]), Kind::Failed);
         report(entry, served ? Kind::ReloadFailed : Kind::Failed);
     }
-    set_state(origin, entry.value ? LoadState::Ready : LoadState::Failed);
+    set_state(entry, entry.value ? LoadState::Ready : LoadState::Failed);
     // Here, and not on whichever thread lets go of the job last, because a value may contain holds.
     attempt.job->value.reset();
     origin.attempt.reset();

@@ -2,6 +2,7 @@
 
 #include "load_job.h"
 
+#include <orrery/assets/detail/timeline.h>
 #include <orrery/platform/file_watcher.h>
 
 namespace orrery::detail {
@@ -33,7 +34,8 @@ struct Attempt {
     bool accepted = false; ///< The job is done, and its dependencies have been started.
     bool settling = false; ///< It is on `AssetStore::chain_`.
     unsigned restarts = 0;
-    std::uint64_t polled = 0; ///< The last clock at which it turned out unfinished.
+    std::uint64_t polled = 0;     ///< The last clock at which it turned out unfinished.
+    std::uint64_t held_until = 0; ///< A clock. It had not arrived by then, before a rewind.
     std::vector<std::uint64_t> dependencies;
 };
 
@@ -43,6 +45,10 @@ struct Origin {
     ModelLimits limits;
     std::uint64_t serial = 0; ///< Of its creation.
     LoadState state = LoadState::Absent;
+    /// What callers are told instead, after a rewind and until the asset has gone through its later states again.
+    std::optional<LoadState> seems;
+    /// With a rewind window: the tick from which on nothing has used it.
+    std::optional<std::uint64_t> unused_since;
     std::string error;
     std::uint64_t failed_at = 0; ///< A serial.
     bool named_by_save = false;  ///< It stands for whatever file its name leads to.
@@ -70,6 +76,16 @@ struct Entry {
     std::uint32_t version = 0;
     Entry* whole = nullptr; ///< Itself if it has an origin, its model if it is a part, and null if it was added.
     std::unique_ptr<Origin> origin;
+};
+
+/// A change of an asset's state, or the report of one, which happens again after a rewind.
+struct Happening {
+    std::uint64_t tick;
+    bool in_advance; ///< Else later in the tick, or after it.
+    std::uint64_t whole;
+    LoadState from = LoadState::Absent;
+    LoadState to = LoadState::Absent;
+    std::optional<AssetChange> report; ///< In place of the two states.
 };
 
 Error wrong_type(const std::string& name, TypeKey actual, TypeKey wanted);
@@ -112,13 +128,28 @@ public:
     LoadProgress progress() const;
     LoadProgress progress(const Entry& entry) const;
 
+    // Rewinding and replaying: timeline.cpp
+
+    void set_rewind_window(std::uint32_t ticks);
+    void rewind(std::uint64_t tick);
+    /// Whether the entry has no value to show for now, whatever it holds.
+    static bool hidden(const Entry& entry);
+    /// Ends what a rewind has made an asset, and those that it needs, seem.
+    void catch_up(Entry* whole);
+
+    bool noting_steps = false;
+    bool following_steps = false;
+    std::vector<LoadStep> noted_steps;
+    std::vector<LoadStep> dictated_steps;
+    Result<> dictation_outcome;
+
     std::filesystem::path root;
     std::vector<AssetSlot> slots;
     std::map<std::string_view, Entry*> names;
     std::map<TypeKey, std::shared_ptr<const AssetLoader>> loaders;
     Arrival arrival = Arrival::after(1);
     std::uint32_t unload_period = 60;
-    /// Counts ticks, and goes on counting when a restored world turns them back.
+    /// Counts ticks, and goes on counting when a restored world turns them back. Only `rewind` lowers it.
     std::uint64_t clock = 0;
 
 private:
@@ -127,7 +158,7 @@ private:
     Entry& occupy(std::uint64_t bits, std::string name, TypeKey type);
     void forget_pin(const Entry& entry);
     void give_origin(Entry& entry, const std::filesystem::path& file);
-    void set_state(Origin& origin, LoadState state);
+    void set_state(Entry& whole, LoadState state);
     Entry& add_part(Entry& whole, std::string name, TypeKey type);
 
     void begin(Entry& entry, const Terms& terms);
@@ -151,6 +182,20 @@ private:
     void notice_changes();
     void make_stale(Entry& entry);
     void start_reloads();
+    void settle_in_flight();
+
+    std::uint64_t now() const { return last_tick_.value_or(0); }
+    void forget_past();
+    void remember(const Happening& happening);
+    void remember_reports();
+    void show(Entry& whole, std::optional<LoadState> seems);
+    void repeat(FunctionRef<bool(const Happening&)> is_due);
+    void repeat_due();
+    void ask_again(Entry& whole, const Terms& terms);
+    void hasten(Entry* whole);
+    void spare_recently_used(std::uint64_t tick);
+    void note_step(const Entry& entry, LoadStep::Kind kind);
+    void take_dictated_steps();
 
     HandleTable handles_;
     std::vector<std::unique_ptr<Entry>> entries_;                   ///< By slot.
@@ -171,6 +216,12 @@ private:
     bool maybe_unused_ = false;
     std::vector<const Origin*> to_mark_;
     std::size_t unmarked_ = 0;
+
+    std::uint32_t rewind_window_ = 0;
+    std::vector<Happening> past_;   ///< Oldest first, as far back as the window.
+    std::vector<Happening> future_; ///< What a rewind has undone; in order for each asset.
+    bool advancing_ = false;
+    bool any_unused_ = false; ///< Whether an origin may have an `unused_since`.
 
     std::unique_ptr<FileWatcher> watcher_;
     Result<> watch_outcome_;

@@ -6,8 +6,9 @@
 
 namespace orrery::detail {
 
-/// From now on `rewind_assets` can go back this many ticks; 0 turns that off. An asset is then unloaded, or its load
-/// cancelled, only once nothing has used it for that long, so that no checkpoint holds a stale handle.
+/// Forgets the past. From now on `rewind_assets` can go back this many ticks; 0 turns that off. An asset is then
+/// unloaded, or its load cancelled, only once nothing has used it for that long, so that no checkpoint holds a stale
+/// handle.
 void set_rewind_window(Assets& assets, std::uint32_t ticks);
 
 /// Makes the assets look as they did at the end of `tick`. What has arrived since is `Loading` again, and `advance`
