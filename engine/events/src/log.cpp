@@ -5,6 +5,13 @@
 
 namespace orrery::detail {
 
+std::span<const std::byte> EventRange::take_run() {
+    const std::size_t size = log->type_.size;
+    const EventLog::Run& found = *(std::ranges::upper_bound(log->runs_, begin, {}, &EventLog::Run::first) - 1);
+    const std::uint64_t first = std::exchange(begin, std::min(end, found.first + found.count));
+    return {found.events + (first - found.first) * size, (begin - first) * size};
+}
+
 EventCursor::EventCursor(EventLog& log) : log_(log), next_(log.delivered_), shown_{&log} {
     log.cursors_.push_back(this);
 }
@@ -58,12 +65,6 @@ std::uint64_t EventLog::needed() const {
     std::uint64_t first = delivered_;
     for (const EventCursor* cursor : cursors_) first = std::min(first, cursor->next_);
     return std::max(first, oldest_);
-}
-
-std::span<const std::byte> EventLog::run(std::uint64_t first, std::uint64_t last) const {
-    const Run& found = *(std::ranges::upper_bound(runs_, first, {}, &Run::first) - 1);
-    const std::uint64_t count = std::min(last, found.first + found.count) - first;
-    return {found.events + (first - found.first) * type_.size, count * type_.size};
 }
 
 void EventLog::append(const std::byte* events, std::uint64_t count) {

@@ -97,16 +97,12 @@ struct SnapshotPublisher::Channels {
         for (detail::EventCursor& cursor : bus.render_cursors()) {
             const detail::EventLog& log = cursor.log();
             detail::EventRange rest = cursor.latch();
-            if (rest.begin == rest.end && rest.missed == 0) continue;
+            if (rest.empty() && rest.missed == 0) continue;
             const auto known = std::ranges::find(rings, log.type().key, &EventRing::type);
             EventRing& ring =
                 known != rings.end() ? *known : rings.emplace_back(log.type().key, log.type().size, log.options.limit);
             ring.skip(rest.missed);
-            while (rest.begin < rest.end) {
-                const std::span<const std::byte> run = log.run(rest.begin, rest.end);
-                ring.append(run);
-                rest.begin += run.size() / log.type().size;
-            }
+            while (!rest.empty()) ring.append(rest.take_run());
         }
     }
 

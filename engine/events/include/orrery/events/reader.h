@@ -32,7 +32,7 @@ public:
 
     private:
         void next_run() {
-            const std::span<const T> run = rest_.begin < rest_.end ? take_run(rest_) : std::span<const T>();
+            const std::span<const T> run = rest_.empty() ? std::span<const T>() : take_run(rest_);
             event_ = run.data();
             run_end_ = run.data() + run.size();
         }
@@ -52,7 +52,7 @@ public:
     /// Calls `visit(std::span<const T>)` for each stretch of memory. Where they are cut is not repeatable.
     template <class Visit>
     void each_span(Visit visit) const {
-        for (detail::EventRange rest = range_; rest.begin < rest.end;) visit(take_run(rest));
+        for (detail::EventRange rest = range_; !rest.empty();) visit(take_run(rest));
     }
 
     /// How many events a lossy channel has dropped that this reader would have seen by now.
@@ -60,8 +60,7 @@ public:
 
 private:
     static std::span<const T> take_run(detail::EventRange& rest) {
-        const std::span<const std::byte> bytes = rest.log->run(rest.begin, rest.end);
-        rest.begin += bytes.size() / sizeof(T);
+        const std::span<const std::byte> bytes = rest.take_run();
         return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
     }
 

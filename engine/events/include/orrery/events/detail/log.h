@@ -46,6 +46,10 @@ struct Lane {
 
 /// What a reader is shown at once.
 struct EventRange {
+    bool empty() const { return begin == end; }
+    /// The first events that lie side by side, which it then moves past. It is not empty.
+    std::span<const std::byte> take_run();
+
     const EventLog* log = nullptr;
     std::uint64_t begin = 0;
     std::uint64_t end = 0;
@@ -138,9 +142,6 @@ public:
     std::uint64_t delivered() const { return delivered_; }
     std::uint64_t end() const { return end_; }
 
-    /// The events from `first` that lie side by side, up to `last`.
-    std::span<const std::byte> run(std::uint64_t first, std::uint64_t last) const;
-
     void append(const std::byte* events, std::uint64_t count);
     /// Appends an outbox's events, in their own blocks where those are well filled, and empties it.
     void take(Outbox& outbox);
@@ -172,6 +173,7 @@ public:
 
 private:
     friend class EventCursor;
+    friend struct EventRange;
     friend class Outbox;
 
     struct Run {
@@ -204,9 +206,9 @@ private:
 template <class Visit>
 void each_event(EventRange range, Visit visit) {
     const std::size_t size = range.log->type().size;
-    while (range.begin < range.end) {
-        const std::span<const std::byte> run = range.log->run(range.begin, range.end);
-        for (std::size_t offset = 0; offset < run.size(); offset += size, ++range.begin) visit(&run[offset]);
+    while (!range.empty()) {
+        const std::span<const std::byte> run = range.take_run();
+        for (std::size_t offset = 0; offset < run.size(); offset += size) visit(&run[offset]);
     }
 }
 
