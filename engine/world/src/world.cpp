@@ -125,6 +125,10 @@ std::size_t World::entity_count() const {
     return state_->entities.living().size();
 }
 
+std::span<const Entity> World::entities() const {
+    return state_->entities.living();
+}
+
 bool World::add_values(Entity entity, std::span<const Value> values) {
     if (!alive(entity)) return false;
     detail::WorldState& state = restructure();

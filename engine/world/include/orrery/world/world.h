@@ -115,6 +115,9 @@ public:
 
     std::size_t entity_count() const;
 
+    /// The living entities, inactive ones too, in a repeatable order. Lasts until the next change of structure.
+    std::span<const Entity> entities() const;
+
     // Components
 
     /// Adds components, or replaces those that the entity has. False if the handle is stale.
