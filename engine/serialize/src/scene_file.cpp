@@ -4,6 +4,7 @@
 #include "forms.h"
 
 #include <orrery/assets/assets.h>
+#include <orrery/core/lower_case.h>
 #include <orrery/platform/file.h>
 #include <orrery/serialize/detail/paths.h>
 
@@ -16,8 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool names_text(const fs::path& path) {
-    const std::string extension = path.extension().string();
-    return std::ranges::equal(extension, std::string_view(".json"), {}, [](char letter) { return letter | 0x20; });
+    return detail::lower_case(path.extension().string()) == ".json";
 }
 
 /// Whether something that the file holds as bare JSON has a schema here.
@@ -104,8 +104,7 @@ Result<SceneFile> SceneFile::parse(std::string bytes, const fs::path& path, cons
 }
 
 Result<> SceneFile::check_output(const fs::path& path, const SchemaTable& schemas) {
-    std::string name = path.filename().string();
-    std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    const std::string name = detail::lower_case(path.filename().string());
     if (name.ends_with(".scene.json") || name.ends_with(".scene.bin")) return {};
     if (std::error_code ignored; !is_regular_file(path, ignored) || is_empty(path, ignored) || read(path, schemas))
         return {};
