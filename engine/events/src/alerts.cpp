@@ -130,7 +130,7 @@ struct Alerts::State {
     std::atomic<bool> open = false;
 };
 
-Alerts::Alerts(AlertOptions options) : state_(std::make_unique<State>()) {
+Alerts::Alerts(AlertOptions options) : state_(std::make_shared<State>()) {
     ORRERY_CHECK(options.per_second >= 1e-3 && options.per_second <= 1e9 && options.burst > 0,
                  "let from 0.001 to a billion alerts pass each second, and at least one at once");
     ORRERY_CHECK(options.policy != FloodPolicy::CallBack || options.on_flood, "FloodPolicy::CallBack needs on_flood");
@@ -141,6 +141,7 @@ Alerts::Alerts(AlertOptions options) : state_(std::make_unique<State>()) {
 Alerts::~Alerts() = default;
 
 void Alerts::raise(std::string_view text) noexcept {
+    if (muted_) return;
     State& state = *state_;
     state.raised.fetch_add(1, relaxed);
     if (state.open.load(relaxed)) return void(state.dropped.fetch_add(1, relaxed));

@@ -55,6 +55,12 @@ std::uint64_t Buckets::serve(std::uint64_t allowance, std::uint64_t tick, std::u
     return spent;
 }
 
+void Buckets::renumber(const EventLog& log, std::uint64_t by) {
+    for (Batch& batch : bucket(log.options.priority).batches) {
+        if (batch.log == &log) batch.end += by;
+    }
+}
+
 void Buckets::clear() {
     for (Bucket& each : buckets_) each.clear();
 }

@@ -37,12 +37,6 @@ void Bus::add_workers(unsigned count) {
     while (lanes_.size() < count) lanes_.push_back(std::make_unique<Lane>());
 }
 
-void Bus::begin_tick(std::uint64_t tick) {
-    tick_ = tick;
-    allowance_ = budget_.events_per_tick;
-    receive();
-}
-
 void Bus::offer(EventLog& log) {
     if (log.delivered() == log.end()) return;
     budgeted() && !log.outside_budget ? buckets_.hold(log, tick_) : log.deliver(log.end());
@@ -87,6 +81,37 @@ void Bus::reset(std::uint64_t tick) {
     tick_ = tick;
     buckets_.clear();
     for (EventLog* each : logs()) each->reset();
+}
+
+void Bus::set_repeating(bool repeating) {
+    repeating_ = repeating;
+    fed_again_.clear();
+    for (EventLog* each : logs()) each->set_repeating(repeating);
+}
+
+void Bus::copy_to(BusCopy& copy) {
+    const std::span<EventLog* const> all = logs();
+    copy.logs.resize(all.size());
+    for (std::size_t index = 0; index < all.size(); ++index) all[index]->copy_to(copy.logs[index]);
+    copy.buckets = buckets_;
+    copy.budget = budget_;
+    copy.tick = tick_;
+}
+
+void Bus::restore(const BusCopy& copy) {
+    buckets_ = copy.buckets;
+    budget_ = copy.budget;
+    tick_ = copy.tick;
+    // Both are in the same order, and no channel ever goes.
+    auto saved = copy.logs.begin();
+    for (EventLog* each : logs()) {
+        if (saved == copy.logs.end() || saved->log != each) {
+            each->restore({});
+            continue;
+        }
+        each->restore(*saved);
+        buckets_.renumber(*each, each->end() - saved++->end);
+    }
 }
 
 } // namespace detail

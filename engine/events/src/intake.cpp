@@ -57,7 +57,58 @@ void Bus::announce(BlockIndex block, Priority priority) {
 
 void Bus::receive() {
     for (EventLog* each : logs()) each->settle();
+    if (repeating_) return;
+    take_from_senders(false);
+    offer_entered();
+}
 
+void Bus::begin_tick(std::uint64_t tick) {
+    tick_ = tick;
+    allowance_ = budget_.events_per_tick;
+    for (EventLog* each : logs()) each->settle();
+    if (repeating_) {
+        enter(fed_again_);
+    } else {
+        entered_.clear();
+        enter(fed_);
+        discarding_ ? waiting_.clear() : enter(waiting_);
+        take_from_senders(true);
+    }
+    offer_entered();
+}
+
+void Bus::enter(OutsideEvents& events) {
+    for (const OutsideEvents::Channel& channel : events.channels()) {
+        if (!channel.empty()) take_in(log(channel.type), channel.bytes, channel.lost, true);
+    }
+    events.clear();
+}
+
+void Bus::take_in(EventLog& target, std::span<const std::byte> events, std::uint64_t lost, bool for_tick) {
+    const std::size_t size = target.type().size;
+    if (!for_tick && waits_for_tick(target)) {
+        OutsideEvents::Channel& kept = waiting_.add(target.type(), events, lost);
+        // Not before there are twice too many, so that each event is moved once. The log drops the rest.
+        const std::size_t most = target.options.limit * size;
+        if (kept.bytes.size() < 2 * most) return;
+        kept.lost += (kept.bytes.size() - most) / size;
+        kept.bytes.erase(kept.bytes.begin(), kept.bytes.end() - static_cast<std::ptrdiff_t>(most));
+        return;
+    }
+    if (for_tick && keeps_entered_ && !repeating_) entered_.add(target.type(), events, lost);
+    target.lose(lost);
+    target.append(events.data(), events.size() / size);
+    target.entering |= !events.empty();
+}
+
+// By name and once for each channel, so that a budget's order does not depend on how the senders' blocks fell.
+void Bus::offer_entered() {
+    for (EventLog* each : logs()) {
+        if (std::exchange(each->entering, false)) offer(*each);
+    }
+}
+
+void Bus::take_from_senders(bool for_tick) {
     std::vector<Intake::Open>& open = intake_->open;
     for (std::uint32_t bits = intake_->notified.exchange(0); bits != 0; bits &= bits - 1) {
         intake_->queues[std::countr_zero(bits)].drain(
@@ -70,13 +121,16 @@ void Bus::receive() {
     for (Intake::Open entry : open) {
         EventLog& target = arena_->type(entry.block);
         std::uint32_t count = arena_->header(entry.block).published.load(std::memory_order_acquire) - entry.received;
-        if (!target.lossy()) {
+        if (!target.lossy() && !discarding_) {
             const std::uint64_t room = target.options.limit - (target.end() - target.needed());
-            count = static_cast<std::uint32_t>(std::min<std::uint64_t>(count, room));
+            count = !for_tick && waits_for_tick(target)
+                        ? 0
+                        : static_cast<std::uint32_t>(std::min<std::uint64_t>(count, room));
         }
         if (count > 0) {
-            target.append(arena_->payload(entry.block) + std::size_t{entry.received} * target.type().size, count);
-            offer(target);
+            const std::size_t size = target.type().size;
+            if (!discarding_)
+                take_in(target, {arena_->payload(entry.block) + entry.received * size, count * size}, 0, for_tick);
             static_cast<Producer&>(arena_->sender(entry.block)).received.fetch_add(count, std::memory_order_relaxed);
             entry.received += count;
         }
@@ -86,8 +140,10 @@ void Bus::receive() {
 
     if (!intake_->any_dropped.exchange(false, std::memory_order_acquire)) return;
     const std::scoped_lock lock(mutex_);
-    for (const auto& producer : producers_)
-        producer->log.lose(producer->dropped.exchange(0, std::memory_order_relaxed));
+    for (const auto& producer : producers_) {
+        const std::uint64_t lost = producer->dropped.exchange(0, std::memory_order_relaxed);
+        if (lost > 0 && !discarding_) take_in(producer->log, {}, lost, for_tick);
+    }
 }
 
 } // namespace orrery::detail

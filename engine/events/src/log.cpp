@@ -7,6 +7,7 @@ namespace orrery::detail {
 
 std::span<const std::byte> EventRange::take_run() {
     const std::size_t size = log->type_.size;
+    if (aside) return {aside, (end - std::exchange(begin, end)) * size};
     const EventLog::Run& found = *(std::ranges::upper_bound(log->runs_, begin, {}, &EventLog::Run::first) - 1);
     const std::uint64_t first = std::exchange(begin, std::min(end, found.first + found.count));
     return {found.events + (first - found.first) * size, (begin - first) * size};
@@ -21,6 +22,14 @@ EventCursor::~EventCursor() {
 }
 
 const EventRange& EventCursor::latch() {
+    if (log_.deaf(*this)) return shown_ = {&log_};
+    if (!aside_.empty()) [[unlikely]] {
+        set_aside();
+        shown_aside_.clear();
+        shown_aside_.swap(aside_);
+        const std::uint64_t count = shown_aside_.size() / log_.type_.size;
+        return shown_ = {&log_, next_ - count, next_, std::exchange(missed_, 0), shown_aside_.data()};
+    }
     const std::uint64_t first = std::max(next_, log_.oldest_);
     shown_ = {&log_, first, log_.delivered_, std::exchange(missed_, 0) + (first - next_)};
     next_ = log_.delivered_;
@@ -31,6 +40,26 @@ void EventCursor::unlatch(std::uint64_t done) {
     next_ -= shown_.end - shown_.begin - done;
     missed_ += shown_.missed;
     shown_ = {&log_};
+}
+
+void EventCursor::skip() {
+    next_ = log_.delivered_;
+    missed_ = 0;
+    aside_.clear();
+}
+
+void EventCursor::set_aside() {
+    EventRange rest{&log_, std::max(next_, log_.oldest_), log_.delivered_};
+    missed_ += rest.begin - std::exchange(next_, rest.end);
+    while (!rest.empty()) {
+        const std::span<const std::byte> run = rest.take_run();
+        aside_.insert(aside_.end(), run.begin(), run.end());
+    }
+    const std::size_t most = std::size_t{log_.options.limit} * log_.type_.size;
+    if (aside_.size() <= most) return;
+    missed_ += (aside_.size() - most) / log_.type_.size;
+    aside_.erase(aside_.begin(), aside_.end() - static_cast<std::ptrdiff_t>(most));
+    if (!log_.lossy()) log_.overflowed.store(true, std::memory_order_relaxed);
 }
 
 void Outbox::make_room() {
@@ -63,13 +92,15 @@ EventLog::EventLog(EventType type, Arena& arena)
 
 std::uint64_t EventLog::needed() const {
     std::uint64_t first = delivered_;
-    for (const EventCursor* cursor : cursors_) first = std::min(first, cursor->next_);
+    for (const EventCursor* cursor : cursors_) {
+        if (!deaf(*cursor)) first = std::min(first, cursor->next_);
+    }
     return std::max(first, oldest_);
 }
 
 void EventLog::append(const std::byte* events, std::uint64_t count) {
     copy_in(events, count);
-    sent_ += count;
+    if (!repeating_) sent_ += count;
     enforce_limit();
 }
 
@@ -89,7 +120,7 @@ void EventLog::take(Outbox& outbox) {
         outbox.first_ = arena_.header(block).link;
         if (!adopted) arena_.give_back(block);
     }
-    sent_ += end_ - start;
+    if (!repeating_) sent_ += end_ - start;
     enforce_limit();
     outbox.clear();
 }
@@ -117,15 +148,17 @@ void EventLog::enforce_limit() {
         // Also in a reliable channel, whose readers must not reach for what an outbox has let go.
         oldest_ = end_ - options.limit;
         delivered_ = std::max(delivered_, oldest_);
-        lossy() ? void(dropped_ += depth - options.limit) : overflowed.store(true, std::memory_order_relaxed);
+        if (!lossy()) overflowed.store(true, std::memory_order_relaxed);
+        if (lossy() && !repeating_) dropped_ += depth - options.limit;
     }
     if (runs_.size() >= trim_at_) trim();
 }
 
 void EventLog::lose(std::uint64_t count) {
-    sent_ += count;
-    dropped_ += count;
-    for (EventCursor* cursor : cursors_) cursor->missed_ += count;
+    if (!repeating_) sent_ += count, dropped_ += count;
+    for (EventCursor* cursor : cursors_) {
+        if (!deaf(*cursor)) cursor->missed_ += count;
+    }
 }
 
 void EventLog::deliver(std::uint64_t until) {
@@ -181,7 +214,7 @@ std::vector<ReaderPlace> EventLog::places() const {
 
 void EventLog::reset() {
     oldest_ = delivered_ = end_;
-    for (EventCursor* cursor : cursors_) cursor->next_ = end_, cursor->missed_ = 0;
+    for (EventCursor* cursor : cursors_) cursor->skip();
     overflowed.store(false, std::memory_order_relaxed);
     settle();
 }
@@ -194,6 +227,54 @@ void EventLog::restore_places(std::span<const ReaderPlace> places) {
         cursor->next_ = known ? std::min(end_ - std::min(place->behind, end_ - cursor->next_), delivered_) : delivered_;
         cursor->missed_ = known ? place->missed : 0;
     }
+}
+
+void EventLog::copy_to(LogCopy& copy) {
+    EventRange rest{this, delivered_, end_};
+    const auto is_named = [](const EventCursor* cursor) { return !cursor->name.empty(); };
+    copy.places.resize(std::ranges::count_if(cursors_, is_named));
+    auto place = copy.places.begin();
+    for (const EventCursor* cursor : cursors_) {
+        if (!is_named(cursor)) continue;
+        const std::uint64_t first = std::max(cursor->next_, oldest_);
+        place->name = cursor->name;
+        place->behind = end_ - first;
+        place++->missed = cursor->missed_ + (first - cursor->next_);
+        rest.begin = std::min(rest.begin, first);
+    }
+    copy.log = this;
+    copy.end = end_;
+    copy.held = end_ - delivered_;
+    for (copy.events.clear(); !rest.empty();) {
+        const std::span<const std::byte> run = rest.take_run();
+        copy.events.insert(copy.events.end(), run.begin(), run.end());
+    }
+}
+
+void EventLog::restore(const LogCopy& copy) {
+    for (EventCursor* cursor : cursors_) {
+        if (cursor->name.empty() && !repeating_) cursor->set_aside();
+    }
+    oldest_ = delivered_ = end_;
+    settle();
+    copy_in(copy.events.data(), copy.events.size() / type_.size);
+    delivered_ = end_ - copy.held;
+    for (EventCursor* cursor : cursors_) {
+        const auto place = std::ranges::find(copy.places, cursor->name, &ReaderPlace::name);
+        cursor->next_ = place != copy.places.end() ? end_ - place->behind : delivered_;
+        if (!cursor->name.empty()) cursor->missed_ = place != copy.places.end() ? place->missed : 0;
+    }
+}
+
+void EventLog::set_repeating(bool repeating) {
+    if (std::exchange(repeating_, repeating) == repeating) return;
+    for (EventCursor* cursor : cursors_) {
+        if (cursor->name.empty()) repeating ? cursor->set_aside() : void(cursor->next_ = delivered_);
+    }
+}
+
+bool EventLog::simulated() const {
+    return awaited || std::ranges::any_of(cursors_, [](const EventCursor* cursor) { return !cursor->name.empty(); });
 }
 
 } // namespace orrery::detail

@@ -98,14 +98,13 @@ void install(Schedule& schedule) {
     add_drawn_schemas(world.schemas());
 
     schedule.events().configure<AssetChange>({.overflow = Overflow::DropOldest, .limit = 1U << 16});
-    schedule.on_tick_start(
-        [&events = schedule.events(), &alerts = schedule.alerts()](World& target, std::uint64_t tick) {
-            for (const AssetChange& change : update_assets(target, tick)) {
-                events.send(change);
-                if (change.kind == AssetChange::Kind::ReloadFailed)
-                    alerts.raise(target.resource<Assets>().error(change.bits));
-            }
-        });
+    schedule.on_tick_start([&schedule](World& target, std::uint64_t tick) {
+        for (const AssetChange& change : update_assets(target, tick)) {
+            schedule.events().send(change);
+            if (change.kind == AssetChange::Kind::ReloadFailed && !schedule.resimulating())
+                schedule.alerts().raise(target.resource<Assets>().error(change.bits));
+        }
+    });
 }
 
 } // namespace

@@ -186,11 +186,11 @@ void SnapshotPublisher::include_tiers() {
         if (schema.tier == Tier::Logic) continue;
         const detail::ObjectType& object = schemas.object_type(schema);
         const detail::ComponentType& component = *object.component;
-        ORRERY_CHECK((!component.destroy || object.copy_assign) && component.alignment <= cache_line,
+        ORRERY_CHECK((!component.destroy || component.copy_assign) && component.alignment <= cache_line,
                      schema.name +
                          " is drawn, so it must be copyable and aligned to at most 64 bytes; or give it Tier::Logic");
         detail::ColumnType type{component.key, component.size};
-        if (component.destroy) type = {type.key, type.size, object.construct, object.copy_assign, component.destroy};
+        if (component.destroy) type = {type.key, type.size, object.construct, component.copy_assign, component.destroy};
         include(detail::WorldAccess::pool(world_, component), type);
     }
     schemas_seen_ = schemas.all().size();

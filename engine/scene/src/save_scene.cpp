@@ -18,7 +18,7 @@ std::vector<Entity> list_roots(World& world, SceneId scene) {
     };
     std::vector<Entity>& remembered = detail::file_memory(world).roots[scene];
     std::ranges::for_each(remembered, consider);
-    std::ranges::for_each(detail::WorldAccess::living(world), consider);
+    std::ranges::for_each(world.entities(), consider);
     return remembered = roots;
 }
 

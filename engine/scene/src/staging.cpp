@@ -20,7 +20,7 @@ constexpr std::size_t max_warnings = 128;
 
 std::vector<Entity> list_all(const World& world) {
     std::vector<Entity> roots;
-    for (const Entity entity : WorldAccess::living(world)) {
+    for (const Entity entity : world.entities()) {
         if (!world.parent(entity)) roots.push_back(entity);
     }
     std::ranges::sort(roots, {}, &Entity::index);
@@ -47,7 +47,7 @@ public:
         std::unordered_set<Entity> stubs;
         for (const StoredPart& part : parts) stubs.insert(part.entity);
         std::vector<Entity> holders;
-        for (const Entity entity : WorldAccess::living(world_)) {
+        for (const Entity entity : world_.entities()) {
             const auto* const instance = world_.get<PrefabInstance>(entity);
             if (instance && instance->prefab && !stubs.contains(entity)) holders.push_back(entity);
             world_.remove<PrefabPart>(entity);

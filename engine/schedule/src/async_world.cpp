@@ -18,10 +18,11 @@ Task<Entity> await_command(AsyncWorld /*world*/) {
 }
 
 /// A command that answers a task with an entity. The task fails if the command goes without having done so, also
-/// when it is discarded unrun.
+/// when it is discarded unrun. The first copy to run decides, so the one that rollback keeps does nothing.
 class Answer {
 public:
     explicit Answer(Task<Entity> task) : task_(std::move(task)) {}
+    Answer(const Answer&) = default;
     Answer(Answer&&) noexcept = default;
     ~Answer() {
         if (!task_.done()) task_.node().end(TaskStatus::Failed, "the entity was not spawned");

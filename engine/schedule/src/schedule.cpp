@@ -53,6 +53,7 @@ struct Schedule::State {
     void end_startup(Result<> outcome);
     Phase add_phase(Phase neighbour, bool after, std::string name);
 
+    void outdate() { built = false, ++revision; }
     void check_between_ticks() const { ORRERY_CHECK(!running, "a system cannot do this; call it between ticks"); }
 
     detail::Services services;
@@ -75,7 +76,9 @@ struct Schedule::State {
     double step = 1.0 / 60;
 
     std::uint64_t ticks_run = 0; ///< Unlike `ticks`, not those before a `resume`.
+    std::uint64_t revision = 0;
     CommandReport report;
+    CommandReport repeated; ///< Of ticks that are run again, whose commands have been counted.
     detail::Clock::duration barrier_time{};
     Trace trace;
     std::exception_ptr exception;
@@ -97,8 +100,8 @@ Result<> Schedule::State::run(WorkerPool& workers, std::uint64_t tick) {
         return Error{what + " failed " + when + ": " + describe_exception(exception)};
     };
     try {
-        run_stages({world, services, workers, memory, report, barrier_time, tracing ? &trace : nullptr, tick, step,
-                    RandomStream(seed).fork(tick)});
+        run_stages({world, services, workers, memory, services.tasks.repeating() ? repeated : report, barrier_time,
+                    tracing ? &trace : nullptr, tick, step, RandomStream(seed).fork(tick)});
     } catch (const detail::SystemFailure& failure) {
         return stop("system \"" + failure.system->name + '"', failure.exception);
     } catch (const Stop& failure) {
@@ -123,7 +126,7 @@ void Schedule::State::begin(const detail::TickContext& context) {
         });
     }
     attempt("delivering events", [&] { return bus.barrier(); });
-    attempt("a task", [&] { return services.tasks.run(report, context.tick); });
+    attempt("a task", [&] { return services.tasks.run(context.report, context.tick); });
 }
 
 // Besides the two systems that propagate, whatever was moved between ticks or after "propagate" is caught here, so
@@ -139,7 +142,8 @@ void Schedule::State::run_stages(const detail::TickContext& context) {
         attempt("delivering events", [&] { return services.events.bus().barrier(); });
         // What a task did after Publish would be missing from this tick's snapshot, so it waits for the next tick.
         const bool ends_phase = index + 1 == stages.size() || stages[index + 1].phase != phase;
-        if (ends_phase && phase != Phase::Publish) attempt("a task", [&] { return services.tasks.run(report); });
+        if (ends_phase && phase != Phase::Publish)
+            attempt("a task", [&] { return services.tasks.run(context.report); });
     }
     world.propagate(&context.workers);
 }
@@ -210,7 +214,7 @@ SystemOptions Schedule::add_callable(std::string name, std::unique_ptr<detail::C
     system->name = state_->trace.names.emplace_back(std::move(name));
     system->body = std::move(body);
     name_readers(*system->body, system->name);
-    state_->built = false;
+    state_->outdate();
     return {*this, *state_->systems.emplace_back(std::move(system))};
 }
 
@@ -219,7 +223,7 @@ bool Schedule::remove_system(std::string_view name) {
     if (std::erase_if(state_->systems, [&](const auto& system) { return system->name == name; }) == 0) return false;
     state_->runners.clear();
     state_->stages.clear();
-    state_->built = false;
+    state_->outdate();
     return true;
 }
 
@@ -265,7 +269,7 @@ double Schedule::step() const {
 
 void Schedule::set_strict(bool strict) {
     state_->strict = strict;
-    state_->built = false;
+    state_->outdate();
 }
 
 Result<> Schedule::build() {
@@ -289,6 +293,7 @@ Result<> Schedule::start(WorkerPool& workers) {
 
 void Schedule::resume(std::uint64_t ticks, double step) {
     state_->check_between_ticks();
+    ++state_->revision;
     state_->ticks = 0;
     set_step(step);
     state_->services.tasks.tick = state_->ticks = ticks;
@@ -298,6 +303,24 @@ void Schedule::resume(std::uint64_t ticks, double step) {
 
 bool Schedule::running() const {
     return state_->running;
+}
+
+bool Schedule::started() const {
+    return state_->startup && *state_->startup;
+}
+
+bool Schedule::resimulating() const {
+    return state_->services.tasks.repeating();
+}
+
+void Schedule::set_resimulating(bool resimulating) {
+    state_->check_between_ticks();
+    state_->services.tasks.set_repeating(resimulating);
+    events().bus().set_repeating(resimulating);
+}
+
+std::uint64_t Schedule::revision() const {
+    return state_->revision;
 }
 
 Result<> Schedule::tick(WorkerPool& workers) {
@@ -360,7 +383,7 @@ detail::System& SystemOptions::change() {
     const auto is_this = [&](const auto& system) { return system.get() == system_; };
     ORRERY_CHECK(std::ranges::any_of(state.systems, is_this), "this system has been removed; add it again");
     ORRERY_CHECK(!state.running || !system_->planned, "change a system's options between ticks");
-    state.built = false;
+    state.outdate();
     return *system_;
 }
 

@@ -50,7 +50,8 @@ void free_for_task(void* memory) noexcept {
 }
 
 TaskNode::TaskNode(TaskRunner& runner, std::coroutine_handle<> frame)
-    : runner_(runner), frame_(frame), epoch_(runner.world.epoch()) {
+    : runner_(runner), frame_(frame), epoch_(runner.world.epoch()), touched_(runner.mark_), echo_(runner.repeating_) {
+    runner.any_echo_ |= echo_;
     runner.all_.push_back(among_all_);
     runner.ready_.push_back(among_ready_);
     ++runner.count_;
@@ -74,7 +75,8 @@ void TaskNode::end(TaskStatus outcome, std::string reason) {
 
 void TaskNode::finish() {
     if (!std::exchange(detached_, false)) retain(); // Its locals may hold the last other reference.
-    among_all_.unlink();
+    touched_ = runner_.mark_;
+    runner_.ended_.push_back(among_all_);
     among_ready_.unlink();
     --runner_.count_;
     std::exchange(frame_, {}).destroy();
@@ -88,6 +90,7 @@ void TaskNode::finish() {
 void TaskNode::resume() {
     retain();
     started_ = running_ = true;
+    touched_ = runner_.mark_;
     frame_.resume();
     running_ = false;
     if (decided_) {
@@ -102,6 +105,7 @@ void TaskNode::own(Entity owner) {
     if (decided_) return;
     ORRERY_CHECK(!owner_, "a task has one owner");
     owner_ = owner;
+    touched_ = runner_.mark_;
     if (!runner_.world.alive(owner)) end(TaskStatus::Cancelled);
 }
 
@@ -157,6 +161,7 @@ void TaskRunner::cancel_if(FunctionRef<bool(const TaskNode&)> doomed) {
 }
 
 void TaskRunner::cancel_orphans() {
+    if (repeating_) return; // An owner that is absent now may be there by the end.
     const std::uint64_t ended = WorldAccess::ended(world);
     const bool any_ended = std::exchange(ended_seen_, ended) != ended;
     const bool restored = std::exchange(epoch_seen_, world.epoch()) != world.epoch();
@@ -179,9 +184,10 @@ EventOrder TaskRunner::order_event(EventType type, TargetOf target_of, Entity ta
         const auto later = std::ranges::find_if(
             event_waits_, [&](const EventWaits& known) { return key_of(known)->name > type.key->name; });
         waits = event_waits_.emplace(later, events.bus().log(type), target_of);
-        waits->next = waits->cursor.log().delivered();
+        waits->next = waits->delivered_before_repeat = waits->cursor.log().delivered();
+        waits->cursor.log().awaited = true;
     }
-    return {&*waits, target, offering_ ? waits->next : waits->cursor.log().delivered()};
+    return {&*waits, target, (offering_ ? waits->next : waits->cursor.log().delivered()) - waits->base};
 }
 
 void TaskRunner::resume_ready() {
@@ -216,8 +222,10 @@ void TaskRunner::resume_for_events() {
 
 // One event at a time, so that a task that waits again is there for the next.
 void TaskRunner::offer_events(EventWaits& waits) {
-    each_event({&waits.cursor.log(), waits.next, waits.cursor.shown().end}, [&](const void* event) {
-        const std::uint64_t number = waits.next++;
+    const EventRange& range = waits.cursor.shown();
+    if (waits.next != range.begin) return; // Nobody was waiting when they came.
+    each_event(range, [&](const void* event) {
+        const std::uint64_t number = waits.next++ - waits.base;
         const auto takes = [&](EventWait& wait) {
             try {
                 return number >= wait.order.first && wait.offer(event);
@@ -241,6 +249,8 @@ void TaskRunner::wake_for_tick(bool deadlines) {
 
 Result<> TaskRunner::run(CommandReport& report, std::optional<std::uint64_t> new_tick) {
     tick = new_tick.value_or(tick);
+    const std::size_t boundary = boundary_ = new_tick ? 0 : boundary_ + 1;
+    if (repeating_) return repeat(report, boundary), Result<>{};
     cancel_orphans();
     if (count_ == 0 && event_waits_.empty() && commands.empty()) return {};
     resume_for_events();
@@ -255,13 +265,68 @@ Result<> TaskRunner::run(CommandReport& report, std::optional<std::uint64_t> new
         TaskNode::wake(overdue_.next());
         resume_ready();
     }
-    if (!commands.empty()) {
-        Barrier barrier(world, report);
-        barrier.mark(commands);
-        barrier.apply(commands);
-    }
+    if (!commands.empty()) apply_commands(report, boundary);
     cancel_orphans();
     return std::exchange(failure_, {});
+}
+
+void TaskRunner::apply_commands(CommandReport& report, std::size_t boundary) {
+    Barrier barrier(world, report);
+    if (!log) {
+        barrier.mark(commands);
+        return barrier.apply(commands);
+    }
+    while (log->boundaries.size() <= boundary) log->boundaries.push_back(std::make_unique<CommandList>(memory));
+    log->whole &= barrier.apply_and_keep(commands, *log->boundaries[boundary]);
+}
+
+void TaskLog::clear() {
+    for (const auto& commands : boundaries) commands->clear();
+    whole = true;
+}
+
+void TaskRunner::repeat(CommandReport& report, std::size_t boundary) {
+    if (log && boundary < log->boundaries.size() && !log->boundaries[boundary]->empty())
+        Barrier(world, report).apply_again(*log->boundaries[boundary]);
+    drop_echoes();
+}
+
+// What a system has begun or recorded through an AsyncWorld, it had the first time too.
+void TaskRunner::drop_echoes() {
+    if (std::exchange(any_echo_, false)) cancel_if([](const TaskNode& task) { return task.echo_ && !task.decided_; });
+    commands.clear();
+}
+
+void TaskRunner::adopt_epoch() {
+    epoch_seen_ = world.epoch();
+    for (Link* link = &all_.next(); link != &all_; link = &link->next()) link->task->epoch_ = epoch_seen_;
+}
+
+void TaskRunner::set_repeating(bool repeating) {
+    if (repeating == repeating_) return;
+    if (repeating) {
+        for (EventWaits& waits : event_waits_) waits.delivered_before_repeat = waits.cursor.log().delivered();
+    } else {
+        drop_echoes();
+        adopt_epoch();
+        for (EventWaits& waits : event_waits_)
+            waits.base += waits.cursor.log().delivered() - waits.delivered_before_repeat;
+    }
+    commands.swap(set_aside_);
+    repeating_ = repeating;
+}
+
+void TaskRunner::give_up_since(std::uint64_t mark) {
+    cancel_if([&](const TaskNode& task) { return !task.decided_ && task.touched_ >= mark; });
+    commands.clear();
+    for (Link* link = &ended_.next(); link != &ended_; link = &link->next()) {
+        if (link->task->touched_ < mark) continue;
+        link->task->status = TaskStatus::Cancelled;
+        link->task->timed_out = false;
+    }
+    // The tasks that are left have declined all that has come since.
+    for (EventWaits& waits : event_waits_) waits.cursor.skip();
+    adopt_epoch();
 }
 
 } // namespace orrery::detail

@@ -30,8 +30,8 @@ void* Copier::copy(const void* object, const Remap& remap) {
     }
     if (!type_.move_construct) {
         spare_.emplace([&](void* at) { std::memcpy(at, object, type_.size); });
-    } else if (object_type_->copy_construct) {
-        spare_.emplace([&](void* at) { object_type_->copy_construct(at, object); });
+    } else if (type_.copy_construct) {
+        spare_.emplace([&](void* at) { type_.copy_construct(at, object); });
     } else {
         copy_value(spare_.emplace(object_type_->construct), *schema_->type,
                    read_value(object, *schema_->type, schemas_), schemas_);

@@ -54,7 +54,17 @@ void CommandList::clear() {
     memory_.give_back(std::exchange(blocks_, nullptr));
     free_ = nullptr;
     free_size_ = 0;
+    handles_ = nullptr;
     ++round_;
+}
+
+void CommandList::swap(CommandList& other) noexcept {
+    std::swap(blocks_, other.blocks_);
+    std::swap(free_, other.free_);
+    std::swap(free_size_, other.free_size_);
+    std::swap(handles_, other.handles_);
+    std::swap(early_, other.early_);
+    std::swap(ordinary_, other.ordinary_);
 }
 
 Barrier::Barrier(World& world, CommandReport& report) : world_(world), report_(report) {
@@ -75,6 +85,37 @@ void Barrier::apply(CommandList& list) {
     run(list, list.ordinary_);
     run(list, list.early_); // Any that a command recorded while it ran.
     list.clear();
+}
+
+bool Barrier::apply_and_keep(CommandList& list, CommandList& kept) {
+    CommandList::Chain applied;
+    bool whole = true;
+    try {
+        for (CommandList::Chain* chain : {&list.early_, &list.ordinary_, &list.early_}) {
+            while (Command* const command = chain->first) {
+                const bool copied = command->apply_copy(world_, report_);
+                if (!copied) command->apply(world_, report_);
+                chain->pop()->next = nullptr;
+                copied ? applied.append(command) : std::destroy_at(command);
+                whole &= copied;
+            }
+        }
+    } catch (...) {
+        while (Command* const command = applied.pop()) std::destroy_at(command);
+        list.clear();
+        throw;
+    }
+    while (Command* const late = list.ordinary_.pop()) std::destroy_at(late);
+    list.ordinary_ = applied;
+    list.swap(kept);
+    ++list.round_;
+    return whole;
+}
+
+void Barrier::apply_again(CommandList& kept) {
+    for (CommandList::Reserved* handle = kept.handles_; handle; handle = handle->earlier) handle->entity = {};
+    for (const Command* command = kept.ordinary_.first; command; command = command->next)
+        command->apply_copy(world_, report_);
 }
 
 void Barrier::run(CommandList& list, CommandList::Chain& chain) {

@@ -26,4 +26,10 @@ void RowSet::clear() {
     }
 }
 
+void RowSet::copy_from(const RowSet& other) {
+    clear();
+    grow(other.words_.size() * 64);
+    other.each_word([&](std::uint32_t index, std::uint64_t bits) { insert_word(index, bits); });
+}
+
 } // namespace orrery::detail

@@ -44,6 +44,18 @@ void Tracker::set_pending(std::span<const Entity> entities) {
     }
 }
 
+void Tracker::copy_to(Copy& copy) const {
+    copy.name = name;
+    copy.kind = kind_;
+    copy.rows.copy_from(pending_rows_);
+    copy.removed.assign(pending_removed_.begin(), pending_removed_.end());
+}
+
+void Tracker::restore(const Copy& copy) {
+    pending_rows_.copy_from(copy.rows);
+    pending_removed_.assign(copy.removed.begin(), copy.removed.end());
+}
+
 std::vector<std::unique_ptr<Tracker>> track_filters(std::span<Term> terms) {
     std::vector<std::unique_ptr<Tracker>> trackers;
     for (Term& term : terms) {

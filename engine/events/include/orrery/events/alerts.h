@@ -56,6 +56,8 @@ class Alerts {
 public:
     explicit Alerts(AlertOptions options = {});
     ~Alerts();
+    Alerts(const Alerts&) = delete;
+    Alerts& operator=(const Alerts&) = delete;
 
     /// A repeat of an alert that still waits only adds to its count. Any other needs a token.
     void raise(std::string_view text) noexcept;
@@ -77,10 +79,16 @@ public:
     /// A failure after a fatal alert, and while the breaker is open under `FloodPolicy::Stop`.
     Result<> health() const;
 
+    /// For ticks that are repeated: the same alerts, through which `raise` does nothing.
+    Alerts muted() const { return {state_, true}; }
+
 private:
     struct State;
 
-    std::unique_ptr<State> state_;
+    Alerts(std::shared_ptr<State> shared, bool mute) : state_(std::move(shared)), muted_(mute) {}
+
+    std::shared_ptr<State> state_;
+    bool muted_ = false;
 };
 
 } // namespace orrery

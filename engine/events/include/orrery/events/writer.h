@@ -73,7 +73,7 @@ private:
         if (producer.next == producer.end && !producer.make_room(when_full)) [[unlikely]]
             return false;
         ::new (std::exchange(producer.next, producer.next + sizeof(T))) T(event);
-        // Pairs with the acquire in Bus::receive.
+        // Pairs with the acquire in Bus::take_from_senders.
         producer.published->store(++producer.in_block, std::memory_order_release);
         return true;
     }

@@ -169,6 +169,13 @@ public:
     /// Whether start-up or a tick is under way.
     bool running() const;
 
+    /// Whether start-up has succeeded, or a load has taken its place.
+    bool started() const;
+
+    /// Whether a rollback is running ticks for the second time. A system, handler or hook that acts on anything
+    /// outside the simulation, such as by playing a sound, should then do nothing.
+    bool resimulating() const;
+
     /// Runs one tick. If a system throws, fails or lacks a resource, those running finish, no more start, commands not
     /// yet applied are discarded, and the error names the system. The world is then whole, but part way through a
     /// tick that does not count. It fails likewise if a reliable channel overflows, a handler throws, or a task fails
@@ -200,6 +207,9 @@ public:
     // For the engine.
     detail::Services& services();
     std::span<const PluginState> plugin_states() const;
+    void set_resimulating(bool resimulating);
+    /// Rises with each `resume` and each change to the systems: earlier ticks could then not be run again as they were.
+    std::uint64_t revision() const;
     SystemOptions add_callable(std::string name, std::unique_ptr<detail::Callable> body);
 
 private:

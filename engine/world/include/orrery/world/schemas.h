@@ -13,8 +13,6 @@ namespace detail {
 struct ObjectType {
     const ComponentType* component;
     void (*construct)(void* at);
-    void (*copy_construct)(void* at, const void* from); ///< Null if the type cannot be copied.
-    void (*copy_assign)(void* to, const void* from);    ///< Likewise.
     /// Moves from `value` into the resource, in place if there is one, so that references to it last.
     void (*move_to_resource)(std::shared_ptr<void>& resource, void* value);
     std::function<void(World&, Entity)> on_load;
@@ -35,13 +33,6 @@ public:
         detail::ObjectType& type = object_types_[type_key<T>];
         type.component = &detail::component_type<T>;
         type.construct = [](void* at) { ::new (at) T(); };
-        if constexpr (std::is_copy_constructible_v<T>) {
-            type.copy_construct = [](void* at, const void* from) { ::new (at) T(*static_cast<const T*>(from)); };
-            if constexpr (std::is_copy_assignable_v<T>)
-                type.copy_assign = [](void* to, const void* from) {
-                    *static_cast<T*>(to) = *static_cast<const T*>(from);
-                };
-        }
         type.move_to_resource = [](std::shared_ptr<void>& resource, void* value) {
             if (!resource) resource = std::make_shared<T>();
             std::destroy_at(static_cast<T*>(resource.get()));

@@ -31,6 +31,8 @@ public:
     std::uint64_t waiting_since(Priority priority) const { return bucket(priority).since; }
     void set_waiting_since(Priority priority, std::uint64_t tick) { bucket(priority).since = tick; }
     void clear();
+    /// Moves the batches of a log whose events have been given higher numbers.
+    void renumber(const EventLog& log, std::uint64_t by);
 
 private:
     struct Bucket {

@@ -54,6 +54,7 @@ struct EventRange {
     std::uint64_t begin = 0;
     std::uint64_t end = 0;
     std::uint64_t missed = 0;
+    const std::byte* aside = nullptr; ///< If set, the events lie here, and not in the log.
 };
 
 /// One reader's place in a log, from the events that are delivered next. It must not outlive the log.
@@ -72,16 +73,24 @@ public:
     const EventRange& shown() const { return shown_; }
     EventLog& log() const { return log_; }
 
-    /// Set for a reader that is part of the simulation: saves then hold what it has yet to see.
+    /// Drops all that it has yet to see.
+    void skip();
+
+    /// Set for a reader that is part of the simulation: saves then hold what it has yet to see. A reader without one
+    /// is not rewound: it keeps what it had yet to see, and is deaf while ticks are repeated.
     std::string name;
 
 private:
     friend class EventLog;
 
+    void set_aside();
+
     EventLog& log_;
     std::uint64_t next_;
     std::uint64_t missed_ = 0; // Not yet told, and besides those that lie between `next_` and the oldest event.
     EventRange shown_;
+    AlignedVector<std::byte> aside_; // Unseen events that a restore has taken out of the log. They precede `next_`.
+    AlignedVector<std::byte> shown_aside_;
 };
 
 /// What one shard of one system sends to one channel, until the log takes it.
@@ -127,6 +136,15 @@ struct ReaderPlace {
     std::uint64_t missed = 0;
 };
 
+/// What the simulation has yet to see of a log.
+struct LogCopy {
+    EventLog* log = nullptr;
+    std::vector<std::byte> events;
+    std::uint64_t end = 0;
+    std::uint64_t held = 0; ///< How many of the last are not delivered.
+    std::vector<ReaderPlace> places;
+};
+
 /// Cursors may latch and read at once. Whatever changes the log needs it to itself.
 class EventLog {
 public:
@@ -162,7 +180,18 @@ public:
     /// After `reset` and `append`: moves the cursors that are named here back, and all others to `delivered()`.
     void restore_places(std::span<const ReaderPlace> places);
 
+    void copy_to(LogCopy& copy);
+    /// Numbers never go back, so the events get new ones.
+    void restore(const LogCopy& copy);
+    /// While set, the readers without a name hear nothing, and nothing counts in the report.
+    void set_repeating(bool repeating);
+
+    /// Whether a system, a handler or a task reads it.
+    bool simulated() const;
+
     ChannelOptions options;
+    bool awaited = false;  ///< By a task, now or earlier.
+    bool entering = false; ///< Outside events have been appended, and are yet to be offered.
     /// Its events neither wait for a budget nor use one up.
     bool outside_budget = false;
     std::uint64_t max_age = 0;
@@ -186,6 +215,7 @@ private:
     void copy_in(const std::byte* events, std::uint64_t count);
     void enforce_limit();
     void trim();
+    bool deaf(const EventCursor& cursor) const { return repeating_ && cursor.name.empty(); }
 
     EventType type_;
     Arena& arena_;
@@ -199,6 +229,7 @@ private:
     std::uint64_t dropped_ = 0;
     std::uint64_t max_depth_ = 0;
     std::size_t trim_at_ = 0;
+    bool repeating_ = false;
     Lane lane_;
 };
 

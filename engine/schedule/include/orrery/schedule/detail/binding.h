@@ -108,7 +108,9 @@ template <> struct Parameter<Tasks> : FromCall<&Signature::takes_commands> {
     static Tasks fetch(bool, const Call& call) { return {Commands(call.commands), AsyncWorld(call.services.tasks)}; }
 };
 template <> struct Parameter<Alerts> : FromCall<> {
-    static Alerts& fetch(bool, const Call& call) { return call.services.alerts; }
+    static Alerts& fetch(bool, const Call& call) {
+        return call.services.tasks.repeating() ? call.services.muted_alerts : call.services.alerts;
+    }
 };
 template <> struct Parameter<Events> : BesideWorld<Events> {
     static Events& fetch(bool, const Call& call) { return call.services.events; }

@@ -23,6 +23,7 @@ struct Services {
 
     World& world;
     Alerts alerts;
+    Alerts muted_alerts = alerts.muted();
     Events events;
     SavedEvents saved_events{world, events.bus()};
     TaskRunner tasks{world, events};

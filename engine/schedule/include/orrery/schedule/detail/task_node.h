@@ -93,15 +93,17 @@ private:
 
     TaskRunner& runner_; // Not used once the task has ended.
     std::coroutine_handle<> frame_;
-    Link among_all_{this};
+    Link among_all_{this}; // Or among those that have ended.
     Link among_ready_{this};
     Entity owner_;
     std::uint64_t epoch_;
+    std::uint64_t touched_; // The runner's mark when it last ran, began or ended.
     std::uint32_t references_ = 0;
     bool started_ = false;
     bool running_ = false;
     bool decided_ = false;
     bool detached_ = false;
+    bool echo_; // Begun in a tick that is being repeated, and so for the second time.
 };
 
 /// The base of all that a task can await besides other tasks.

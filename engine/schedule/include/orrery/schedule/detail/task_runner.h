@@ -34,6 +34,9 @@ struct EventWaits {
     std::vector<Link> by_target;
     std::size_t count = 0;
     std::uint64_t next = 0; ///< While events are offered: the number of the next one.
+    /// How far repeated ticks have raised the numbers of the same events. Waits count from here.
+    std::uint64_t base = 0;
+    std::uint64_t delivered_before_repeat = 0;
 };
 
 /// What a wait for an event has settled by the time that its task begins.
@@ -49,6 +52,15 @@ struct EventWait : Link {
 
     EventOrder order;
     FunctionRef<bool(const void* event)> offer; ///< Takes the event, or declines it.
+};
+
+/// The commands that tasks had applied in one tick. It must not outlive their runner.
+struct TaskLog {
+    void clear();
+
+    /// By the number of the phase boundary within the tick.
+    std::vector<std::unique_ptr<CommandList>> boundaries;
+    bool whole = true; ///< False if a command could not be copied.
 };
 
 /// Runs the tasks of one schedule. Waits are woken only here, on the app's thread, so none can lose its wake-up.
@@ -76,11 +88,22 @@ public:
 
     std::size_t count() const { return count_; }
 
+    /// Tells what tasks do from now on from what they have done.
+    std::uint64_t mark() { return ++mark_; }
+    /// The world has been restored to what it was at `mark`. Cancels the tasks that have run since, and takes back
+    /// the outcomes of those that have ended since.
+    void give_up_since(std::uint64_t mark);
+
+    /// While set, no task runs or begins, and `run` applies the commands in `log`. The world may be restored meanwhile.
+    void set_repeating(bool repeating);
+    bool repeating() const { return repeating_; }
+
     World& world;
     Events& events;
     CommandMemory memory;
     CommandList commands{memory};
     std::uint64_t tick = 0;
+    TaskLog* log = nullptr; ///< If set, it keeps the commands of the tick.
 
 private:
     friend class TaskNode;
@@ -88,6 +111,10 @@ private:
     friend void free_for_task(void* memory) noexcept;
     struct Pool;
 
+    void apply_commands(CommandReport& report, std::size_t boundary);
+    void repeat(CommandReport& report, std::size_t boundary);
+    void drop_echoes();
+    void adopt_epoch();
     void resume_ready();
     void wake_for_tick(bool deadlines);
     void resume_for_events();
@@ -96,6 +123,7 @@ private:
 
     Pool* pool_; // It frees itself, after the runner and every `Task` have gone.
     Link all_;
+    Link ended_; // Those that something still refers to.
     Link ready_;
     Link assets_;
     Link overdue_; // Deadlines that were due when they were set.
@@ -106,6 +134,11 @@ private:
     std::uint64_t ended_seen_ = 0;
     std::uint64_t epoch_seen_;
     Result<> failure_;
+    std::uint64_t mark_ = 0;
+    std::size_t boundary_ = 0;
+    CommandList set_aside_{memory}; // Those that wait for the end of a repeat.
+    bool repeating_ = false;
+    bool any_echo_ = false;
 };
 
 } // namespace orrery::detail

@@ -52,6 +52,8 @@ public:
     Command& operator=(const Command&) = delete;
 
     virtual void apply(World& world, CommandReport& report) = 0;
+    /// Applies a copy, so that it can be applied again. False, and nothing is done, if it cannot be copied.
+    virtual bool apply_copy(World& world, CommandReport& report) const = 0;
 
     Command* next = nullptr;
 };
@@ -70,18 +72,28 @@ public:
         struct Call final : Command {
             explicit Call(Function&& moved) : function(std::move(moved)) {}
             void apply(World& world, CommandReport& report) override { function(world, report); }
+            bool apply_copy([[maybe_unused]] World& world, [[maybe_unused]] CommandReport& report) const override {
+                if constexpr (std::is_copy_constructible_v<Function>) Function{function}(world, report);
+                return std::is_copy_constructible_v<Function>;
+            }
             Function function;
         };
         (early ? early_ : ordinary_).append(::new (allocate(sizeof(Call), alignof(Call))) Call(std::move(function)));
     }
 
     /// Room for the handle of an entity that is yet to be spawned. Lasts until `clear`.
-    Entity* reserve_handle() { return ::new (allocate(sizeof(Entity), alignof(Entity))) Entity; }
+    Entity* reserve_handle() {
+        handles_ = ::new (allocate(sizeof(Reserved), alignof(Reserved))) Reserved{{}, handles_};
+        return &handles_->entity;
+    }
 
     bool empty() const { return blocks_ == nullptr; }
 
     /// Destroys the commands, and with them what they carry.
     void clear();
+
+    /// Trades commands with a list that has the same memory. Each keeps its round.
+    void swap(CommandList& other) noexcept;
 
     /// How often the list has been cleared.
     std::uint64_t round() const { return round_; }
@@ -100,12 +112,18 @@ private:
         Command* last = nullptr;
     };
 
+    struct Reserved {
+        Entity entity;
+        Reserved* earlier;
+    };
+
     void* allocate(std::size_t size, std::size_t alignment);
 
     CommandMemory& memory_;
     CommandMemory::Block* blocks_ = nullptr;
     void* free_ = nullptr;
     std::size_t free_size_ = 0;
+    Reserved* handles_ = nullptr;
     Chain early_;
     Chain ordinary_;
     std::uint64_t round_ = 0;
@@ -123,6 +141,11 @@ public:
     void mark(CommandList& list);
     /// Clears the list, also if a command throws.
     void apply(CommandList& list);
+
+    /// Marks and applies a list that has the barrier to itself, and moves its commands to `kept`, which is empty.
+    /// False if one of them could not be copied, and so is missing there.
+    bool apply_and_keep(CommandList& list, CommandList& kept);
+    void apply_again(CommandList& kept);
 
 private:
     void run(CommandList& list, CommandList::Chain& chain);

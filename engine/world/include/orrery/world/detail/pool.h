@@ -13,6 +13,7 @@ namespace orrery::detail {
 
 class Group;
 class Pool;
+struct PoolCopy;
 
 /// What a pool needs to know of its type.
 struct ComponentType {
@@ -23,6 +24,9 @@ struct ComponentType {
     // Null for a trivially copyable type.
     void (*move_construct)(void* to, void* from) noexcept;
     void (*destroy)(void* value) noexcept;
+    // These too, and for one that cannot be copied.
+    void (*copy_construct)(void* at, const void* from);
+    void (*copy_assign)(void* to, const void* from);
 };
 
 /// The components of one type: an EnTT sparse set beside one contiguous column, and the trackers that watch it.
@@ -96,6 +100,12 @@ public:
     /// The reverse, for a pool without holes. Nobody is told that the rows' entities have gone.
     void open_holes(std::span<const Row> rows);
 
+    /// With `same_rows`, the copy has the present entities already.
+    void copy_to(PoolCopy& copy, bool same_rows) const;
+    /// The reverse. Trackers that the copy does not name see all that was as removed, and all that is as added.
+    /// No entity has an index from `unused` on.
+    void restore(const PoolCopy& copy, bool same_rows, std::uint32_t unused);
+
     template <class Visit>
     void each_tracker(Visit visit) const {
         for (Tracker* tracker : row_trackers_) visit(*tracker);
@@ -120,6 +130,9 @@ private:
     void move_row(Row to, Row from);
     void forget_row(Row row);
     void set_hidden(Row row, bool hidden);
+    void restore_values(const PoolCopy& copy);
+    void restore_packed_rows(std::span<const Entity> wanted);
+    void restore_stable_rows(const PoolCopy& copy, std::uint32_t unused);
     void attach(Tracker& tracker);
     void detach(Tracker& tracker);
 

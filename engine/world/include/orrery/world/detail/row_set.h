@@ -80,6 +80,8 @@ public:
     }
 
     void clear();
+    /// Takes the rows of `other`, at a cost that follows their number. It never shrinks.
+    void copy_from(const RowSet& other);
 
 private:
     /// Relaxed: the set is read only after the end of the writing task, which the task graph orders.

@@ -30,10 +30,19 @@ constexpr ComponentType describe_component() {
     static_assert(std::is_class_v<T> || std::is_enum_v<T>, "a component is a struct or an enum, passed by value");
     static_assert(!std::is_same_v<T, Entity>, "an Entity is not a component; put it into a struct");
     static_assert(std::is_nothrow_move_constructible_v<T>, "a component must be movable without throwing");
-    ComponentType type{type_key<T>, sizeof(T), alignof(T), create_pool<T>, nullptr, nullptr};
+    ComponentType type{type_key<T>, sizeof(T), alignof(T), create_pool<T>, nullptr, nullptr, nullptr, nullptr};
     if constexpr (!std::is_trivially_copyable_v<T>) {
         type.move_construct = [](void* to, void* from) noexcept { ::new (to) T(std::move(*static_cast<T*>(from))); };
         type.destroy = [](void* value) noexcept { static_cast<T*>(value)->~T(); };
+        // If this does not compile, T only claims to be copyable, as a struct with a std::vector<std::unique_ptr<X>>
+        // does. Declare its move constructor, or delete its copy constructor.
+        if constexpr (std::is_copy_constructible_v<T>) {
+            type.copy_construct = [](void* at, const void* from) { ::new (at) T(*static_cast<const T*>(from)); };
+            if constexpr (std::is_copy_assignable_v<T>)
+                type.copy_assign = [](void* to, const void* from) {
+                    *static_cast<T*>(to) = *static_cast<const T*>(from);
+                };
+        }
     }
     return type;
 }

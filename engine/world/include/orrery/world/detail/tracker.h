@@ -40,6 +40,17 @@ public:
     /// Makes it show just these. Unless it is of removals, those that lack the component are skipped.
     void set_pending(std::span<const Entity> entities);
 
+    /// The same by row, for a pool that is restored row for row.
+    struct Copy {
+        std::string name;
+        Kind kind = Kind::Changed;
+        RowSet rows;
+        std::vector<Entity> removed;
+    };
+
+    void copy_to(Copy& copy) const;
+    void restore(const Copy& copy);
+
     /// Set for a reader that is part of the simulation: saves then hold what it has yet to see.
     std::string name;
 
