@@ -106,7 +106,8 @@ TEST_F(Timeline, TicksThatAreRunAgainSeeWhatTheySawBefore) {
         assets = Assets(folder.path());
         teach(assets);
         detail::set_rewind_window(assets, 10);
-        assets.set_arrival(seed % 3 == 0 ? Arrival::when_finished() : Arrival::after(seed % 3));
+        assets.set_arrival(seed % 3 == 0 ? Arrival::when_finished()
+                                         : Arrival::after(static_cast<std::uint32_t>(seed % 3)));
         next_tick = 1;
         std::map<std::string, std::pair<std::uint64_t, AssetHold<Note>>> first_asked;
         const auto play = [&] {
