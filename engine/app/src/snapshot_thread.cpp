@@ -41,7 +41,7 @@ void SnapshotThread::run() try {
     }
     const SnapshotLease last = exchange_.lease();
     read(last);
-    survey(*last, report_);
+    if (display_) survey(*last, report_); // Without one, `read` has.
 } catch (...) {
     failure_ = describe_exception(std::current_exception());
     const std::scoped_lock lock(mutex_);

@@ -235,7 +235,7 @@ TEST(VulkanStart, TheLayersMessagesArrive) {
     DeviceOptions options = testing::validated_options();
     options.on_message = [&](std::string_view message) { messages.emplace_back(message); };
     const auto device = *create_vulkan_device(options);
-    EXPECT_TRUE(device->info().software);
+    EXPECT_NE(device->info().software, testing::wants_gpu());
     // Only the layer compares a shader's inputs with the attributes.
     const auto pipeline = device->create_graphics_pipeline(
         {.vertex = shaders::placed_vert, .depth_write = true, .depth_format = Format::Depth16});
