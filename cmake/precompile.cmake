@@ -20,6 +20,8 @@ function(orrery_precompile target kind)
         target_compile_options(${holder} PRIVATE $<TARGET_PROPERTY:orrery_core,INTERFACE_COMPILE_OPTIONS>)
         orrery_enable_warnings(${holder})
         target_precompile_headers(${holder} PRIVATE ${orrery_common_headers})
+        # A compiled header's bytes differ from one checkout to the next. ./dev has ccache hash this in their place.
+        file(CONFIGURE OUTPUT CMakeFiles/${holder}.dir/cmake_pch.hxx.gch.sum CONTENT "${kind} ${orrery_common_headers}")
         if(kind STREQUAL "tests")
             target_link_libraries(${holder} PRIVATE GTest::gmock)
             target_compile_options(${holder} PRIVATE $<$<CONFIG:Release>:-O1>)
