@@ -2,6 +2,8 @@
 
 #ifdef ORRERY_WITH_WINDOW
 
+#include "gamepad.h"
+
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
 // After Vulkan, or it declares no surfaces.
@@ -10,6 +12,7 @@
 
 #include <cstdlib>
 #include <mutex>
+#include <utility>
 
 namespace orrery {
 namespace {
@@ -40,6 +43,47 @@ std::shared_ptr<void> start_glfw(void (*vulkan)()) {
     return library;
 }
 
+std::optional<KeyCode> key_code(int key) {
+    // Stretches in which both count alike.
+    struct Run {
+        int first;
+        int last;
+        KeyCode code;
+    };
+    static constexpr std::array<Run, 15> runs{{
+        {GLFW_KEY_A, GLFW_KEY_Z, KeyCode::A},
+        {GLFW_KEY_0, GLFW_KEY_9, KeyCode::Digit0},
+        {GLFW_KEY_F1, GLFW_KEY_F24, KeyCode::F1},
+        {GLFW_KEY_KP_0, GLFW_KEY_KP_EQUAL, KeyCode::Numpad0},
+        {GLFW_KEY_ESCAPE, GLFW_KEY_END, KeyCode::Escape},
+        {GLFW_KEY_CAPS_LOCK, GLFW_KEY_PAUSE, KeyCode::CapsLock},
+        {GLFW_KEY_LEFT_SHIFT, GLFW_KEY_MENU, KeyCode::LeftShift},
+        {GLFW_KEY_SPACE, GLFW_KEY_SPACE, KeyCode::Space},
+        {GLFW_KEY_APOSTROPHE, GLFW_KEY_APOSTROPHE, KeyCode::Apostrophe},
+        {GLFW_KEY_COMMA, GLFW_KEY_SLASH, KeyCode::Comma},
+        {GLFW_KEY_SEMICOLON, GLFW_KEY_SEMICOLON, KeyCode::Semicolon},
+        {GLFW_KEY_EQUAL, GLFW_KEY_EQUAL, KeyCode::Equal},
+        {GLFW_KEY_LEFT_BRACKET, GLFW_KEY_RIGHT_BRACKET, KeyCode::LeftBracket},
+        {GLFW_KEY_GRAVE_ACCENT, GLFW_KEY_GRAVE_ACCENT, KeyCode::Grave},
+        {GLFW_KEY_WORLD_1, GLFW_KEY_WORLD_2, KeyCode::International1},
+    }};
+    for (const Run& run : runs) {
+        if (key >= run.first && key <= run.last)
+            return static_cast<KeyCode>(static_cast<int>(run.code) + key - run.first);
+    }
+    return std::nullopt;
+}
+
+static_assert(GLFW_JOYSTICK_LAST + 1 == DeviceEvent::max_gamepads);
+static_assert(GLFW_GAMEPAD_BUTTON_DPAD_LEFT == static_cast<int>(GamepadButton::Left));
+
+/// Empty for a joystick that is absent, or whose layout GLFW does not know.
+std::optional<detail::GamepadReading> read_gamepad(int joystick) {
+    GLFWgamepadstate state;
+    if (glfwGetGamepadState(joystick, &state) != GLFW_TRUE) return std::nullopt;
+    return detail::GamepadReading{std::to_array(state.buttons), std::to_array(state.axes)};
+}
+
 } // namespace
 
 struct Window::Native {
@@ -47,55 +91,62 @@ struct Window::Native {
         if (handle) glfwDestroyWindow(handle);
     }
 
-    template <class Change>
-    static void update(GLFWwindow* window, Change change) {
-        Native& native = *static_cast<Native*>(glfwGetWindowUserPointer(window));
-        const std::scoped_lock lock(native.mutex);
-        change(native.state);
+    static Native& of(GLFWwindow* window) { return *static_cast<Native*>(glfwGetWindowUserPointer(window)); }
+
+    void add(const DeviceEvent& event) {
+        events.push_back(event);
+        const std::scoped_lock lock(mutex);
+        state.count(event);
+    }
+
+    // Where a point is not a pixel, as on Wayland, the pointer comes in points.
+    void move_pointer(glm::dvec2 to) {
+        glm::ivec2 points;
+        glfwGetWindowSize(handle, &points.x, &points.y);
+        const glm::dvec2 from = std::exchange(pointer, to).value_or(to);
+        if (points.x > 0 && points.y > 0) add(DeviceEvent::pointer(to / glm::dvec2(points), to - from));
     }
 
     void listen() const {
         glfwSetScrollCallback(handle, [](GLFWwindow* window, double, double amount) {
-            update(window, [&](WindowState& now) { now.scrolled += amount; });
+            if (amount != 0) of(window).add(DeviceEvent::wheel(static_cast<float>(amount)));
         });
-        glfwSetCursorPosCallback(handle, [](GLFWwindow* window, double x, double y) {
-            // Where a point is not a pixel, as on Wayland, the pointer comes in points.
-            glm::ivec2 points;
-            glm::ivec2 pixels;
-            glfwGetWindowSize(window, &points.x, &points.y);
-            glfwGetFramebufferSize(window, &pixels.x, &pixels.y);
-            const double ratio = points.x > 0 ? static_cast<double>(pixels.x) / points.x : 1;
-            update(window, [&](WindowState& now) { now.pointer = glm::dvec2(x, y) * ratio; });
-        });
+        glfwSetCursorPosCallback(handle,
+                                 [](GLFWwindow* window, double x, double y) { of(window).move_pointer({x, y}); });
+        // The way that it went outside the window is not motion.
+        glfwSetCursorEnterCallback(handle, [](GLFWwindow* window, int) { of(window).pointer.reset(); });
         glfwSetMouseButtonCallback(handle, [](GLFWwindow* window, int button, int action, int) {
-            if (button > WindowState::Middle) return;
-            update(window, [&](WindowState& now) {
-                if (now.down(static_cast<WindowState::Button>(button)) != (action == GLFW_PRESS))
-                    ++now.button_changes[button];
-            });
+            if (button <= static_cast<int>(MouseButton::Forward))
+                of(window).add(DeviceEvent::button(static_cast<MouseButton>(button), action == GLFW_PRESS));
         });
         glfwSetKeyCallback(handle, [](GLFWwindow* window, int key, int, int action, int) {
-            constexpr std::array keys{GLFW_KEY_ESCAPE, GLFW_KEY_F1, GLFW_KEY_HOME};
-            for (std::size_t index = 0; index < keys.size(); ++index) {
-                if (key == keys[index] && action == GLFW_PRESS)
-                    update(window, [&](WindowState& now) { ++now.key_presses[index]; });
-            }
+            if (const std::optional<KeyCode> code = key_code(key); code && action != GLFW_REPEAT)
+                of(window).add(DeviceEvent::button(*code, action == GLFW_PRESS));
         });
+        glfwSetWindowFocusCallback(
+            handle, [](GLFWwindow* window, int gained) { of(window).add(DeviceEvent::focus(gained != GLFW_FALSE)); });
     }
 
-    void measure() const {
+    void measure() {
         glm::ivec2 pixels{0};
         float scale = 1;
         if (glfwGetWindowAttrib(handle, GLFW_ICONIFIED) == GLFW_FALSE)
             glfwGetFramebufferSize(handle, &pixels.x, &pixels.y);
         glfwGetWindowContentScale(handle, &scale, nullptr);
         const bool closing = glfwWindowShouldClose(handle) != GLFW_FALSE;
-        update(handle, [&](WindowState& now) { now.size = pixels, now.scale = scale, now.closing = closing; });
+        const std::scoped_lock lock(mutex);
+        state.size = pixels;
+        state.scale = scale;
+        state.closing = closing;
     }
 
     std::shared_ptr<void> library;
     GLFWwindow* handle = nullptr;
-    std::mutex mutex;
+    std::vector<DeviceEvent> events;
+    std::array<std::optional<detail::GamepadReading>, DeviceEvent::max_gamepads> gamepads;
+    std::optional<glm::dvec2> pointer;
+    bool captured = false;
+    std::mutex mutex; // Guards the state.
     WindowState state;
 };
 
@@ -125,6 +176,21 @@ Result<std::unique_ptr<Window>> Window::open(const std::string& title, glm::uvec
 void Window::wait(double seconds) {
     seconds > 0 ? glfwWaitEventsTimeout(seconds) : glfwPollEvents();
     native_->measure();
+    for (std::uint8_t gamepad = 0; gamepad < DeviceEvent::max_gamepads; ++gamepad) {
+        const std::optional<detail::GamepadReading> now = read_gamepad(gamepad);
+        detail::report_changes(gamepad, std::exchange(native_->gamepads[gamepad], now), now, native_->events);
+    }
+}
+
+void Window::take_events(std::vector<DeviceEvent>& events) {
+    events.insert(events.end(), native_->events.begin(), native_->events.end());
+    native_->events.clear();
+}
+
+void Window::capture_pointer(bool captured) {
+    if (std::exchange(native_->captured, captured) == captured) return;
+    glfwSetInputMode(native_->handle, GLFW_CURSOR, captured ? GLFW_CURSOR_DISABLED : GLFW_CURSOR_NORMAL);
+    native_->pointer.reset();
 }
 
 WindowState Window::state() const {
@@ -161,6 +227,8 @@ Result<std::unique_ptr<Window>> Window::open(const std::string& /*title*/, glm::
 
 // No window exists to call these on.
 void Window::wait(double /*seconds*/) {}
+void Window::take_events(std::vector<DeviceEvent>& /*events*/) {}
+void Window::capture_pointer(bool /*captured*/) {}
 WindowState Window::state() const {
     return {};
 }
@@ -172,6 +240,18 @@ Result<std::uint64_t> Window::create_surface(void* /*instance*/) const {
 }
 
 #endif
+
+void WindowState::count(const DeviceEvent& event) {
+    using Kind = DeviceEvent::Kind;
+    constexpr std::array keys{KeyCode::Escape, KeyCode::F1, KeyCode::Home};
+    if (event.kind == Kind::Pointer) pointer = event.value * glm::vec2(size);
+    if (event.kind == Kind::Wheel) scrolled += event.value.x;
+    if (event.kind == Kind::Mouse && event.code <= Middle && down(static_cast<Button>(event.code)) != event.on)
+        ++button_changes[event.code];
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+        if (event == DeviceEvent::button(keys[index], true)) ++key_presses[index];
+    }
+}
 
 Window::Window(std::unique_ptr<Native> native) : native_(std::move(native)) {}
 

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <orrery/core/result.h>
-
-#include <glm/vec2.hpp>
+#include <orrery/window/device_event.h>
 
 #include <array>
 #include <memory>
@@ -26,6 +25,9 @@ struct WindowState {
     bool closing = false;
 
     bool down(Button button) const { return button_changes[button] % 2 == 1; }
+
+    /// Adds an event to the totals, if it is of a kind that they count.
+    void count(const DeviceEvent& event);
 };
 
 /// A window to present to with Vulkan. Make, use and destroy it on the program's main thread, except as stated.
@@ -38,8 +40,14 @@ public:
     static Result<std::unique_ptr<Window>> open(const std::string& title, glm::uvec2 size, void (*vulkan)());
     ~Window();
 
-    /// Handles events, after waiting at most this long for one.
+    /// Handles events, after waiting at most this long for one, and then looks at the gamepads.
     void wait(double seconds);
+
+    /// Appends what the devices have done since the last call, in order. Keys do not repeat.
+    void take_events(std::vector<DeviceEvent>& events);
+
+    /// Hides the pointer and keeps it in the window, so that its motion has no bounds.
+    void capture_pointer(bool captured);
 
     /// From any thread.
     WindowState state() const;
