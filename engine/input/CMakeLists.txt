@@ -1,1 +1,1 @@
-orrery_module(input USES core events window world schedule TESTS orrery_allocation_counter)
+orrery_module(input USES core events window world schedule TESTS orrery::serialize orrery_allocation_counter)

@@ -43,11 +43,13 @@ Plugin input_plugin() {
         schemas.add<Input>("orrery.Input").field(1, "entries", &Input::entries_);
         schedule.world().set_resource(Input{});
 
-        schedule.events().configure<ActionChanged>({.priority = Priority::Physics});
-        schedule.on_tick_start([](World& world, std::uint64_t) {
-            // A save from before the game had input lacks it.
+        // Held back by a budget, two presses could arrive as one.
+        schedule.events().bus().log(detail::event_type<ActionChanged>()).outside_budget = true;
+        schedule.on_tick_start([](World& world, std::uint64_t tick) {
+            // A save from before the game had input may lack it.
             if (!world.find_resource<Input>()) world.set_resource(Input{});
-            world.resource<Input>().forget_edges();
+            // What came in with start-up was meant for the first tick.
+            if (tick > 1) world.resource<Input>().forget_edges();
         });
         // Handlers run at the barrier that opens the tick, so no system has to be ordered after this.
         schedule.on<ActionChanged>(

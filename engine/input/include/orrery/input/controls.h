@@ -57,6 +57,7 @@ public:
 
     /// The gamepad that a player has. One that is plugged in goes to the first player who has none.
     std::optional<std::uint8_t> gamepad_of(std::uint8_t player) const;
+    /// Aborts unless both are below `DeviceEvent::max_gamepads`.
     void swap_gamepads(std::uint8_t player, std::uint8_t other);
 
     /// Hides the pointer and keeps it in the window, so that its motion has no bounds.
@@ -69,7 +70,8 @@ public:
     void hold(Action action) { set(action, 1); }
     /// Presses the action, also if the last tick held it.
     void press(Action action);
-    /// Gives the action a value, as a device beside the others. From a length of 0.5 on, that holds it.
+    /// Gives the action a value, as a device beside the others. From a length of 0.5 on, that holds it. One that is
+    /// not finite counts as none.
     void set(Action action, float value) { set(action, {value, 0}); }
     void set(Action action, glm::vec2 value);
 
