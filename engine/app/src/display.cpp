@@ -1,5 +1,6 @@
 #include "display.h"
 
+#include "hud.h"
 #include "orbit.h"
 
 #include <orrery/assets/write_png.h>
@@ -18,11 +19,13 @@ Result<> take(T& target, Result<T> result) {
 
 } // namespace
 
-Result<std::unique_ptr<Display>> Display::open(const RunOptions& options, const RendererOptions& rendering) {
+Result<std::unique_ptr<Display>> Display::open(const RunOptions& options, const RendererOptions& rendering,
+                                               bool show_statistics) {
     const Result<rhi::VulkanFunction> vulkan = rhi::vulkan_entry_point();
     if (!vulkan) return vulkan.error();
     auto display = std::make_unique<Display>();
     display->vsync_ = options.vsync;
+    display->statistics_at_first_ = show_statistics;
     Result<> made = take(display->window_, Window::open(options.title, {options.width, options.height}, *vulkan));
     if (!made) return made.error();
     const Window& window = *display->window_;
@@ -32,7 +35,8 @@ Result<std::unique_ptr<Display>> Display::open(const RunOptions& options, const 
                                                                  return window.create_surface(instance);
                                                              }}));
     if (made) made = take(display->renderer_, Renderer::create(*display->device_, rendering));
-    if (made) made = take(display->overlay_, Overlay::create(*display->device_));
+    if (made)
+        made = take(display->overlay_, Overlay::create(*display->device_, display->device_->info().window_format));
     if (!made) return made.error();
     display->report_.device = display->device_->info().name;
     return display;
@@ -42,12 +46,25 @@ void Display::wait(double seconds) {
     const auto end = Clock::now() + std::chrono::duration<double>(seconds);
     do {
         window_->wait(std::chrono::duration<double>(end - Clock::now()).count());
+        // At once, since the view may be drawn many times within this wait.
+        events_.clear();
+        window_->take_events(events_);
+        const WindowState window = window_->state();
+        const std::scoped_lock lock(mutex_);
+        router_.route(events_, window.size);
     } while (Clock::now() < end && !closed());
 }
 
+void Display::feed(Controls* controls) {
+    window_->capture_pointer(controls && controls->pointer_captured());
+    const std::scoped_lock lock(mutex_);
+    router_.feed(controls);
+}
+
 bool Display::closed() const {
-    const WindowState window = window_->state();
-    return window.closing || window.key_presses[WindowState::Escape] > 0;
+    if (window_->state().closing) return true;
+    const std::scoped_lock lock(mutex_);
+    return router_.for_view().key_presses[WindowState::Escape] > 0;
 }
 
 void Display::exchange(Schedule& schedule, FixedStep& clock) {
@@ -83,8 +100,7 @@ void Display::steer(const Snapshot& snapshot, const WindowState& window) {
     const WindowState before = std::exchange(earlier_window_, window);
     const bool home = window.key_presses[WindowState::Home] != before.key_presses[WindowState::Home];
     if (home) steered_ = false;
-    if (const std::optional<View> moved = orbit(drawn_view_, before, window); moved && !overlay_->wants_pointer())
-        steered_ = true, view_ = moved;
+    if (const std::optional<View> moved = orbit(drawn_view_, before, window); moved) steered_ = true, view_ = moved;
     if (steered_) return;
 
     // The renderer keeps everything in view by measuring it in each frame. A crowd is measured once instead.
@@ -103,26 +119,34 @@ Result<> Display::draw(const Snapshot& snapshot, std::optional<float> fraction) 
     std::unique_lock lock(mutex_);
     const std::shared_ptr<const RunStatus> status = status_;
     const float own_fraction = time_.advance(snapshot.tick(), seconds * ticks_per_second_);
+    const WindowState steering = router_.for_view();
+    const bool captured = router_.pointer_captured();
     lock.unlock();
 
-    const WindowState window = window_->state();
+    steer(snapshot, steering);
+    WindowState window = window_->state();
+    if (captured) window.pointer = glm::vec2(-1);
+    const bool shown = (steering.key_presses[WindowState::F1] % 2 == 0) == statistics_at_first_;
+    const Overlay::Panel panel{window, *status, report_.last_frame, seconds, shown};
     const rhi::Size size = device_->size_of(picture_);
-    const Result<Requests> requests =
-        overlay_->prepare({window, *status, report_.last_frame, size, snapshot.tick(), seconds});
-    if (!requests) return requests.error();
-    lock.lock();
-    requests_.toggle_pause ^= requests->toggle_pause;
-    requests_.steps += requests->steps;
-    lock.unlock();
-
-    steer(snapshot, window);
+    const float blend = fraction.value_or(own_fraction);
+    const auto prepare = [&](const View& view) -> Result<> {
+        const Result<Requests> requests = overlay_->prepare({snapshot, view, blend, size, &panel});
+        if (!requests) return requests.error();
+        const std::scoped_lock guard(mutex_);
+        requests_.toggle_pause ^= requests->toggle_pause;
+        requests_.steps += requests->steps;
+        router_.set_panel(overlay_->panel_area());
+        return {};
+    };
     const Result<DrawnFrame> drawn =
         renderer_->draw(snapshot, {.target = picture_,
                                    .size = size,
                                    .format = device_->info().window_format,
-                                   .fraction = fraction.value_or(own_fraction),
+                                   .fraction = blend,
                                    .seconds = seconds,
                                    .view = view_,
+                                   .prepare_overlay = std::cref(prepare),
                                    .overlay = [this](rhi::CommandList& list) { overlay_->record(list); }});
     if (!drawn) return drawn.error();
     drawn_view_ = drawn->view;
@@ -155,7 +179,18 @@ Result<Screenshot> Screenshot::prepare(const RunOptions& options, const Renderer
 
 Result<RenderReport> Screenshot::take(const Snapshot& snapshot, const RunOptions& options,
                                       const std::optional<View>& view) {
-    const Result<Image> picture = renderer_->capture(snapshot, {.size = {options.width, options.height}, .view = view});
+    Frame frame{.size = {options.width, options.height}, .view = view};
+    std::unique_ptr<Overlay> overlay;
+    if (Overlay::available() && has_hud(snapshot)) {
+        if (const Result<> made = detail::take(overlay, Overlay::create(*device_, frame.format)); !made)
+            return Error{options.screenshot + ": " + made.error().message};
+        frame.prepare_overlay = [&](const View& seen) {
+            const Result<Requests> prepared = overlay->prepare({snapshot, seen, frame.fraction, frame.size});
+            return prepared ? Result<>{} : prepared.error();
+        };
+        frame.overlay = [&](rhi::CommandList& list) { overlay->record(list); };
+    }
+    const Result<Image> picture = renderer_->capture(snapshot, frame);
     if (!picture) return Error{options.screenshot + ": " + picture.error().message};
     if (const Result<> written = write_png(options.screenshot, *picture); !written) return written.error();
     return RenderReport{device_->info().name, 1, options.width, options.height};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "event_router.h"
 #include "overlay.h"
 
 #include <orrery/app/run.h>
@@ -30,10 +31,13 @@ class Display {
 public:
     // On the app's thread.
 
-    static Result<std::unique_ptr<Display>> open(const RunOptions& options, const RendererOptions& rendering);
+    static Result<std::unique_ptr<Display>> open(const RunOptions& options, const RendererOptions& rendering,
+                                                 bool show_statistics = true);
 
     /// Handles the window's events for this long, or until it is closed.
     void wait(double seconds);
+    /// After each `wait`: passes those events on to the game's controls, if it has any.
+    void feed(Controls* controls);
     bool closed() const;
     /// Carries out what was asked for in the overlay, and tells it how the run is going.
     void exchange(Schedule& schedule, FixedStep& clock);
@@ -61,12 +65,14 @@ private:
     std::unique_ptr<Renderer> renderer_;
     std::unique_ptr<Overlay> overlay_;
 
-    std::mutex mutex_; // Guards these three.
+    mutable std::mutex mutex_; // Guards these four.
+    EventRouter router_;
     std::shared_ptr<const RunStatus> status_ = std::make_shared<RunStatus>();
     Requests requests_;
     double ticks_per_second_ = 0;
 
     // The app's thread's.
+    std::vector<DeviceEvent> events_;
     std::vector<SystemTime> earlier_times_;
     Clock::time_point next_status_;
 
@@ -79,6 +85,7 @@ private:
     View drawn_view_;
     bool steered_ = false;
     bool vsync_ = true;
+    bool statistics_at_first_ = true;
     RenderReport report_;
 };
 

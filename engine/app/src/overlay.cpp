@@ -2,6 +2,8 @@
 
 #ifdef ORRERY_WITH_WINDOW
 
+#include "hud.h"
+
 #include <imgui.h>
 #include <shaders/overlay.frag.h>
 #include <shaders/overlay.vert.h>
@@ -9,6 +11,7 @@
 #include <algorithm>
 #include <mutex>
 #include <numeric>
+#include <ranges>
 
 namespace orrery::detail {
 namespace {
@@ -33,6 +36,79 @@ void show_systems(const RunStatus& status) {
         ImGui::Text("%8.1f us", system.mean_us);
     }
     ImGui::EndTable();
+}
+
+ImVec2 point(glm::vec2 vector) {
+    return {vector.x, vector.y};
+}
+
+/// Undoes what the vertex shader does to a colour.
+ImU32 packed(glm::vec4 linear) {
+    const auto unit = [](float value) { return value > 0 ? std::min(value, 1.0F) : 0; };
+    const auto encoded = [&](float value) { return std::pow(unit(value), 1 / 2.2F); };
+    return ImGui::ColorConvertFloat4ToU32({encoded(linear.r), encoded(linear.g), encoded(linear.b), unit(linear.a)});
+}
+
+void paint(ImDrawList& list, const HudBar& bar, const HudItem& item, float unit) {
+    const glm::vec2 size = bar.size * unit;
+    const glm::vec2 low = item.position - size * item.pivot;
+    const float rounding = bar.rounding > 0 ? std::min({bar.rounding * unit, size.x / 2, size.y / 2}) : 0;
+    list.AddRectFilled(point(low), point(low + size), packed(bar.background), rounding);
+    if (!(bar.fill > 0)) return;
+
+    // The background shows as a rim. The fill is cut off, not shrunk, so that its left end keeps its shape.
+    const float rim = std::min({size.x / 7, size.y / 7, 3 * unit});
+    const glm::vec2 from = low + rim;
+    const glm::vec2 to = low + size - rim;
+    const float inner = std::max(rounding - rim, 0.0F);
+    const float end = std::ceil(glm::mix(from.x, to.x, std::min(bar.fill, 1.0F)));
+    list.PushClipRect({0, 0}, {end, ImGui::GetIO().DisplaySize.y}, true);
+    list.AddRectFilled(point(from), point(to), packed(bar.color), inner);
+    list.AddRectFilled(point(from), {to.x, glm::mix(from.y, to.y, 0.42F)}, packed({1, 1, 1, 0.09F * bar.color.a}),
+                       inner, ImDrawFlags_RoundCornersTop);
+    list.PopClipRect();
+}
+
+// The font is made of square dots, 13 to a line. It is rasterised at whole pixels to a dot and scaled from there, so
+// that text has the same shape at any size, and a size that changes in every frame makes no new glyphs.
+void paint(ImDrawList& list, const HudText& text, const HudItem& item, float unit) {
+    constexpr float dots = 13;
+    constexpr std::size_t max_bytes = 4096;
+    ImFont& font = *ImGui::GetFont();
+    const float height = text.size * unit;
+    const float dot = height / dots;
+    const float raster = dots * std::clamp(std::ceil(dot), 1.0F, 12.0F);
+    const float zoom = height / raster;
+    const std::string_view all = std::string_view(text.text).substr(0, max_bytes);
+    const auto lines = static_cast<float>(std::ranges::count(all, '\n') + 1);
+
+    const auto stamp = [&](glm::vec2 shift, glm::vec4 color) {
+        if (!(color.a > 0)) return;
+        float top = std::round(item.position.y - lines * height * item.pivot.y);
+        for (const auto part : std::views::split(all, '\n')) {
+            const float y = std::exchange(top, top + height);
+            if (part.empty()) continue;
+            const char* const begin = part.data();
+            const float width = font.CalcTextSizeA(raster, FLT_MAX, 0, begin, begin + part.size()).x * zoom;
+            const glm::vec2 corner = glm::vec2(std::round(item.position.x - width * item.pivot.x), y) + shift * dot;
+            const int first = list.VtxBuffer.Size;
+            font.RenderText(&list, raster, {0, 0}, packed(color), {-1e9F, -1e9F, 1e9F, 1e9F}, begin,
+                            begin + part.size());
+            for (ImDrawVert& vertex : std::span(list.VtxBuffer.Data + first, list.VtxBuffer.Size - first))
+                vertex.pos = point(corner + glm::vec2(vertex.pos.x, vertex.pos.y) * zoom);
+        }
+    };
+    // Several stamps cover each pixel, and together should be as opaque as the colour says.
+    const auto thinned = [](glm::vec4 color, float alpha, float layers) {
+        return glm::vec4(glm::vec3(color), 1 - std::pow(1 - std::clamp(alpha, 0.0F, 1.0F), 1 / layers));
+    };
+    const glm::vec4 outline = thinned(text.outline, text.outline.a * text.color.a, 3);
+    // It is thicker below, as a shadow.
+    for (const float y : {-0.7F, 0.2F, 1.1F}) {
+        for (const float x : {-0.95F, 0.0F, 0.95F}) stamp({x, y}, outline);
+    }
+    // Twice, for a bolder stroke.
+    for (const float x : {-0.25F, 0.25F}) stamp({x, 0}, thinned(text.color, text.color.a, 1.5F));
 }
 
 } // namespace
@@ -73,7 +149,15 @@ struct Overlay::State {
     // The first handle's bits are 0, which to ImGui is no texture.
     static rhi::Texture texture_of(ImTextureID id) { return rhi::Texture(~id); }
 
-    void feed(const Content& content) {
+    void paint_hud(const Content& content) {
+        lay_out_hud(content.snapshot, content.view, content.fraction, {size.x, size.y}, hud);
+        ImDrawList& list = *ImGui::GetBackgroundDrawList();
+        const float unit = size.y / hud_height;
+        for (const HudItem& item : hud)
+            item.bar ? paint(list, *item.bar, item, unit) : paint(list, *item.text, item, unit);
+    }
+
+    void feed(const Panel& content) {
         ImGuiIO& io = ImGui::GetIO();
         if (std::exchange(scale, content.window.scale) != content.window.scale) {
             ImGuiStyle& style = ImGui::GetStyle() = ImGuiStyle();
@@ -82,8 +166,6 @@ struct Overlay::State {
             style.ScaleAllSizes(scale);
             style.FontScaleDpi = scale;
         }
-        size = {static_cast<float>(content.size.width), static_cast<float>(content.size.height)};
-        io.DisplaySize = size;
         io.DeltaTime = std::max(content.seconds, 1e-4F);
         io.AddMousePosEvent(content.window.pointer.x, content.window.pointer.y);
         while (clicks != content.window.button_changes[WindowState::Left]) io.AddMouseButtonEvent(0, ++clicks % 2 == 1);
@@ -91,9 +173,10 @@ struct Overlay::State {
         frame_ms[frames % frame_ms.size()] = content.seconds * 1000;
     }
 
-    Requests show(const Content& content) const {
+    Requests show(const Panel& content, std::uint64_t tick) {
         Requests requests;
-        if (content.window.key_presses[WindowState::F1] % 2 == 1) return requests;
+        panel_area = {};
+        if (!content.shown) return requests;
         ImGui::SetNextWindowPos({10 * scale, 10 * scale}, ImGuiCond_Once);
         if (ImGui::Begin("Orrery (F1 hides)", nullptr, ImGuiWindowFlags_AlwaysAutoResize)) {
             const float mean = std::reduce(frame_ms.begin(), frame_ms.end()) / static_cast<float>(frame_ms.size());
@@ -103,7 +186,7 @@ struct Overlay::State {
                              static_cast<int>((frames + 1) % frame_ms.size()), nullptr, 0, 2.5F * mean,
                              {280 * scale, 36 * scale});
             const auto count = [](std::uint64_t number) { return static_cast<unsigned long long>(number); };
-            ImGui::Text("Tick %llu, %zu entities", count(content.tick), content.status.entities);
+            ImGui::Text("Tick %llu, %zu entities", count(tick), content.status.entities);
             ImGui::Text("%llu drawn, %llu culled, %llu draws", count(content.last_frame.drawn),
                         count(content.last_frame.culled), count(content.last_frame.draws));
             requests.toggle_pause = ImGui::Button(content.status.paused ? "Resume###pause" : "Pause###pause");
@@ -113,6 +196,10 @@ struct Overlay::State {
             ImGui::EndDisabled();
             show_systems(content.status);
         }
+        const ImVec2 corner = ImGui::GetWindowPos();
+        const ImVec2 extent = ImGui::GetWindowSize();
+        panel_area = {static_cast<std::int32_t>(corner.x), static_cast<std::int32_t>(corner.y),
+                      static_cast<std::uint32_t>(extent.x), static_cast<std::uint32_t>(extent.y)};
         ImGui::End();
         return requests;
     }
@@ -192,10 +279,15 @@ struct Overlay::State {
     ImVec2 size;
     float scale = 0;
     std::uint32_t clicks = 0;
-    bool wants_pointer = false;
+    std::vector<HudItem> hud;
+    rhi::Rect panel_area{};
 };
 
-Result<std::unique_ptr<Overlay>> Overlay::create(rhi::Device& device) {
+bool Overlay::available() {
+    return true;
+}
+
+Result<std::unique_ptr<Overlay>> Overlay::create(rhi::Device& device, rhi::Format format) {
     auto state = std::make_unique<State>(device);
     const Result<rhi::Pipeline> pipeline = device.create_graphics_pipeline({
         .vertex = shaders::overlay_vert,
@@ -205,7 +297,7 @@ Result<std::unique_ptr<Overlay>> Overlay::create(rhi::Device& device) {
                        {1, rhi::Format::Rg32Float, offsetof(ImDrawVert, uv)},
                        {2, rhi::Format::Rgba8, offsetof(ImDrawVert, col)}},
         .blend = rhi::Blend::Alpha,
-        .color_format = device.info().window_format,
+        .color_format = format,
         .name = "overlay",
     });
     if (!pipeline) return pipeline.error();
@@ -219,11 +311,13 @@ Result<std::unique_ptr<Overlay>> Overlay::create(rhi::Device& device) {
 
 Result<Requests> Overlay::prepare(const Content& content) {
     const auto lock = enter(state_->context);
-    state_->feed(content);
+    state_->size = {static_cast<float>(content.size.width), static_cast<float>(content.size.height)};
+    ImGui::GetIO().DisplaySize = state_->size;
+    if (content.panel) state_->feed(*content.panel);
     ImGui::NewFrame();
-    const Requests requests = state_->show(content);
+    state_->paint_hud(content);
+    const Requests requests = content.panel ? state_->show(*content.panel, content.snapshot.tick()) : Requests{};
     ImGui::Render();
-    state_->wants_pointer = ImGui::GetIO().WantCaptureMouse;
     if (const Result<> uploaded = state_->upload(*ImGui::GetDrawData()); !uploaded) return uploaded.error();
     return requests;
 }
@@ -247,10 +341,13 @@ namespace orrery::detail {
 
 // Without a window nothing makes an overlay.
 struct Overlay::State {
-    bool wants_pointer = false;
+    rhi::Rect panel_area{};
 };
 
-Result<std::unique_ptr<Overlay>> Overlay::create(rhi::Device& /*device*/) {
+bool Overlay::available() {
+    return false;
+}
+Result<std::unique_ptr<Overlay>> Overlay::create(rhi::Device& /*device*/, rhi::Format /*format*/) {
     return Error{"this build has no windows"};
 }
 Result<Requests> Overlay::prepare(const Content& /*content*/) {
@@ -264,8 +361,8 @@ Overlay::Overlay(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
 Overlay::~Overlay() = default;
 
-bool Overlay::wants_pointer() const {
-    return state_->wants_pointer;
+rhi::Rect Overlay::panel_area() const {
+    return state_->panel_area;
 }
 
 } // namespace orrery::detail

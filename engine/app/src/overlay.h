@@ -19,26 +19,37 @@ struct Requests {
     std::uint32_t steps = 0;
 };
 
-/// The panel of frame and system times. It belongs to the thread that draws.
+/// The game's HUD, and over it the panel of frame and system times. It belongs to the thread that draws.
 class Overlay {
 public:
-    struct Content {
+    struct Panel {
         const WindowState& window;
         const RunStatus& status;
         const FrameStatistics& last_frame;
-        rhi::Size size;
-        std::uint64_t tick;
         float seconds; ///< Since the last frame.
+        bool shown;
     };
 
-    static Result<std::unique_ptr<Overlay>> create(rhi::Device& device);
+    struct Content {
+        const Snapshot& snapshot;
+        const View& view;
+        float fraction;
+        rhi::Size size;
+        const Panel* panel = nullptr; ///< Null without a window.
+    };
+
+    /// Whether this build has ImGui.
+    static bool available();
+    /// For targets of this format, which is sRGB.
+    static Result<std::unique_ptr<Overlay>> create(rhi::Device& device, rhi::Format format);
     ~Overlay();
 
-    /// Lays the panel out, and uploads what `record` needs.
+    /// Lays it out, and uploads what `record` needs.
     Result<Requests> prepare(const Content& content);
     void record(rhi::CommandList& list) const;
 
-    bool wants_pointer() const;
+    /// Where the panel was last laid out. Empty if it was hidden.
+    rhi::Rect panel_area() const;
 
 private:
     struct State;

@@ -1,19 +1,17 @@
 // NOLINTBEGIN(concurrency-mt-unsafe): the environment is changed only while no other thread runs.
 
 #include "display.h"
+#include "hud.h"
 #include "orbit.h"
 
 #include <orrery/orrery.h>
 #include <orrery/testing/files.h>
 #include <orrery/testing/gpu.h>
 #include <orrery/testing/results.h>
+#include <orrery/testing/virtual_display.h>
 
 #include <gmock/gmock.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <latch>
 
 namespace orrery {
@@ -22,49 +20,7 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using testing::succeeds;
-
-/// Negative if the program is not installed.
-pid_t start_program(std::vector<std::string> arguments) {
-    std::vector<char*> argv(arguments.size() + 1);
-    std::ranges::transform(arguments, argv.begin(), [](std::string& argument) { return argument.data(); });
-    pid_t child = 0;
-    return posix_spawnp(&child, argv[0], nullptr, nullptr, argv.data(), environ) == 0 ? child : -1;
-}
-
-bool xdotool(std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), "xdotool");
-    const pid_t child = start_program(std::move(arguments));
-    int status = -1;
-    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
-}
-
-/// An X server of the test's own, which `DISPLAY` names while it lives.
-class VirtualDisplay {
-public:
-    VirtualDisplay() {
-        std::array<int, 2> ends{};
-        if (pipe(ends.data()) != 0) return;
-        server_ = start_program({"Xvfb", "-displayfd", std::to_string(ends[1]), "-screen", "0", "640x480x24",
-                                 "-nolisten", "tcp", "-noreset"});
-        close(ends[1]);
-        std::string name = ":";
-        for (char digit = 0; read(ends[0], &digit, 1) == 1 && digit != '\n';) name += digit;
-        close(ends[0]);
-        setenv("DISPLAY", name.c_str(), 1);
-        unsetenv("WAYLAND_DISPLAY");
-    }
-    ~VirtualDisplay() {
-        unsetenv("DISPLAY");
-        if (server_ > 0 && kill(server_, SIGTERM) == 0) waitpid(server_, nullptr, 0);
-    }
-    VirtualDisplay(const VirtualDisplay&) = delete;
-    VirtualDisplay& operator=(const VirtualDisplay&) = delete;
-
-    bool running() const { return server_ > 0; }
-
-private:
-    pid_t server_ = -1;
-};
+using testing::xdotool;
 
 /// A red triangle that drifts.
 void add_triangle(App& app) {
@@ -82,16 +38,14 @@ void add_triangle(App& app) {
 class InAWindow : public ::testing::TestWithParam<Latency> {};
 
 TEST_P(InAWindow, ItOpensResizesSteersPausesAndCloses) {
-    const VirtualDisplay display;
-    if (!ORRERY_WITH_WINDOW || !display.running() || !xdotool({"version"}))
-        GTEST_SKIP() << "needs windows, Xvfb and xdotool";
+    const testing::VirtualDisplay display;
+    if (!display.usable()) GTEST_SKIP() << "needs windows, Xvfb and xdotool";
     App app({.rendering = {.samples = 1, .shadow_size = 0}});
     add_triangle(app);
     std::atomic<int> drawn = 0;
     app.on_snapshot([&](const Snapshot&) { ++drawn; });
     const auto on_window = [](std::vector<std::string> action) {
-        action.insert(action.begin(), {"search", "--sync", "--name", "^display test$"});
-        EXPECT_TRUE(xdotool(std::move(action)));
+        EXPECT_TRUE(testing::xdotool_on("display test", std::move(action)));
     };
     // Each step waits for some frames after the one before. The pause button lies at about (38, 155).
     int step = 0;
@@ -120,6 +74,144 @@ TEST_P(InAWindow, ItOpensResizesSteersPausesAndCloses) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Latencies, InAWindow, ::testing::Values(Latency::OneFrame, Latency::SameFrame));
+
+constexpr Action jump{"jump"};
+constexpr Action attack{"attack"};
+
+TEST(Display, RealKeysAndClicksReachActionsButNotThroughThePanel) {
+    const testing::VirtualDisplay display;
+    if (!display.usable()) GTEST_SKIP() << "needs windows, Xvfb and xdotool";
+    static constexpr Action aim{"aim"};
+    static constexpr FrameAction menu{"menu"};
+    App app({.rendering = {.samples = 1, .shadow_size = 0}});
+    app.world().spawn(HudText{"HUD"}, HudBar{});
+    Controls& controls = app.controls();
+    controls.bind(jump, KeyCode::Space).bind(attack, MouseButton::Left).bind(aim, MouseAxis::Pointer);
+    controls.bind(menu, KeyCode::Escape);
+    int jumps = 0;
+    std::vector<glm::vec2> attacks;
+    app.add_system("watch", [&](const Input& input) {
+        jumps += input.pressed(jump) ? 1 : 0;
+        if (input.pressed(attack)) attacks.push_back(input.vector(aim));
+    });
+    std::atomic<int> drawn = 0;
+    app.on_snapshot([&](const Snapshot&) { ++drawn; });
+    int step = 0;
+    app.on_frame([&](const World&, FixedStep&, Exit& exit) {
+        const auto when = [&](int turn, bool ready, std::vector<std::string> action) {
+            if (step != turn || !ready) return;
+            EXPECT_TRUE(testing::xdotool_on("input test", std::move(action)));
+            ++step;
+        };
+        // The first click is on the panel's text.
+        when(0, drawn > 4, {"windowfocus", "--sync", "mousemove", "--window", "%1", "60", "45", "click", "1"});
+        when(1, true, {"mousemove", "--window", "%1", "450", "150", "click", "1"});
+        if (step == 2) ++step, EXPECT_TRUE(xdotool({"key", "space", "space", "Escape"}));
+        if (step == 3 && controls.pressed(menu)) ++step;
+        exit.requested = step == 4 && jumps >= 2;
+    });
+    ::testing::internal::CaptureStderr();
+    const Result<RunReport> report = app.run({.width = 600, .height = 200, .title = "input test", .validate = true});
+    EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
+    ASSERT_TRUE(succeeds(report));
+    EXPECT_TRUE(step == 4 && jumps == 2);
+    EXPECT_THAT(attacks, ElementsAre(glm::vec2(0.75F)));
+}
+
+TEST(Display, TheViewGetsOnlyWhatThePanelAndTheGameLeave) {
+    App app;
+    Controls& controls = app.controls();
+    detail::EventRouter router;
+    router.set_panel({0, 0, 50, 50});
+    // How often the view saw the left and the right button change, the wheel turn, and F1 and Home go down.
+    const auto seen_at = [&](float place) {
+        const WindowState before = router.for_view();
+        std::vector events{DeviceEvent::pointer({place, place}, {}), DeviceEvent::wheel(1)};
+        for (const bool down : {true, false}) {
+            events.insert(events.end(),
+                          {DeviceEvent::button(MouseButton::Left, down), DeviceEvent::button(MouseButton::Right, down),
+                           DeviceEvent::button(KeyCode::F1, down), DeviceEvent::button(KeyCode::Home, down)});
+        }
+        router.feed(&controls);
+        router.route(events, {100, 100});
+        router.feed(&controls);
+        const WindowState& now = router.for_view();
+        return std::format("{}{}{}{}{}", now.button_changes[0] - before.button_changes[0],
+                           now.button_changes[1] - before.button_changes[1], now.scrolled - before.scrolled,
+                           now.key_presses[1] - before.key_presses[1], now.key_presses[2] - before.key_presses[2]);
+    };
+    EXPECT_EQ(seen_at(0.75F), "22111");
+    EXPECT_EQ(seen_at(0.25F), "00011");
+    controls.bind(attack, MouseButton::Left).bind(jump, MouseAxis::WheelUp).bind(jump, KeyCode::F1);
+    EXPECT_EQ(seen_at(0.75F), "02001");
+    controls.unbind(jump).capture_pointer(true);
+    EXPECT_EQ(seen_at(0.75F), "00011");
+}
+
+TEST(Hud, WhatFollowsAnEntityIsBetweenItsTicksAndBelowTheRest) {
+    Snapshot snapshot;
+    const Entity walker(0, 0);
+    const Entity behind(1, 0);
+    snapshot.set_pose(walker, Transform::at(-1, 0, 0).matrix(), Transform::at(3, 0, 0).matrix());
+    snapshot.set_pose(behind, Transform::at(0, 0, 9).matrix(), Transform::at(0, 0, 9).matrix());
+    snapshot.set(Entity(2, 0), HudText{"label", {.anchor = {1, 1}, .offset = {-20, -40}}});
+    snapshot.set(Entity(3, 0), HudBar{});
+    snapshot.set(Entity(4, 0), HudBar{{.follow = walker}});
+    snapshot.set(Entity(5, 0), HudBar{{.follow = behind}});
+    snapshot.set(Entity(6, 0), HudBar{{.follow = Entity(0, 1)}});
+    snapshot.set(Entity(7, 0), HudBar{{.offset = {NAN, 0}}});
+    snapshot.set(Entity(8, 0), HudBar{{.offset = {2, 2}, .layer = -1}});
+    std::vector<detail::HudItem> items;
+    detail::lay_out_hud(snapshot, View{}, 0.25F, {640, 360}, items);
+    std::vector<glm::vec2> positions(items.size());
+    std::ranges::transform(items, positions.begin(), &detail::HudItem::position);
+    EXPECT_THAT(positions, ElementsAre(glm::vec2(1), glm::vec2(320, 180), glm::vec2(0), glm::vec2(630, 340)));
+}
+
+TEST(Hud, AScreenshotHasItAlikeAtAnySize) {
+    if (!testing::has_vulkan() || !ORRERY_WITH_IMAGES || !ORRERY_WITH_WINDOW)
+        GTEST_SKIP() << "needs Vulkan, PNG and ImGui";
+    const testing::TemporaryFolder folder;
+    App app({.rendering = {.samples = 1, .shadow_size = 0}});
+    World& world = app.world();
+    world.spawn(Transform::at(0, 0, 5), Camera{.field_of_view = 2 * std::atan(0.5F)});
+    const Entity enemy = world.spawn(Transform::at(-2.5F, -2.25F, 0));
+    world.spawn(HudBar{.size = {720, 144}, .fill = 0.5F, .color = {0, 1, 0, 1}, .background = {0, 0, 1, 1}});
+    world.spawn(
+        HudBar{.place = {.follow = enemy, .world_offset = {0, 1, 0}}, .size = {288, 72}, .color = {1, 0, 0, 1}});
+    world.spawn(HudText{.text = "HH\nH", .place = {.anchor = {1, 1}}, .size = 180, .color = {1, 1, 0, 1}});
+    world.spawn(HudText{std::string(100'000, '\xFF'), {.anchor = {0, 2}}, 9000, glm::vec4(NAN)});
+
+    std::vector<glm::vec4> texts;
+    for (const std::uint32_t height : {100U, 300U}) {
+        const std::filesystem::path path = folder.path() / (std::to_string(height) + ".png");
+        ASSERT_TRUE(succeeds(app.run({.headless = true,
+                                      .ticks = 1,
+                                      .screenshot = path,
+                                      .width = 2 * height,
+                                      .height = height,
+                                      .validate = true})));
+        const Image& image = *app.assets().get(*app.assets().load<Image>(path));
+        // The left, top, right and bottom of a colour, in picture heights.
+        const auto extent = [&](glm::vec3 color) {
+            glm::vec2 low(9);
+            glm::vec2 high(0);
+            for (std::uint32_t index = 0; index < image.pixels.size(); ++index) {
+                if (glm::distance(glm::vec3(image.pixels[index]) / 255.0F, color) > 0.5F) continue;
+                const glm::vec2 pixel(index % image.width, index / image.width);
+                low = glm::min(low, pixel / static_cast<float>(height));
+                high = glm::max(high, (pixel + 1.0F) / static_cast<float>(height));
+            }
+            return glm::vec4(low, high);
+        };
+        EXPECT_LT(glm::distance(extent({0, 1, 0}), glm::vec4(0, 0, 0.5F, 0.2F)), 0.03F);
+        EXPECT_NEAR(extent({0, 0, 1}).z, 1, 0.015);
+        EXPECT_LT(glm::distance(extent({1, 0, 0}), glm::vec4(0.3F, 0.7F, 0.7F, 0.8F)), 0.03F);
+        const glm::vec4 text = texts.emplace_back(extent({1, 1, 0}));
+        EXPECT_LT(glm::distance(text, glm::vec4(1.75F, 0.54F, 1.98F, 0.94F)), 0.06F);
+    }
+    EXPECT_LT(glm::distance(texts[0], texts[1]), 0.03F);
+}
 
 TEST(Display, AScreenshotNeedsNoDisplayAndChangesNoHash) {
     if (!testing::has_vulkan() || !ORRERY_WITH_IMAGES) GTEST_SKIP() << "needs Vulkan and PNG";

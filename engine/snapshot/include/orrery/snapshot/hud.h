@@ -29,7 +29,7 @@ struct HudPlace {
 
 /// Text with an outline. Each line is aligned by the anchor.
 struct HudText {
-    std::string text; ///< UTF-8. The font has the Latin-1 letters.
+    std::string text; ///< UTF-8. The font has the Latin-1 letters. Only the first 4,096 bytes are drawn.
     HudPlace place;
     float size = 26; ///< The height of a line.
     glm::vec4 color{1};
