@@ -162,9 +162,15 @@ Result<> Display::present() {
 }
 
 Result<Screenshot> Screenshot::prepare(const RunOptions& options, const RendererOptions& rendering) {
-    if (const Result<std::string> old = read_file(options.screenshot, std::size_t{1} << 31);
-        old && !old->empty() && !old->starts_with("\x89PNG"))
-        return Error{options.screenshot + ": is not a PNG picture, and would be lost; remove it, or give another name"};
+    // A pipe or a device has nothing to lose.
+    if (std::error_code absent; std::filesystem::is_regular_file(options.screenshot, absent)) {
+        constexpr std::string_view signature = "\x89PNG";
+        const Result<std::string> old = read_file_start(options.screenshot, signature.size());
+        if (!old) return Error{old.error().message + ", so it might not be a PNG picture, and is not replaced"};
+        if (!old->empty() && *old != signature)
+            return Error{options.screenshot +
+                         ": is not a PNG picture, and would be lost; remove it, or give another name"};
+    }
     Screenshot shot;
     Result<> made = check_writable(options.screenshot);
     if (made) made = detail::take(shot.device_, rhi::create_vulkan_device({.validation = options.validate}));

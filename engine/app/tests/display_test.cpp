@@ -241,6 +241,20 @@ TEST(Display, AScreenshotNeedsNoDisplayAndChangesNoHash) {
     EXPECT_EQ(app.schedule().ticks(), 3U);
 }
 
+TEST(Display, AScreenshotReplacesNeitherAHugeNorAnUnreadableFileOfAnotherKind) {
+    const testing::TemporaryFolder folder;
+    const std::filesystem::path path = folder.write("archive", "data");
+    const auto refusal = [&] {
+        const Result<detail::Screenshot> shot = detail::Screenshot::prepare({.screenshot = path}, {});
+        return shot ? "" : shot.error().message;
+    };
+    std::filesystem::resize_file(path, std::uintmax_t{3} << 30); // It is sparse.
+    EXPECT_THAT(refusal(), HasSubstr("archive: is not a PNG picture"));
+    std::filesystem::permissions(path, std::filesystem::perms::owner_write);
+    // The superuser can read it all the same.
+    EXPECT_THAT(refusal(), HasSubstr(geteuid() == 0 ? "would be lost" : "is not replaced"));
+}
+
 TEST(Display, AStalledSecondThreadDelaysNoTickAndChangesNoHash) {
     App app;
     add_triangle(app);
