@@ -1,1 +1,1 @@
-orrery_module(animation USES core assets scene schedule snapshot world)
+orrery_module(animation USES core assets gameplay scene schedule snapshot world)
