@@ -1,7 +1,12 @@
 orrery_module(app
-    USES core platform window events rhi assets world schedule serialize snapshot scene render gameplay animation
+    USES core platform window events rhi assets world schedule serialize snapshot scene render
+        gameplay input rollback animation replay
     PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
-    TESTS orrery_allocation_counter orrery_gpu_testing nlohmann_json::nlohmann_json)
+    TESTS orrery_allocation_counter orrery_gpu_testing orrery_window_testing nlohmann_json::nlohmann_json)
+
+if(ORRERY_WITH_JOLT)
+    target_link_libraries(orrery_app PUBLIC orrery::physics)
+endif()
 
 orrery_shaders(orrery_app FILES shaders/overlay.vert shaders/overlay.frag)
 if(ORRERY_WITH_WINDOW)

@@ -1,97 +1,47 @@
 #include <orrery/app/app.h>
 
-#include "display.h"
-#include "output.h"
-#include "snapshot_thread.h"
+#include "hud.h"
+#include "ticker.h"
 
 #include <orrery/animation/animation.h>
-#include <orrery/platform/file.h>
-#include <orrery/scene/scene_files.h>
-
-#include <cmath>
+#include <orrery/scene/simulation.h>
 
 namespace orrery {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-/// Says how long each frame lasted: by the clock, after waiting for the frame's end, or headless by decree.
-class FramePacer {
-public:
-    FramePacer(const RunOptions& options, detail::Display* display) : options_(options), display_(display) {}
-
-    double next_frame(const FixedStep& clock, double step) {
-        double length = 1 / options_.fps;
-        if (options_.headless) return length;
-        if (!display_) {
-            std::this_thread::sleep_until(last_ + std::chrono::duration<double>(length));
-        } else if (options_.latency == Latency::SameFrame) {
-            display_->wait(0); // Drawing sets the pace.
-        } else {
-            // The display keeps its own time, and moves evenly only if ticks come when they are due.
-            if (!clock.paused() && clock.time_scale() > 0)
-                length = std::min(length, (1 - clock.fraction()) * step / clock.time_scale());
-            display_->wait(length - std::chrono::duration<double>(Clock::now() - last_).count());
-        }
-        const Clock::time_point now = Clock::now();
-        return std::chrono::duration<double>(now - std::exchange(last_, now)).count();
-    }
-
-private:
-    const RunOptions& options_;
-    detail::Display* display_;
-    Clock::time_point last_ = Clock::now();
-};
-
-Result<> write_graph(Schedule& schedule, const std::string& path) {
-    if (path.empty()) return {};
-    const Result<std::string> graph = schedule.graph();
-    return graph ? write_file(path, *graph) : graph.error();
+Error no_history() {
+    return {"cannot go back in time without a history; call App::keep_history before the run"};
 }
 
-Result<> write_trace(const Schedule& schedule, const std::string& path) {
-    return path.empty() ? Result<>{} : write_file(path, detail::format_trace(schedule.trace()));
-}
-
-void describe_end(Schedule& schedule, RunReport& report) {
-    const World& world = schedule.world();
-    report.entities = world.entity_count();
-    report.state_hash = state_hash(world);
-    report.seed = schedule.seed();
-    report.systems = schedule.system_times();
-    report.mean_barrier_us = schedule.mean_barrier_us();
-    report.commands = schedule.commands();
-    report.channels = schedule.events().report();
-    std::erase_if(report.channels, [](const ChannelReport& channel) { return channel.sent == 0; });
-    report.alerts = schedule.alerts().report();
-    report.tasks = schedule.task_count();
-    for (const TypeKey type : unsaved_types(world)) {
-        if (type != type_key<Exit>) report.unhashed.emplace_back(type->name);
-    }
+Error during_replay(const std::string& what) {
+    return {"cannot " + what + " during a replay"};
 }
 
 } // namespace
-
-bool RunOptions::opens_window() const {
-    return !headless && !no_window && Window::available();
-}
 
 App::App(const AppOptions& options)
     : schedule_(world_, options.alerts),
       exchange_(options.snapshot_slots),
       clock_(schedule_.step(), options.catch_up_budget),
       arrival_(options.arrival),
-      rendering_(options.rendering) {
+      rendering_(options.rendering),
+      show_statistics_(options.show_statistics) {
     publisher_.include(events());
     world_.set_resource(Exit{});
     add_plugin(scene_plugin());
     add_plugin(animation_plugin());
+    detail::add_hud_schemas(schemas());
     add_system("publish_snapshot", [this](World&, const Time& time, WorkerPool& workers) {
-        publisher_.publish(time.tick, &workers);
+        if (!schedule_.resimulating()) publisher_.publish(time.tick, &workers);
     }).in(Phase::Publish);
 }
 
 App::~App() = default;
+
+Controls& App::controls() {
+    if (!controls_) controls_ = std::make_unique<Controls>(schedule_);
+    return *controls_;
+}
 
 void App::add_startup(FunctionRef<SystemOptions(const std::string&)> add) {
     const auto name = [](unsigned number) { return number == 1 ? "start" : "start_" + std::to_string(number); };
@@ -100,173 +50,63 @@ void App::add_startup(FunctionRef<SystemOptions(const std::string&)> add) {
 }
 
 Result<Saved> App::save(const std::filesystem::path& path, const WriteOptions& options) {
-    ORRERY_CHECK(!schedule_.running(), "a system cannot save, since the tick is part done; save in on_frame");
-    Result<Saved> saved = Saved{};
-    const std::vector<TypeKey> unsaved_events = schedule_.services().saved_events.while_stored([&] {
-        saved = save_world(world_, path, {{schedule_.ticks(), schedule_.seed(), schedule_.step()}, options.compress});
-    });
-    if (!saved) return saved;
-    std::erase(saved->left_out, type_key<Exit>);
-    saved->left_out.insert(saved->left_out.end(), unsaved_events.begin(), unsaved_events.end());
+    Result<Saved> saved = save_simulation(schedule_, path, options);
+    if (saved) std::erase(saved->left_out, type_key<Exit>);
     return saved;
 }
 
 Result<std::vector<std::string>> App::load(const std::filesystem::path& path) {
-    schedule_.services().saved_events.add_schemas();
-    const Result<SceneFile> file = SceneFile::read(path, schemas());
+    const Result<SceneFile> file = read_simulation(schedule_, path);
     return file ? load(*file) : file.error();
 }
 
 Result<std::vector<std::string>> App::load(const SceneFile& file) {
-    ORRERY_CHECK(!schedule_.running(), "a system cannot load, since the tick is part done; load in on_frame");
-    Result<std::vector<std::string>> warnings = std::vector<std::string>{};
-    if (file.moment()) {
-        detail::SavedEvents& queued = schedule_.services().saved_events;
-        queued.add_schemas();
-        warnings = restore_world(world_, file);
-        if (warnings) queued.restore(file.moment()->tick);
-    } else {
-        Result<AddedScene> added = switch_scene(world_, file);
-        warnings = added ? std::move(added->warnings) : Result<std::vector<std::string>>(added.error());
-    }
+    if (replaying()) return during_replay("load " + file.path().string());
+    return go_on_from(file);
+}
+
+Result<std::vector<std::string>> App::go_on_from(const SceneFile& file) {
+    Result<std::vector<std::string>> warnings = load_simulation(schedule_, file);
     if (!warnings) return warnings;
-    const Moment moment = file.moment().value_or(Moment{schedule_.ticks(), schedule_.seed(), schedule_.step()});
-    schedule_.resume(moment.tick, moment.step);
-    schedule_.set_seed(moment.seed);
-    clock_.set_step(moment.step);
-    world_.propagate();
-    publisher_.publish(moment.tick);
+    if (ticker_) ticker_->loaded(file);
+    show_world();
     return warnings;
 }
 
-Result<RunReport> App::run(const RunOptions& options) {
-    return run(options, [](std::uint64_t) { return true; }, [](const std::string&) {});
+History& App::keep_history(std::uint32_t ticks) {
+    ORRERY_CHECK(!ticker_, "call keep_history before the run");
+    history_.reset(); // A schedule has one at most.
+    history_ = std::make_unique<History>(schedule_, ticks);
+    return *history_;
 }
 
-Result<> App::begin_run(const RunOptions& options, WorkerPool& workers, FunctionRef<void(const std::string&)> warn) {
-    for (const auto& hook : run_hooks_) {
-        if (Result<> done = hook(options); !done) return done;
-    }
-    // So that a path that cannot be written does not cost a whole run.
-    for (const std::string& path : {options.save, options.trace}) {
-        if (Result<> possible = path.empty() ? Result<>{} : check_writable(path); !possible) return possible;
-    }
-    if (Result<> safe = SceneFile::check_output(options.save, schemas()); !safe) return safe;
-    assets().set_arrival(arrival_.value_or(options.headless ? Arrival::after(1) : Arrival::when_finished()));
-    if (Result<> watching = options.watch ? assets().watch(true) : Result<>{}; !watching) return watching;
-    if (!options.load.empty()) {
-        const Result<std::vector<std::string>> warnings = load(options.load);
-        if (!warnings) return warnings.error();
-        std::ranges::for_each(*warnings, warn);
-    }
-    if (options.seed) schedule_.set_seed(*options.seed);
-    if (options.strict) schedule_.set_strict(true);
-    if (!options.trace.empty()) schedule_.start_trace();
-    world_.resource<Exit>() = {};
-    if (Result<> started = schedule_.start(workers); !started) return started;
+Result<> App::rewind(std::uint32_t ticks) {
+    return replaying() ? during_replay("rewind") : go_back(ticks);
+}
+
+Result<> App::go_back(std::uint32_t ticks) {
+    Result<> rewound = history_ ? history_->rewind(ticks) : no_history();
+    if (rewound) show_world();
+    return rewound;
+}
+
+Result<> App::resimulate(std::uint32_t ticks) {
+    ORRERY_CHECK(ticker_, "call resimulate in before_tick or on_frame; outside a run, use History::resimulate");
+    if (replaying()) return during_replay("simulate again");
+    if (ticker_->recording()) return Error{"cannot simulate again while recording"};
+    Result<> simulated = history_ ? history_->resimulate(ticks, ticker_->workers()) : no_history();
+    if (simulated) show_world();
+    return simulated;
+}
+
+bool App::replaying() const {
+    return ticker_ && ticker_->replaying();
+}
+
+void App::show_world() {
     clock_.set_step(schedule_.step());
-    return write_graph(schedule_, options.graph);
-}
-
-bool App::handle_alerts(FunctionRef<void(const std::string&)> warn) {
-    bool quit = false;
-    alerts().drain([&](const Alert& alert) {
-        quit |= alert.kind == Alert::Kind::Quit;
-        for (const auto& hook : alert_hooks_) hook(alert);
-        if (!alert_hooks_.empty() || alert.kind != Alert::Kind::Warning) return;
-        warn(std::string(alert.text) + (alert.count > 1 ? " (" + std::to_string(alert.count) + " times)" : ""));
-    });
-    return quit || !alerts().health();
-}
-
-Result<> App::run_frames(const RunOptions& options, WorkerPool& workers, detail::Display* display,
-                         detail::SnapshotThread& reader, FunctionRef<bool()> interrupted, RunReport& report) {
-    const auto done = [&] {
-        return interrupted() || report.ticks == options.ticks || world_.resource<Exit>().requested || reader.failed();
-    };
-    std::optional<std::uint64_t> shown_whole;
-    for (FramePacer pacer(options, display); !done() && !(display && display->closed()); ++report.frames) {
-        events().bus().receive(); // Also while paused, so that a lossy channel keeps the newest.
-        for (const auto& hook : frame_hooks_) hook(world_, clock_, world_.resource<Exit>());
-        if (display) display->exchange(schedule_, clock_);
-        if (clock_.stopped() && frame_hooks_.empty() && !display) {
-            return Error{"the clock was stopped on tick " + std::to_string(schedule_.ticks()) +
-                         ", and no on_frame hook could start it again"};
-        }
-        // A system that stops the clock stops it at its own tick, however many the frame had left.
-        const bool stepping = clock_.paused() || clock_.time_scale() == 0;
-        for (std::uint32_t due = clock_.advance(pacer.next_frame(clock_, schedule_.step()));
-             due > 0 && !done() && (stepping || !clock_.stopped()); --due) {
-            const Clock::time_point start = Clock::now();
-            if (Result<> ticked = schedule_.tick(workers); !ticked) return ticked;
-            const double tick_us = std::chrono::duration<double, std::micro>(Clock::now() - start).count();
-            report.mean_tick_us += (tick_us - report.mean_tick_us) / static_cast<double>(++report.ticks);
-            report.max_tick_us = std::max(report.max_tick_us, tick_us);
-        }
-        // A stopped clock shows its last tick whole, and going on must not step back from there.
-        if (clock_.stopped()) shown_whole = report.ticks;
-        reader.end_frame(shown_whole == report.ticks ? 1 : static_cast<float>(clock_.fraction()));
-    }
-    return {};
-}
-
-Result<> App::save_at_end(const RunOptions& options, FunctionRef<void(const std::string&)> warn) {
-    if (options.save.empty()) return {};
-    const Result<Saved> saved = save(options.save, {options.compress});
-    if (!saved) return saved.error();
-    for (const TypeKey type : saved->left_out)
-        warn(options.save + ": " + std::string(type->name) + " has no schema, and is not saved");
-    if (schedule_.task_count() > 0) warn(options.save + ": tasks are still running, and are not saved");
-    return {};
-}
-
-Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint64_t)> keep_going,
-                           FunctionRef<void(const std::string&)> warn) {
-    if (!(options.fps > 0) || !std::isfinite(options.fps)) return Error{"the frame rate must be above zero"};
-    if (options.width == 0 || options.height == 0) return Error{"a picture must be at least one pixel wide and high"};
-    const Result<std::unique_ptr<WorkerPool>> pool = WorkerPool::create(options.workers, options.pinning);
-    if (!pool) return pool.error();
-    WorkerPool& workers = **pool;
-
-    RunReport report{.workers = workers.threads()};
-    const auto add_warning = [&](const std::string& warning) { warn(report.warnings.emplace_back(warning)); };
-    if (const Result<> begun = begin_run(options, workers, add_warning); !begun) return begun.error();
-    if (exchange_.published() == 0) publisher_.publish(schedule_.ticks());
-
-    Result<detail::Screenshot> screenshot = detail::Screenshot();
-    if (!options.screenshot.empty()) screenshot = detail::Screenshot::prepare(options, rendering_);
-    if (!screenshot) return screenshot.error();
-    Result<std::unique_ptr<detail::Display>> opened = nullptr;
-    if (options.opens_window()) opened = detail::Display::open(options, rendering_);
-    if (!opened) return Error{opened.error().message + " (--headless and --no-window run without a window)"};
-    detail::Display* const display = opened->get();
-    if (!display && !options.headless && !options.no_window)
-        add_warning("there is no display, so this runs without a window");
-
-    detail::SnapshotThread reader(exchange_, readers_, display, options.latency);
-    if (const Result<> pinned = workers.pin_beside(reader.thread(), options.pinning); !pinned) return pinned.error();
-    bool interrupted = false;
-    const auto ask = [&] { return interrupted |= handle_alerts(warn) || !keep_going(report.ticks); };
-    const Result<> outcome = run_frames(options, workers, display, reader, ask, report);
-
-    const Result<SnapshotReport> snapshots = reader.finish();
-    const Result<> traced = write_trace(schedule_, options.trace);
-    if (!outcome) return outcome.error();
-    if (const Result<> saved = save_at_end(options, add_warning); !saved) return saved.error();
-    if (const Result<> health = alerts().health(); !health) return health.error();
-    if (!snapshots) return snapshots.error();
-    if (!traced) return traced.error();
-    if (!options.screenshot.empty()) {
-        const Result<RenderReport> taken =
-            screenshot->take(*exchange_.lease(), options, display ? display->view() : std::nullopt);
-        if (!taken) return taken.error();
-        report.render = *taken;
-    }
-    if (display) report.render = display->report();
-    report.snapshots = *snapshots;
-    report.dropped_seconds = clock_.dropped_seconds();
-    describe_end(schedule_, report);
-    return report;
+    world_.propagate();
+    publisher_.publish(schedule_.ticks());
 }
 
 } // namespace orrery

@@ -5,6 +5,14 @@
 #include <iostream>
 
 namespace orrery {
+namespace {
+
+Result<> take(const std::string& name, const CommandLine::Parser& parser, const std::string& text) {
+    const Result<> taken = parser(text);
+    return taken ? taken : Error{name + " takes " + taken.error().message + ", not \"" + text + '"'};
+}
+
+} // namespace
 
 void CommandLine::flag(std::string name, bool& target, std::string help) {
     add({std::move(name), "", std::move(help), {}, &target});
@@ -28,23 +36,53 @@ void CommandLine::add(Entry entry) {
     entries_.push_back(std::move(entry));
 }
 
+std::vector<std::string> CommandLine::words(const Given& given) const {
+    std::vector<std::string> words;
+    for (const auto& [name, text] : given) {
+        if (std::ranges::count(entries_, name, &Entry::name) > 0) words.insert(words.end(), {name, text});
+    }
+    return words;
+}
+
+Result<> CommandLine::fill_in(const std::vector<std::string>& words, Given& given) const {
+    for (std::size_t at = 0; at + 1 < words.size(); at += 2) {
+        const auto entry = std::ranges::find(entries_, words[at], &Entry::name);
+        if (entry == entries_.end() || !given.emplace(words[at], words[at + 1]).second) continue;
+        if (entry->flag) {
+            *entry->flag = true;
+        } else if (Result<> taken = take(entry->name, entry->parser, words[at + 1]); !taken) {
+            return taken;
+        }
+    }
+    return {};
+}
+
 std::optional<int> CommandLine::parse(int argc, const char* const* argv) const {
+    Given given;
+    return parse(argc, argv, given);
+}
+
+std::optional<int> CommandLine::parse(int argc, const char* const* argv, Given& given) const {
     const std::string program = argc > 0 ? std::filesystem::path(argv[0]).filename().string() : "app";
     CLI::App parser(description_, program);
     for (const Entry& entry : entries_) {
         if (entry.flag) {
-            parser.add_flag(entry.name, *entry.flag, entry.help);
+            const auto set = [&](std::int64_t count) {
+                *entry.flag = count > 0;
+                if (count > 0) given[entry.name] = {};
+            };
+            parser.add_flag_function(entry.name, set, entry.help);
             continue;
         }
-        const auto take = [&entry](const std::string& text) {
-            if (const Result<> taken = entry.parser(text); !taken) {
-                throw CLI::ValidationError(entry.name + " takes " + taken.error().message + ", not \"" + text + '"');
-            }
+        const auto set = [&](const std::string& text) {
+            if (const Result<> taken = take(entry.name, entry.parser, text); !taken)
+                throw CLI::ValidationError(taken.error().message);
+            given[entry.name] = text;
         };
         const bool bracketed = entry.name.starts_with('[');
         parser
             .add_option_function<std::string>(bracketed ? entry.name.substr(1, entry.name.size() - 2) : entry.name,
-                                              take, entry.help)
+                                              set, entry.help)
             ->type_name(entry.placeholder)
             ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
             ->required(!bracketed && !entry.name.starts_with('-'));

@@ -4,6 +4,7 @@
 
 #include <orrery/app/app.h>
 #include <orrery/platform/interrupt.h>
+#include <orrery/replay/replayer.h>
 
 #include <unistd.h>
 
@@ -35,6 +36,10 @@ void add_run_flags(CommandLine& flags, RunOptions& options, bool& json) {
     flags.option("--load", "F", "Start from a save or a scene; --ticks counts from there", options.load);
     flags.option("--save", "F", "Save at the end: as text if F ends in .json, and else in binary", options.save);
     flags.flag("--compress", options.compress, "Compress a binary save");
+    flags.option("--record", "F", "Record the run's inputs and hashes", options.record);
+    flags.option("--replay", "F", "Replay a recording, and fail at the first tick that differs", options.replay);
+    flags.number("--check-rollback", "After each tick, go back N ticks and simulate them again; fail if one differs",
+                 options.check_rollback, 1, 10'000);
 }
 
 void add_display_flags(CommandLine& flags, RunOptions& options) {
@@ -103,15 +108,25 @@ int App::run(int argc, const char* const* argv) {
     CommandLine flags = flags_;
     add_run_flags(flags, options, json);
     add_display_flags(flags, options);
-    if (const std::optional<int> status = flags.parse(argc, argv)) return *status;
+    CommandLine::Given given;
+    if (const std::optional<int> status = flags.parse(argc, argv, given)) return *status;
 
     const std::string program = argc > 0 ? std::filesystem::path(argv[0]).filename().string() : "app";
     options.title = program;
     const auto warn = [&](const std::string& warning) { std::cerr << program << ": warning: " << warning << '\n'; };
     const Result<RunReport> report = [&]() -> Result<RunReport> {
         const InterruptCatcher catcher;
-        Progress progress(options.ticks);
         try {
+            std::optional<std::uint64_t> length = options.ticks;
+            if (!options.replay.empty()) {
+                const Result<Replayer> recording = Replayer::open(options.replay);
+                if (!recording) return recording.error();
+                if (const Result<> filled = flags_.fill_in(recording->program().flags, given); !filled)
+                    return Error{options.replay + ": " + filled.error().message};
+                length = std::min(recording->length(), length.value_or(recording->length()));
+            }
+            options.game_flags = flags_.words(given);
+            Progress progress(length);
             return run(
                 options, [&](std::uint64_t ticks) { return progress.update(ticks), !catcher.interrupted(); }, warn);
         } catch (const std::exception&) {

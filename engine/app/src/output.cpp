@@ -106,6 +106,7 @@ std::string format_table(const RunReport& report) {
     if (report.render.frames > 0)
         text += std::format("drawn       {} at {}x{}, on {}\n", report.render.frames, report.render.width,
                             report.render.height, report.render.device);
+    if (report.resimulated > 0) text += std::format("rollback    {} ticks simulated again\n", report.resimulated);
     if (report.mean_barrier_us > 0) text += std::format("barriers    mean {:.1f} us a tick\n", report.mean_barrier_us);
     if (report.dropped_seconds > 0) text += std::format("dropped     {:.3f} s\n", report.dropped_seconds);
     if (report.commands.dropped + report.commands.refused > 0) {
@@ -133,6 +134,7 @@ std::string format_json(const RunReport& report) {
                     {"seed", report.seed},
                     {"workers", report.workers},
                     {"frames", report.frames},
+ {"resimulated", report.resimulated},
                     {"dropped_seconds", report.dropped_seconds},
                     {"mean_tick_us", rounded(report.mean_tick_us)},
                     {"max_tick_us", rounded(report.max_tick_us)},

@@ -176,6 +176,13 @@ View CameraRig::frame_everything(const Snapshot& snapshot, float aspect) {
 
 } // namespace rendering
 
+std::optional<glm::vec2> View::project(glm::vec3 point, float aspect) const {
+    const rendering::Eye seer(*this, aspect);
+    const glm::vec4 clip = seer.to_clip() * glm::vec4(point - seer.position, 1);
+    if (!(clip.w >= seer.near_plane)) return std::nullopt;
+    return glm::vec2(clip) / clip.w / 2.0F + 0.5F;
+}
+
 View View::framing(const Box& box, float aspect) {
     const bool usable = !box.empty() && rendering::finite(box.max - box.min);
     const glm::vec3 centre = usable ? box.min / 2.0F + box.max / 2.0F : glm::vec3(0);

@@ -175,6 +175,8 @@ Result<DrawnFrame> Renderer::State::draw(const Snapshot& snapshot, const Frame& 
     if (frame.view) camera_.forget();
     DrawnFrame result{.view = frame.view ? *frame.view : camera_.view(snapshot, fraction, frame.seconds, aspect)};
     const Eye eye(result.view, aspect);
+    if (const Result<> prepared = frame.prepare_overlay ? frame.prepare_overlay(result.view) : Result<>{}; !prepared)
+        return prepared.error();
     float shadow_distance = 0;
     FrameBlock block = block_of(snapshot, eye, shadow_distance);
     Shadows shadows(eye, block.to_sun, shadow_distance,

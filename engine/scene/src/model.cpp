@@ -1,5 +1,7 @@
 #include <orrery/scene/model.h>
 
+#include <orrery/scene/mesh.h>
+
 namespace orrery {
 namespace {
 
@@ -43,6 +45,12 @@ Bounds mesh_bounds(const Mesh& mesh, const MorphWeights* weights, const MeshCopi
     Bounds all;
     for (const Affine& matrix : copies->matrices) all.enclose(morphed.transformed(matrix));
     return all;
+}
+
+Result<Entity> spawn_mesh(World& world, Handle<Mesh> mesh, const Transform& placement) {
+    const Mesh* const source = world.resource<Assets>().get(mesh);
+    if (!source) return Error{"cannot spawn mesh " + to_string(mesh) + ": it is not loaded"};
+    return world.spawn(placement, MeshInstance{mesh}, mesh_bounds(*source));
 }
 
 Result<Entity> spawn_model(World& world, Handle<Model> model, const Transform& placement) {

@@ -126,9 +126,13 @@ Result<Saved> save_simulation(Schedule& schedule, const std::filesystem::path& p
     return written ? saved : written.error();
 }
 
-Result<Warnings> load_simulation(Schedule& schedule, const std::filesystem::path& path) {
+Result<SceneFile> read_simulation(Schedule& schedule, const std::filesystem::path& path) {
     add_schemas(schedule);
-    const Result<SceneFile> file = SceneFile::read(path, schedule.world().schemas());
+    return SceneFile::read(path, schedule.world().schemas());
+}
+
+Result<Warnings> load_simulation(Schedule& schedule, const std::filesystem::path& path) {
+    const Result<SceneFile> file = read_simulation(schedule, path);
     return file ? load_simulation(schedule, *file) : file.error();
 }
 

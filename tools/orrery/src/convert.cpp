@@ -63,7 +63,7 @@ int convert(int argc, const char* const* argv) {
     flags.option("OUT", "", "A .scene.json file for text, or a .scene.bin file",
                  [&](const std::string& text) -> Result<> {
                      request.to = text;
-                     const std::string lower = lower_case(text);
+                     const std::string lower = detail::lower_case(text);
                      const bool known = lower.ends_with(".json") || lower.ends_with(".bin");
                      return known ? Result<>{} : Error{"a name that ends in .scene.json or .scene.bin"};
                  });

@@ -7,7 +7,7 @@ namespace orrery::tool {
 namespace {
 
 std::string extension_of(const std::filesystem::path& path) {
-    return lower_case(path.extension().string());
+    return detail::lower_case(path.extension().string());
 }
 
 bool is_model(const std::filesystem::path& path) {
@@ -51,10 +51,6 @@ Result<Input> open_input(World& world, const std::string& file, bool to_draw) {
     return Input{file, *model};
 }
 
-std::string lower_case(std::string text) {
-    std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    return text;
-}
 
 Result<std::vector<Entity>> spawn_input(World& world, const Input& input, std::optional<Transform> placement,
                                         bool warn) {

@@ -58,7 +58,7 @@ struct WatchedScene {};
 /// Puts a new version of the file in the place of the old, once a trial has shown that it can be spawned.
 Result<> restart(World& world, const Request& request, const Input& input, RandomStream random) {
     const auto everything = [&] {
-        const std::span<const Entity> living = detail::WorldAccess::living(world);
+        const std::span<const Entity> living = world.entities();
         return std::vector(living.begin(), living.end());
     };
     const std::vector<Entity> old = everything();

@@ -8,9 +8,17 @@
 #include <orrery/platform/file.h>
 #include <orrery/platform/worker_pool.h>
 #include <orrery/reflect/annotate.h>
+#include <orrery/rollback/checkpoint.h>
+#include <orrery/scene/mesh.h>
 #include <orrery/scene/model.h>
 #include <orrery/scene/prefab.h>
 #include <orrery/scene/scene_files.h>
+#include <orrery/snapshot/hud.h>
 #include <orrery/world/accessor.h>
 #include <orrery/world/commands.h>
 #include <orrery/world/watch.h>
+
+// A build without Jolt has no physics.
+#if __has_include(<orrery/physics/physics.h>)
+#include <orrery/physics/physics.h>
+#endif

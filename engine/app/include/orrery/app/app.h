@@ -2,7 +2,10 @@
 
 #include <orrery/app/command_line.h>
 #include <orrery/app/run.h>
+#include <orrery/app/sequence.h>
 #include <orrery/assets/assets.h>
+#include <orrery/input/controls.h>
+#include <orrery/rollback/history.h>
 #include <orrery/scene/publisher.h>
 #include <orrery/schedule/fixed_step.h>
 #include <orrery/schedule/schedule.h>
@@ -13,6 +16,7 @@ namespace orrery {
 namespace detail {
 class Display;
 class SnapshotThread;
+class Ticker;
 } // namespace detail
 
 struct AppOptions {
@@ -24,6 +28,8 @@ struct AppOptions {
     std::optional<Arrival> arrival;
     AlertOptions alerts;
     RendererOptions rendering;
+    /// Whether a window opens with the panel of timings, which F1 shows and hides.
+    bool show_statistics = true;
 };
 
 /// A world, its schedule and assets, the fixed-step loop, and a second thread that reads and draws snapshots.
@@ -46,6 +52,9 @@ public:
     /// For pause, single step and time scale. Use it between ticks, from a system that takes `World&`, or in
     /// `on_frame`.
     FixedStep& clock() { return clock_; }
+
+    /// For binding devices to actions. The first call gives the world its `Input` resource, so make it before a load.
+    Controls& controls();
 
     /// The game's own flags. They are parsed before start-up systems run.
     CommandLine& flags() { return flags_; }
@@ -72,6 +81,9 @@ public:
     SystemOptions add_machine(const Machine& machine) {
         return machine.install(schedule_);
     }
+
+    /// Adds systems that run one after another.
+    SystemSequence in_order(Phase phase) { return {schedule_, phase}; }
 
     /// See `Schedule::on`.
     template <class T>
@@ -102,6 +114,10 @@ public:
         frame_hooks_.push_back(std::move(hook));
     }
 
+    /// Calls `hook` on the app's thread before each tick that is neither replayed nor simulated again. What it gives to
+    /// `controls()` or to a `Sender` enters with that tick, and is recorded. For an autopilot, or a network.
+    void before_tick(std::function<void(const World&)> hook) { tick_hooks_.push_back(std::move(hook)); }
+
     /// For leasing snapshots yourself, from any thread. A lease held during a run needs a slot of its own.
     SnapshotExchange& snapshots() { return exchange_; }
 
@@ -110,9 +126,25 @@ public:
     Result<Saved> save(const std::filesystem::path& path, const WriteOptions& options = {});
 
     /// Goes on exactly from a save, with its tick, seed and step; or switches to a scene. Either way start-up systems
-    /// do not run. Returns the warnings. On failure nothing has changed. Between ticks only.
+    /// do not run. Returns the warnings. On failure nothing has changed. Between ticks only, and not in a replay.
     Result<std::vector<std::string>> load(const std::filesystem::path& path);
     Result<std::vector<std::string>> load(const SceneFile& file);
+
+    /// From now on, keeps the last `ticks` ticks of each run to go back to. Call it before a run.
+    History& keep_history(std::uint32_t ticks);
+
+    /// Null unless a history is kept.
+    History* history() { return history_.get(); }
+
+    /// `History::rewind`, after which the snapshots show the result. Between ticks only, and not in a replay.
+    Result<> rewind(std::uint32_t ticks);
+
+    /// `History::resimulate` on the run's workers, likewise. Call it in `before_tick` or `on_frame`. Refused while
+    /// recording, since the recording holds those ticks as they were.
+    Result<> resimulate(std::uint32_t ticks);
+
+    /// Whether a recording is being replayed. It does its own loads and rewinds, and the player's input is ignored.
+    bool replaying() const;
 
     /// Calls `hook` at the start of each run, when the flags have been parsed and before `options.load` is read.
     /// Unlike a start-up system it runs for a loaded game too, so it can add the assets that a save names.
@@ -128,11 +160,19 @@ public:
     int run(int argc, const char* const* argv);
 
 private:
+    friend class detail::Ticker;
+
     void add_startup(FunctionRef<SystemOptions(const std::string& name)> add);
     /// All that comes before the first tick of a run.
-    Result<> begin_run(const RunOptions& options, WorkerPool& workers, FunctionRef<void(const std::string&)> warn);
-    Result<> run_frames(const RunOptions& options, WorkerPool& workers, detail::Display* display,
-                        detail::SnapshotThread& reader, FunctionRef<bool()> interrupted, RunReport& report);
+    Result<> begin_run(const RunOptions& options);
+    Result<> run_frames(const RunOptions& options, detail::Display* display, detail::SnapshotThread& reader,
+                        FunctionRef<bool()> interrupted, RunReport& report);
+    void begin_frame(detail::Display* display);
+    /// `load` and `rewind` as a replay does them too.
+    Result<std::vector<std::string>> go_on_from(const SceneFile& file);
+    Result<> go_back(std::uint32_t ticks);
+    /// After the world has been replaced between ticks.
+    void show_world();
     Result<> save_at_end(const RunOptions& options, FunctionRef<void(const std::string&)> warn);
     /// Hands over the alerts that wait, and says whether one of them ends the run.
     bool handle_alerts(FunctionRef<void(const std::string&)> warn);
@@ -146,12 +186,17 @@ private:
     SnapshotPublisher publisher_{world_, exchange_};
     FixedStep clock_;
     CommandLine flags_;
+    std::unique_ptr<Controls> controls_;
+    std::unique_ptr<History> history_;
+    detail::Ticker* ticker_ = nullptr; // During a run.
+    std::vector<std::function<void(const World&)>> tick_hooks_;
     std::vector<std::function<void(const Snapshot&)>> readers_;
     std::vector<std::function<void(const World&, FixedStep&, Exit&)>> frame_hooks_;
     std::vector<std::function<Result<>(const RunOptions&)>> run_hooks_;
     std::vector<std::function<void(const Alert&)>> alert_hooks_;
     std::optional<Arrival> arrival_;
     RendererOptions rendering_;
+    bool show_statistics_;
     unsigned startup_systems_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <functional>
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -50,6 +51,11 @@ public:
     std::optional<int> parse(int argc, const char* const* argv) const;
 
 private:
+    friend class App;
+
+    /// The text of each flag that was given, by name. That of one without a value is empty.
+    using Given = std::map<std::string, std::string>;
+
     struct Entry {
         std::string name;
         std::string placeholder;
@@ -66,6 +72,11 @@ private:
     }
 
     void add(Entry entry);
+    std::optional<int> parse(int argc, const char* const* argv, Given& given) const;
+    /// Those of `given` that are this program's, as pairs of name and text.
+    std::vector<std::string> words(const Given& given) const;
+    /// Applies such pairs, and adds them to `given`, except those that it has and those that this program lacks.
+    Result<> fill_in(const std::vector<std::string>& words, Given& given) const;
 
     std::string description_;
     std::vector<Entry> entries_;

@@ -44,12 +44,19 @@ struct RunOptions {
     std::string load;
     std::string save;
     bool compress = false; ///< Whether a binary `save` is compressed.
+    /// A file to record the run in; and a recording to replay, which gives the seed, the start and the most ticks.
+    std::string record;
+    std::string replay;
+    /// After each tick, goes back this many, simulates them again, and fails if a hash differs. 0 for none.
+    std::uint32_t check_rollback = 0;
     /// A PNG file for a picture of the last tick. It needs Vulkan, but no display.
     std::string screenshot;
     /// Of the window and the screenshot.
     std::uint32_t width = 1280;
     std::uint32_t height = 720;
-    std::string title = "Orrery";
+    std::string title = "Orrery"; ///< Of the window, and the program's name in a recording.
+    /// The game's own flags, each followed by its value, for a recording to note.
+    std::vector<std::string> game_flags;
     Latency latency = Latency::OneFrame;
     bool vsync = true;
     bool validate = false; ///< Turns on Vulkan's validation layer.
@@ -81,6 +88,7 @@ struct SnapshotReport {
 
 struct RunReport {
     std::uint64_t ticks = 0;
+    std::uint64_t resimulated = 0; ///< Ticks that `check_rollback` ran again.
     std::uint64_t frames = 0;
     std::size_t entities = 0;
     std::uint64_t state_hash = 0;

@@ -98,6 +98,8 @@ public:
     explicit StateMachine(std::string name)
         : design_{std::move(name), {{&detail::component_type<States>}...}, {}, &detail::component_type<Record>} {}
 
+    const std::string& name() const { return design_.name; }
+
     template <class... From>
     Source from() {
         return {*this, ((std::uint64_t{1} << index_of<From>()) | ...)};

@@ -32,6 +32,8 @@ struct Frame {
     float seconds = 0;                           ///< Display time since the last frame, for a following camera.
     /// Without one, the snapshot's `Camera` is used, and without that a view that frames everything.
     std::optional<View> view;
+    /// Called with the frame's view before anything is recorded, so it may submit uploads. Its failure is the frame's.
+    std::function<Result<>(const View&)> prepare_overlay;
     /// Records into the last pass, which draws on `target` with one sample and no depth. It must not end the pass.
     std::function<void(rhi::CommandList&)> overlay;
 };

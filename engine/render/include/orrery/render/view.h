@@ -2,6 +2,8 @@
 
 #include <orrery/core/geometry.h>
 
+#include <optional>
+
 namespace orrery {
 
 class Snapshot;
@@ -17,6 +19,10 @@ struct View {
     /// A three-quarter view, from the front left and above, that holds all of `box` in a picture whose width is
     /// `aspect` times its height. An empty box counts as the cube from -1 to 1.
     static View framing(const Box& box, float aspect);
+
+    /// Where a point is in a picture of this aspect, from (0, 0) at its top left to (1, 1). Empty if it is nearer than
+    /// the near plane, or behind.
+    std::optional<glm::vec2> project(glm::vec3 point, float aspect) const;
 
     friend bool operator==(const View&, const View&) = default;
 };

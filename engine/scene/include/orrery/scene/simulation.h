@@ -14,6 +14,9 @@ Result<Saved> save_simulation(Schedule& schedule, const std::filesystem::path& p
 Result<Saved> encode_simulation(Schedule& schedule, const std::filesystem::path& path, std::string& bytes,
                                 const WriteOptions& options = {});
 
+/// `SceneFile::read`, with the schemas of queued events and plugin states that a save needs beside the world's.
+Result<SceneFile> read_simulation(Schedule& schedule, const std::filesystem::path& path);
+
 /// Goes on from a save, or switches to a scene; start-up is then skipped. Returns the warnings. On failure nothing has
 /// changed. The state of a plugin that this program lacks is dropped, with a warning.
 Result<std::vector<std::string>> load_simulation(Schedule& schedule, const std::filesystem::path& path);
