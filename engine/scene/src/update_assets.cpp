@@ -95,6 +95,10 @@ void refresh_prefabs(World& world, Assets& assets, std::span<const AssetChange> 
 
 } // namespace
 
+void detail::each_asset_use(const World& world, FunctionRef<void(std::uint64_t)> visit) {
+    UseFinder(world, visit).run();
+}
+
 std::span<const AssetChange> update_assets(World& world, std::uint64_t tick) {
     Assets* const assets = world.find_resource<Assets>();
     if (!assets) return {};

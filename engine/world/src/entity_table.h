@@ -1,5 +1,8 @@
 #pragma once
 
+#include "arrange.h"
+#include "pool_copy.h"
+
 #include <orrery/core/assert.h>
 #include <orrery/world/detail/storage.h>
 
@@ -18,7 +21,8 @@ struct EntityRecord {
 
 /// Gives out ids from the registry's own entity storage, and retires spent slots, which EnTT would wrap.
 ///
-/// The storage lists the living, then the free in the order of their reuse, then the retired.
+/// The storage lists the living, then the free in the order of their reuse, then the retired. It cannot
+/// shrink, so the slots that a rollback takes back lie among the retired until they are made again.
 class EntityTable {
 public:
     using Ids = entt::basic_storage<Entity, Entity>;
@@ -40,10 +44,12 @@ public:
             records_[entity.index()] = record;
             return entity;
         }
-        ORRERY_CHECK(ids_.size() < max_slots, "a world has at most 2^31 entity slots");
+        const std::uint32_t slot = slots();
+        ORRERY_CHECK(slot < max_slots, "a world has at most 2^31 entity slots");
+        if (slot < ids_.size()) --retired_;
         records_.push_back(record);
         // A new slot swaps places with the first retired one, which keeps those at the end.
-        return ids_.generate(Entity(static_cast<std::uint32_t>(ids_.size()), 0));
+        return ids_.generate(Entity(slot, 0));
     }
 
     void reserve(std::size_t more) {
@@ -53,7 +59,7 @@ public:
         ids_.reserve(records_.capacity());
     }
 
-    std::uint32_t slots() const { return static_cast<std::uint32_t>(ids_.size()); }
+    std::uint32_t slots() const { return static_cast<std::uint32_t>(records_.size()); }
 
     /// Starts afresh. A slot that neither list names is retired.
     void restore(std::span<const Entity> living, std::span<const Entity> reusable, std::uint32_t slots,
@@ -68,6 +74,30 @@ public:
             if (!Entity(slot, ids_.current(Entity(slot, 0)))) ids_.generate(Entity(slot, last_generation_));
         }
         ids_.free_list(living.size());
+    }
+
+    struct Copy {
+        std::vector<Entity> ids;
+        std::vector<EntityRecord> records;
+        std::size_t living = 0;
+        std::size_t reusable = 0;
+    };
+
+    void copy_to(Copy& copy) const {
+        copy_into(copy.ids, std::span(ids_.data(), ids_.size()));
+        copy_into(copy.records, records_);
+        copy.living = ids_.free_list();
+        copy.reusable = reusable_count();
+    }
+
+    void restore(const Copy& copy) {
+        ids_.free_list(ids_.size()); // EnTT swaps only among the living.
+        arrange(
+            ids_, copy.ids, [&](std::size_t row) { return copy.ids[row]; },
+            [&](Entity entity) { ids_.generate(entity); });
+        ids_.free_list(copy.living);
+        retired_ = ids_.size() - copy.living - copy.reusable;
+        records_ = copy.records;
     }
 
     /// How many entities have been released.

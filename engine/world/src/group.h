@@ -12,8 +12,8 @@ public:
         admit_all();
     }
 
-    /// For when its pools have been emptied.
-    void reset() { rows_ = 0; }
+    /// For when its pools have been emptied, or restored row for row.
+    void reset(Row rows = 0) { rows_ = rows; }
 
     /// Moves nothing in pools that are in step already.
     void admit_all() {

@@ -1,5 +1,7 @@
 #include "hierarchy.h"
 
+#include "pool_copy.h"
+
 #include <ranges>
 
 namespace orrery::detail {
@@ -70,6 +72,16 @@ void Hierarchy::restore(std::uint32_t slots, std::span<const Entity> children, s
     for (Row row = 0; row < pools_.locals.rows(); ++row) {
         if (pools_.locals.entities()[row]) place(row);
     }
+}
+
+void Hierarchy::copy_to(Copy& copy, bool same_rows) const {
+    if (!same_rows) copy_into(copy.links, links_);
+    propagator_.copy_to(copy.propagator, same_rows);
+}
+
+void Hierarchy::restore(const Copy& copy, bool same_rows) {
+    if (!same_rows) links_ = copy.links;
+    propagator_.restore(copy.propagator, same_rows);
 }
 
 void Hierarchy::link(std::uint32_t node, std::uint32_t parent) {

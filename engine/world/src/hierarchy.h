@@ -49,6 +49,11 @@ public:
     /// Starts afresh on pools that have been filled parents first. Each child is paired with its parent.
     void restore(std::uint32_t slots, std::span<const Entity> children, std::span<const Entity> parents);
 
+    /// Call `restore` once the pools have been restored.
+    struct Copy;
+    void copy_to(Copy& copy, bool same_rows) const;
+    void restore(const Copy& copy, bool same_rows);
+
     void propagate(WorkerPool* workers) { propagator_.run(*this, workers); }
 
     template <class Visit>
@@ -84,6 +89,11 @@ private:
     std::vector<Links> links_;
     std::vector<Row> rows_; // Scratch: the rows of one subtree.
     RowSet sorter_;
+};
+
+struct Hierarchy::Copy {
+    std::vector<Links> links;
+    Propagator::Copy propagator;
 };
 
 } // namespace orrery::detail

@@ -1,6 +1,7 @@
 #include "propagator.h"
 
 #include "hierarchy.h"
+#include "pool_copy.h"
 
 #include <orrery/platform/worker_pool.h>
 
@@ -65,6 +66,30 @@ void Propagator::vacate_all() {
     has_child_in_next_word_.clear();
     has_far_child_.clear();
     spine_.clear();
+}
+
+void Propagator::copy_to(Copy& copy, bool same_rows) const {
+    dirty_.copy_to(copy.dirt[0]);
+    changed_shears_.copy_to(copy.dirt[1]);
+    changed_bounds_.copy_to(copy.dirt[2]);
+    if (same_rows) return;
+    copy_into(copy.parents, parents_);
+    copy_into(copy.near_parents, near_parents_);
+    copy.marks[0].copy_from(has_child_in_next_word_);
+    copy.marks[1].copy_from(has_far_child_);
+    copy.marks[2].copy_from(spine_);
+}
+
+void Propagator::restore(const Copy& copy, bool same_rows) {
+    dirty_.restore(copy.dirt[0]);
+    changed_shears_.restore(copy.dirt[1]);
+    changed_bounds_.restore(copy.dirt[2]);
+    if (same_rows) return;
+    parents_ = copy.parents;
+    near_parents_ = copy.near_parents;
+    has_child_in_next_word_.copy_from(copy.marks[0]);
+    has_far_child_.copy_from(copy.marks[1]);
+    spine_.copy_from(copy.marks[2]);
 }
 
 void Propagator::grow(Row rows) {

@@ -26,6 +26,17 @@ public:
 
     void run(const Hierarchy& hierarchy, WorkerPool* workers);
 
+    struct Copy {
+        std::array<Tracker::Copy, 3> dirt;
+        std::vector<Row> parents;
+        AlignedVector<std::uint8_t> near_parents;
+        std::array<RowSet, 3> marks;
+    };
+
+    /// With `same_rows`, only what has yet to be propagated differs.
+    void copy_to(Copy& copy, bool same_rows) const;
+    void restore(const Copy& copy, bool same_rows);
+
 private:
     enum class Part : std::uint8_t { All, Spine, Rest };
 

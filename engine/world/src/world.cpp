@@ -30,6 +30,7 @@ detail::WorldState& World::restructure() {
     ORRERY_CHECK(!systems_running_, "a running system changed the world's structure; take Commands instead");
     ORRERY_CHECK(state_->open_loops == 0, "the world's structure was changed within a query's loop; "
                                           "record the change in a CommandBuffer and apply it after the loop");
+    state_->arrangement = 0;
     return *state_;
 }
 

@@ -132,6 +132,7 @@ void WorldState::destroy(std::span<const Entity> doomed, Children children) {
 
 // Last first: removing the end of a pool moves nothing, and the ids come up for reuse in the order given.
 void WorldState::release(std::span<const Entity> ending) {
+    arrangement = 0; // The end of a loop comes here without World::restructure.
     std::uint64_t bits = 0;
     for (const Entity entity : ending) bits |= entities[entity].pools;
     each_pool_in(bits, [&](Pool& pool) {

@@ -90,6 +90,9 @@ public:
     entt::dense_map<PersistentId, Entity> by_id;
     std::uint64_t id_salt = 0;
     std::uint64_t epoch = 0;
+    /// Names the present structure, so that a checkpoint that has it need copy only values. Any change makes it 0.
+    std::uint64_t arrangement = 0;
+    std::uint64_t arrangements = 0; ///< How many have been named.
     std::vector<std::weak_ptr<const std::function<void(const FieldWrite&)>>> write_observers;
     std::vector<Pool*> pools;
     std::vector<std::unique_ptr<Group>> groups;

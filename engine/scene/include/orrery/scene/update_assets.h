@@ -11,4 +11,9 @@ namespace orrery {
 /// call; none if the world has no `Assets`.
 std::span<const AssetChange> update_assets(World& world, std::uint64_t tick);
 
+namespace detail {
+/// Calls `visit(handle_bits)` for each asset handle in a component or resource with a schema, null ones too.
+void each_asset_use(const World& world, FunctionRef<void(std::uint64_t)> visit);
+} // namespace detail
+
 } // namespace orrery
