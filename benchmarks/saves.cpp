@@ -1,9 +1,11 @@
-// Saving and loading a whole world: the binary form, in memory, uncompressed.
+// Saving and loading a whole world: the binary form, in memory, uncompressed. And checkpoints of the same worlds.
 
 #include "cases.h"
 #include "contest.h"
 
 #include <orrery/core/random.h>
+#include <orrery/platform/worker_pool.h>
+#include <orrery/rollback/checkpoint.h>
 #include <orrery/serialize/save.h>
 
 #include <entt/entity/snapshot.hpp>
@@ -75,6 +77,8 @@ public:
                      if (work.forest && parent != index) std::ignore = world_.set_parent(entity, {parent, 0});
                  });
     }
+
+    World& world() { return world_; }
 
     bool save(std::string& bytes) { return static_cast<bool>(encode_world(world_, "bench.scene.bin", bytes)); }
 
@@ -194,9 +198,72 @@ void load(benchmark::State& state, const Case& work) {
     expect(state, loaded && store->matches(work));
 }
 
+/// With `churn`, 100 entities end and 100 begin before each take and again before each restore, which is not timed.
+/// Without, only values change, so the lists of entities need no copying.
+void checkpoint(benchmark::State& state, const Case& work, bool churn) {
+    InOrrery store;
+    store.fill(work);
+    World& world = store.world();
+    Schedule schedule(world);
+    Checkpoint original(schedule);
+    Checkpoint timed(schedule);
+    bool sound = schedule.start(**WorkerPool::create(1)) && original.take() && timed.take();
+    RandomStream random(2);
+    const auto replace_some = [&] {
+        state.PauseTiming();
+        for (int count = 0; count < 100; ++count) {
+            const Entity old = world.entities()[random.below(work.count)];
+            const Entity parent = world.parent(old);
+            world.destroy(old, Children::Detach);
+            const Entity entity = world.spawn(Position{}, Velocity{}, Health{});
+            if (work.forest) sound &= world.add(entity, Transform{}) && world.set_parent(entity, parent);
+        }
+        world.propagate();
+        state.ResumeTiming();
+    };
+    for ([[maybe_unused]] auto iteration : state) {
+        if (churn) replace_some();
+        sound &= static_cast<bool>(timed.take());
+        if (churn) replace_some();
+        world.edit<Position>(world.entities().back())->value.x = -1;
+        sound &= static_cast<bool>(timed.restore());
+    }
+    expect(state, sound && (!churn || original.restore()) && store.matches(work));
+}
+
+/// The components' bytes alone, out and back: no ids, no hierarchy.
+void copy_bytes(benchmark::State& state, const Case& work) {
+    std::vector<std::size_t> sizes{sizeof(Position), sizeof(Velocity), sizeof(Health)};
+    if (work.forest) sizes.insert(sizes.end(), {sizeof(Transform), sizeof(WorldTransform)});
+    std::vector<AlignedVector<char>> columns;
+    columns.reserve(sizes.size());
+    for (const std::size_t size : sizes) columns.emplace_back(size * work.count, 1);
+    std::vector<AlignedVector<char>> copies = columns;
+    const auto copy = [](std::vector<AlignedVector<char>>& to, const std::vector<AlignedVector<char>>& from) {
+        for (std::size_t index = 0; index < to.size(); ++index)
+            std::memcpy(to[index].data(), from[index].data(), to[index].size());
+        benchmark::ClobberMemory();
+    };
+    for ([[maybe_unused]] auto iteration : state) {
+        copy(copies, columns);
+        columns.front().back() = 2;
+        copy(columns, copies);
+    }
+    expect(state, columns.front().back() == 1);
+}
+
 } // namespace
 
 void add_saves() {
+    for (const bool forest : {false, true}) {
+        for (const bool churn : {false, true}) {
+            const std::string name =
+                std::string("checkpoint_") + (forest ? "forest_" : "") + (churn ? "churn_" : "") + "100k";
+            enter(name, "orrery", checkpoint, Case{100'000, forest}, churn);
+            enter(name, "memcpy", copy_bytes, Case{100'000, forest});
+        }
+    }
+
     const std::pair<std::string, Case> cases[] = {
         {"100k", {100'000, false}}, {"forest_100k", {100'000, true}}, {"1m", {1'000'000, false}}};
     for (const auto& [name, work] : cases) {
