@@ -81,8 +81,8 @@ std::optional<int> CommandLine::parse(int argc, const char* const* argv, Given& 
         };
         const bool bracketed = entry.name.starts_with('[');
         parser
-            .add_option_function<std::string>(bracketed ? entry.name.substr(1, entry.name.size() - 2) : entry.name,
-                                              set, entry.help)
+            .add_option_function<std::string>(bracketed ? entry.name.substr(1, entry.name.size() - 2) : entry.name, set,
+                                              entry.help)
             ->type_name(entry.placeholder)
             ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
             ->required(!bracketed && !entry.name.starts_with('-'));

@@ -134,7 +134,7 @@ std::string format_json(const RunReport& report) {
                     {"seed", report.seed},
                     {"workers", report.workers},
                     {"frames", report.frames},
- {"resimulated", report.resimulated},
+                    {"resimulated", report.resimulated},
                     {"dropped_seconds", report.dropped_seconds},
                     {"mean_tick_us", rounded(report.mean_tick_us)},
                     {"max_tick_us", rounded(report.max_tick_us)},

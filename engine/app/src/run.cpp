@@ -120,10 +120,11 @@ void App::begin_frame(detail::Display* display) {
     if (controls_) controls_->set_paused(clock_.stopped() || replaying());
 }
 
-Result<> App::run_frames(const RunOptions& options, detail::Display* display,
-                         detail::SnapshotThread& reader, FunctionRef<bool()> interrupted, RunReport& report) {
+Result<> App::run_frames(const RunOptions& options, detail::Display* display, detail::SnapshotThread& reader,
+                         FunctionRef<bool()> interrupted, RunReport& report) {
     const auto done = [&] {
-        return interrupted() || report.ticks == options.ticks || ticker_->at_end() || world_.resource<Exit>().requested || reader.failed();
+        return interrupted() || report.ticks == options.ticks || ticker_->at_end() ||
+               world_.resource<Exit>().requested || reader.failed();
     };
     std::optional<std::uint64_t> shown_whole;
     for (FramePacer pacer(options, display); !done() && !(display && display->closed()); ++report.frames) {
@@ -136,8 +137,8 @@ Result<> App::run_frames(const RunOptions& options, detail::Display* display,
         const bool stepping = clock_.paused() || clock_.time_scale() == 0;
         const double seconds = pacer.next_frame(clock_, schedule_.step());
         if (display) display->feed(controls_.get());
-        for (std::uint32_t due = clock_.advance(seconds);
-             due > 0 && !done() && (stepping || !clock_.stopped()); --due) {
+        for (std::uint32_t due = clock_.advance(seconds); due > 0 && !done() && (stepping || !clock_.stopped());
+             --due) {
             if (Result<> ticked = ticker_->tick(); !ticked) return ticked;
             const double tick_us = ticker_->tick_us();
             report.mean_tick_us += (tick_us - report.mean_tick_us) / static_cast<double>(++report.ticks);

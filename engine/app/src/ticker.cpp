@@ -5,7 +5,10 @@
 namespace orrery::detail {
 
 Ticker::Ticker(App& app, const RunOptions& options, WorkerPool& workers, Warn warn)
-    : app_(app), options_(options), workers_(workers), warn_(warn),
+    : app_(app),
+      options_(options),
+      workers_(workers),
+      warn_(warn),
       own_history_(app.history_ ? app.history_->capacity() : 0) {
     ORRERY_CHECK(!app.ticker_, "an app cannot be run from within its own run");
     if (options.check_rollback > own_history_) app.keep_history(options.check_rollback);

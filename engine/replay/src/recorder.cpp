@@ -103,7 +103,8 @@ Result<> Recorder::State::add_tick(const OutsideEvents& entered) {
 
 void Recorder::State::write_load_steps() {
     Assets* const store = assets();
-    const std::vector<detail::LoadStep> steps = store ? take_load_steps(*store) : std::vector<detail::LoadStep>();
+    const std::vector<detail::LoadStep> steps =
+        store ? detail::take_load_steps(*store) : std::vector<detail::LoadStep>();
     tick.number(steps.size());
     for (const detail::LoadStep& step : steps) {
         tick.number(static_cast<std::uint64_t>(step.kind));
@@ -180,6 +181,7 @@ Result<> Recorder::finish() {
     return state.attempt([&]() -> Result<> {
         const State::Stage stage = std::exchange(state.stage, State::Stage::Finished);
         if (stage == State::Stage::Created || stage == State::Stage::Finished) return {};
+        if (stage == State::Stage::InTick && !state.records.written()) return {};
         Result<> done = stage == State::Stage::BetweenTicks ? state.add_rewind() : Result<>{};
         if (done) done = state.records.add(RecordKind::End, {});
         if (done) done = state.records.write();

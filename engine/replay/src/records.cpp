@@ -197,14 +197,14 @@ Result<std::string_view> RecordReader::view(std::uint64_t offset, std::size_t si
     return std::string_view(window_).substr(offset - window_offset_, size);
 }
 
-Result<std::optional<RecordReader::Record>> RecordReader::next() {
+Result<std::optional<StoredRecord>> RecordReader::next() {
     while (true) {
-        Result<std::optional<Record>> record = next_of_any_kind();
+        Result<std::optional<StoredRecord>> record = next_of_any_kind();
         if (!record || !*record || (*record)->kind < RecordKind::FirstOptional) return record;
     }
 }
 
-Result<std::optional<RecordReader::Record>> RecordReader::next_of_any_kind() {
+Result<std::optional<StoredRecord>> RecordReader::next_of_any_kind() {
     if (file_.size() - offset_ < head_size) return std::nullopt;
     const Result<std::string_view> head = view(offset_, head_size);
     if (!head) return head.error();
@@ -225,11 +225,11 @@ Result<std::optional<RecordReader::Record>> RecordReader::next_of_any_kind() {
     if (sum != get(whole->substr(head_size + size)))
         return cut_or_damaged(offset_ + whole_size, "a record does not match its checksum");
     chain_ = sum;
-    return Record{kind, std::exchange(offset_, offset_ + whole_size), whole->substr(head_size, size)};
+    return StoredRecord{kind, std::exchange(offset_, offset_ + whole_size), whole->substr(head_size, size)};
 }
 
 /// A loss of power can leave a file its length, with zeros for what had not reached the disk. That is a cut too.
-Result<std::optional<RecordReader::Record>> RecordReader::cut_or_damaged(std::uint64_t end, const char* cause) {
+Result<std::optional<StoredRecord>> RecordReader::cut_or_damaged(std::uint64_t end, const char* cause) {
     for (std::uint64_t offset = end - 1; offset < file_.size(); offset += window_size) {
         const Result<std::string_view> piece =
             view(offset, std::min<std::uint64_t>(window_size, file_.size() - offset));

@@ -73,6 +73,7 @@ public:
     Result<> add(RecordKind kind, std::string_view body);
     /// Gives the operating system what has been added. The first call replaces the file.
     Result<> write();
+    bool written() const { return file_.has_value(); }
     /// After `write`. Returns once all is on the disk.
     Result<> close() { return std::exchange(file_, std::nullopt)->flush(); }
 
@@ -83,18 +84,18 @@ private:
     std::uint32_t chain_ = 0;
 };
 
+struct StoredRecord {
+    RecordKind kind;
+    std::uint64_t offset;
+    std::string_view body; ///< Lasts until the reader's next call.
+};
+
 class RecordReader {
 public:
-    struct Record {
-        RecordKind kind;
-        std::uint64_t offset;
-        std::string_view body; ///< Lasts until the next call.
-    };
-
     static Result<RecordReader> open(const std::filesystem::path& path, std::size_t most_bytes);
 
     /// None at the end of the file, or of its whole records. Optional records are passed over.
-    Result<std::optional<Record>> next();
+    Result<std::optional<StoredRecord>> next();
     /// Goes back to the first record.
     void restart();
 
@@ -106,8 +107,8 @@ private:
         : path_(std::move(path)), file_(std::move(file)), most_bytes_(most_bytes) {}
 
     Result<std::string_view> view(std::uint64_t offset, std::size_t size);
-    Result<std::optional<Record>> next_of_any_kind();
-    Result<std::optional<Record>> cut_or_damaged(std::uint64_t end, const char* cause);
+    Result<std::optional<StoredRecord>> next_of_any_kind();
+    Result<std::optional<StoredRecord>> cut_or_damaged(std::uint64_t end, const char* cause);
 
     std::filesystem::path path_;
     StreamFile file_;

@@ -14,7 +14,7 @@ namespace {
 using detail::BodyReader;
 using detail::LoadStep;
 using detail::RecordKind;
-using Record = detail::RecordReader::Record;
+using detail::StoredRecord;
 
 std::string command_line(const RecordedProgram& program) {
     std::string line = program.name;
@@ -53,9 +53,9 @@ struct Replayer::State {
     }
 
     Result<> survey();
-    Result<> read_header(const Record& record);
+    Result<> read_header(const StoredRecord& record);
     Result<> read_until_tick();
-    Result<> apply(const Record& record, BodyReader& body);
+    Result<> apply(const StoredRecord& record, BodyReader& body);
     Result<> load(BodyReader& body);
     Result<> rewind(BodyReader& body);
     Result<> feed(BodyReader& body);
@@ -91,10 +91,10 @@ struct Replayer::State {
 Result<> Replayer::State::survey() {
     std::uint64_t tick_records = 0;
     for (bool first = true;; first = false) {
-        const Result<std::optional<Record>> next = records->next();
+        const Result<std::optional<StoredRecord>> next = records->next();
         if (!next) return next.error();
         if (!*next) break;
-        const Record& record = **next;
+        const StoredRecord& record = **next;
         if (record.kind < RecordKind::Header || record.kind > RecordKind::End) {
             return failure("has a record at byte " + std::to_string(record.offset) +
                            " of a kind that this program does not know; it needs a newer Orrery");
@@ -111,7 +111,7 @@ Result<> Replayer::State::survey() {
     return {};
 }
 
-Result<> Replayer::State::read_header(const Record& record) {
+Result<> Replayer::State::read_header(const StoredRecord& record) {
     BodyReader body(record.body);
     seed = body.bits();
     step = std::bit_cast<double>(body.bits());
@@ -126,10 +126,10 @@ Result<> Replayer::State::read_header(const Record& record) {
 /// Applies the records up to and including the next tick's, or all that are left.
 Result<> Replayer::State::read_until_tick() {
     while (true) {
-        const Result<std::optional<Record>> next = records->next();
+        const Result<std::optional<StoredRecord>> next = records->next();
         if (!next) return next.error();
         if (!*next) return stage == Stage::Finished ? Result<>{} : failure("has changed while it was being replayed");
-        const Record& record = **next;
+        const StoredRecord& record = **next;
         if (record.kind == RecordKind::Header) continue;
         BodyReader body(record.body);
         if (const Result<> applied = apply(record, body); !applied) return applied;
@@ -139,7 +139,7 @@ Result<> Replayer::State::read_until_tick() {
 }
 
 /// A fault in the body is left for the caller to find.
-Result<> Replayer::State::apply(const Record& record, BodyReader& body) {
+Result<> Replayer::State::apply(const StoredRecord& record, BodyReader& body) {
     switch (record.kind) {
     case RecordKind::Tick: return feed(body);
     case RecordKind::Load: return load(body);

@@ -1,8 +1,6 @@
 #include "game.h"
 #include "records.h"
 
-#include <orrery/platform/file.h>
-
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -40,7 +38,7 @@ protected:
     std::vector<Piece> take_apart() const {
         std::vector<Piece> pieces;
         detail::RecordReader reader = *detail::RecordReader::open(path, 1U << 20);
-        while (const std::optional<detail::RecordReader::Record> record = *reader.next())
+        while (const std::optional<detail::StoredRecord> record = *reader.next())
             pieces.push_back({record->kind, std::string(record->body)});
         return pieces;
     }
@@ -229,6 +227,7 @@ TEST_F(RecordingFile, OutlastsARunThatFailsBeforeItsFirstTickEnds) {
         Race race;
         race.schedule.add_system("fail", []() -> Result<> { return Error{"no"}; });
         EXPECT_FALSE(race.record(path, 5));
+        EXPECT_TRUE(succeeds(race.recorder->finish()));
     }
     EXPECT_EQ(folder.read(path), bytes);
 }

@@ -51,7 +51,6 @@ Result<Input> open_input(World& world, const std::string& file, bool to_draw) {
     return Input{file, *model};
 }
 
-
 Result<std::vector<Entity>> spawn_input(World& world, const Input& input, std::optional<Transform> placement,
                                         bool warn) {
     if (!input.scene) {

@@ -18,7 +18,6 @@ void set_root_beside(Assets& assets, const std::string& file);
 /// Does that, and reads the file. A model's pictures take most of its time, so they are decoded only to be drawn.
 Result<Input> open_input(World& world, const std::string& file, bool to_draw = false);
 
-
 /// Spawns the contents, under one entity at `placement` if it is a model or a placement is given. Returns the roots.
 Result<std::vector<Entity>> spawn_input(World& world, const Input& input, std::optional<Transform> placement,
                                         bool warn);

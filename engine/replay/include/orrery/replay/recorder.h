@@ -41,7 +41,7 @@ public:
     Result<> before_tick();
     Result<> after_tick();
 
-    /// Marks the recording as whole, and puts it on the disk.
+    /// Marks the recording as whole, and puts it on the disk. Writes nothing if start-up or the first tick failed.
     Result<> finish();
 
 private:
