@@ -1,5 +1,5 @@
 # Runs PROGRAM in strict mode, and expects one hash whatever the workers and frame rate, also across a save to SAVE,
-# and if it is SEEDED, another for another seed.
+# in a replay and under the rollback check; and if it is SEEDED, another for another seed.
 cmake_minimum_required(VERSION 3.25)
 
 function(hash_of result)
@@ -9,11 +9,16 @@ function(hash_of result)
     set(${result} ${hash} PARENT_SCOPE)
 endfunction()
 
-hash_of(serial --workers 1 --fps 15)
+hash_of(serial --workers 1 --fps 15 --record ${SAVE}.rec)
+hash_of(replayed --replay ${SAVE}.rec)
+hash_of(rolled_back --check-rollback 2)
 hash_of(parallel --workers 3 --fps 240)
 hash_of(reseeded --seed 7)
 hash_of(saved --ticks 120 --save ${SAVE})
 hash_of(resumed --ticks 40 --load ${SAVE})
+if(NOT replayed STREQUAL serial OR NOT rolled_back STREQUAL serial)
+    message(FATAL_ERROR "a plain run gave ${serial}, its replay ${replayed}, and one under rollback ${rolled_back}")
+endif()
 if(NOT resumed STREQUAL serial)
     message(FATAL_ERROR "an unbroken run gave ${serial}, and one that was saved and loaded gave ${resumed}")
 endif()

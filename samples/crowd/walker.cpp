@@ -1,5 +1,7 @@
 #include "walker.h"
 
+#include <orrery/assets/shapes.h>
+
 #include <cmath>
 #include <numbers>
 
@@ -9,28 +11,6 @@ namespace {
 
 constexpr float stride_seconds = 1;
 constexpr int stride_keys = 16;
-
-Mesh make_box(const Box& box, Handle<Material> material) {
-    std::vector<glm::vec3> positions;
-    std::vector<glm::vec3> normals;
-    std::vector<std::uint32_t> indices;
-    for (int face = 0; face < 6; ++face) {
-        const int axis = face / 2;
-        const bool high = face % 2 == 1;
-        const auto first = static_cast<std::uint32_t>(positions.size());
-        for (const std::uint32_t corner : {0U, 1U, 3U, 0U, 3U, 2U}) indices.push_back(first + corner);
-        for (int corner = 0; corner < 4; ++corner) {
-            glm::bvec3 at_max;
-            at_max[axis] = high;
-            at_max[(axis + (high ? 1 : 2)) % 3] = corner % 2 == 1;
-            at_max[(axis + (high ? 2 : 1)) % 3] = corner / 2 == 1;
-            positions.push_back(glm::mix(box.min, box.max, at_max));
-            normals.emplace_back(0)[axis] = high ? 1 : -1;
-        }
-    }
-    const Primitive primitive{.positions = positions, .normals = normals, .indices = indices, .material = material};
-    return {.primitives = {primitive}, .bounds = box};
-}
 
 /// Samples one stride of `value_at(angle)`, with the angle going once round.
 template <class ValueAt>
@@ -65,7 +45,7 @@ Handle<Model> make_walker(Assets& assets) {
         box.enclose({-section.x / 2, 0, -section.y / 2});
         box.enclose({section.x / 2, -length, section.y / 2});
         const auto index = static_cast<std::uint32_t>(model.nodes.size());
-        model.meshes.push_back(assets.add("walker#" + name, make_box(box, material)));
+        model.meshes.push_back(assets.add("walker#" + name, box_mesh(box, material)));
         model.nodes.push_back({name, parent, index, Transform::at(joint), {}, model.meshes.back()});
         return index;
     };

@@ -44,6 +44,22 @@ private:
     Clock::time_point last_ = Clock::now();
 };
 
+/// Refuses to write anything over a recording that the run reads or writes.
+Result<> check_recordings(const RunOptions& options) {
+    for (const std::string& recording : {options.record, options.replay}) {
+        for (const std::string& output : {options.save, options.trace, options.graph, options.screenshot}) {
+            if (recording.empty() || output.empty()) continue;
+            std::error_code ignored;
+            const auto resolve = [&](const std::string& path) {
+                return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+            };
+            if (resolve(recording) == resolve(output))
+                return Error{output + ": is the run's recording, and would be lost; give another name"};
+        }
+    }
+    return {};
+}
+
 Result<> write_graph(Schedule& schedule, const std::string& path) {
     if (path.empty()) return {};
     const Result<std::string> graph = schedule.graph();
@@ -82,6 +98,7 @@ Result<RunReport> App::run(const RunOptions& options) {
 }
 
 Result<> App::begin_run(const RunOptions& options) {
+    if (Result<> apart = check_recordings(options); !apart) return apart;
     if (Result<> opened = ticker_->open(); !opened) return opened;
     for (const auto& hook : run_hooks_) {
         if (Result<> done = hook(options); !done) return done;

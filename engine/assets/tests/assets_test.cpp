@@ -110,5 +110,21 @@ TEST_F(LoadModel, AMissingFileOrAFolderIsAnError) {
     EXPECT_THAT(assets.load_model("").error().message, HasSubstr("is a folder"));
 }
 
+TEST(Shapes, AreClosedAndFaceOutwards) {
+    const auto volume = [](const Mesh& mesh) {
+        const Primitive& primitive = mesh.primitives.front();
+        float sum = 0;
+        for (std::size_t at = 0; at < primitive.indices.size(); at += 3) {
+            const auto corner = [&](std::size_t number) { return primitive.positions[primitive.indices[at + number]]; };
+            sum += glm::dot(corner(0), glm::cross(corner(1), corner(2))) / 6;
+            EXPECT_GT(glm::dot(glm::cross(corner(1) - corner(0), corner(2) - corner(0)),
+                               primitive.normals[primitive.indices[at]]), 0);
+        }
+        return sum;
+    };
+    EXPECT_FLOAT_EQ(volume(box_mesh({1, 2, 3})), 6);
+    EXPECT_NEAR(volume(sphere_mesh(2)), 33.5F, 0.6F);
+}
+
 } // namespace
 } // namespace orrery::testing

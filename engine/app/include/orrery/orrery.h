@@ -4,6 +4,7 @@
 
 #include <orrery/animation/animation.h>
 #include <orrery/app/app.h>
+#include <orrery/assets/shapes.h>
 #include <orrery/gameplay/state_machine.h>
 #include <orrery/platform/file.h>
 #include <orrery/platform/worker_pool.h>

@@ -1,0 +1,18 @@
+# A library, so that tests can look inside a run.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp art/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(arena_game STATIC ${sources})
+target_include_directories(arena_game PUBLIC .)
+target_link_libraries(arena_game PUBLIC orrery::orrery)
+orrery_enable_warnings(arena_game)
+orrery_precompile(arena_game source)
+orrery_reflect(arena_game HEADERS components.h)
+orrery_program(arena main.cpp LINK arena_game)
+orrery_precompile(arena source)
+
+orrery_tests(arena arena_game orrery_window_testing)
+if(ORRERY_BUILD_TESTS)
+    add_test(NAME arena.HasOneHashOnAnyWorkersInAReplayAndUnderRollback
+        COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:arena> -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/check
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/tests/check_hashes.cmake)
+endif()

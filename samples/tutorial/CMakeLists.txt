@@ -1,0 +1,3 @@
+orrery_program(tutorial main.cpp LINK orrery::orrery)
+orrery_precompile(tutorial source)
+orrery_reflect(tutorial HEADERS components.h)
