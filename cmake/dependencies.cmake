@@ -43,6 +43,21 @@ if(ORRERY_WITH_IMAGES)
     endif()
 endif()
 
+if(ORRERY_WITH_JOLT)
+    find_package(Jolt CONFIG QUIET)
+    if(NOT Jolt_FOUND)
+        message(FATAL_ERROR "Physics needs Jolt 5.5. To build Orrery without it, set ORRERY_WITH_JOLT to OFF.")
+    endif()
+    # Jolt's package picks its definitions by the user's configuration. Where it holds only the Distribution library,
+    # as conda-forge's does, those for Debug and Release describe a library that is not there.
+    get_target_property(jolt_configurations Jolt::Jolt IMPORTED_CONFIGURATIONS)
+    if(jolt_configurations STREQUAL "DISTRIBUTION")
+        get_target_property(jolt_definitions Jolt::Jolt INTERFACE_COMPILE_DEFINITIONS)
+        string(REGEX REPLACE "\\$<\\$<CONFIG:[^>]*>:[^>]*>;?" "" jolt_definitions "${jolt_definitions}")
+        set_property(TARGET Jolt::Jolt PROPERTY INTERFACE_COMPILE_DEFINITIONS ${jolt_definitions} JPH_NO_DEBUG)
+    endif()
+endif()
+
 if(ORRERY_WITH_VULKAN)
     find_path(ORRERY_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h)
     find_path(ORRERY_VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma)

@@ -116,6 +116,8 @@ struct CharacterController {
     glm::vec3 ground_normal{0};   ///< Zero in the air.
     Entity ground;                ///< The body that it stands on, or null.
     bool grounded = false;        ///< False on a slope that is too steep.
+
+    friend bool operator==(const CharacterController&, const CharacterController&) = default;
 };
 
 } // namespace orrery

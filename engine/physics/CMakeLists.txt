@@ -1,0 +1,17 @@
+if(NOT ORRERY_WITH_JOLT)
+    return()
+endif()
+
+orrery_module(physics USES core platform events assets world schedule snapshot scene
+    PRIVATE Jolt::Jolt
+    TESTS orrery::serialize orrery_allocation_counter)
+
+# Jolt's flags are not those of the shared header.
+set_target_properties(orrery_physics PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+# Jolt is built without RTTI. Only the file that needs to does likewise: the others share templates with the engine.
+set_source_files_properties(src/jolt.cpp PROPERTIES COMPILE_OPTIONS -fno-rtti)
+if(ORRERY_SANITIZE)
+    # That check needs RTTI. Flags on a source come after those of the libraries, which turn it on.
+    file(GLOB sources src/*.cpp)
+    set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=vptr)
+endif()

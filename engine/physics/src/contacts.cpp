@@ -1,0 +1,147 @@
+#include "contacts.h"
+
+#include <Jolt/Physics/Collision/CollideShape.h>
+#include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
+#include <Jolt/Physics/Collision/CollisionDispatch.h>
+
+#include <bit>
+
+namespace orrery::detail {
+namespace {
+
+ContactBegan turned_round(const ContactBegan& contact) {
+    return {contact.other, contact.target,  contact.other_collider, contact.target_collider,
+            contact.point, -contact.normal, contact.speed};
+}
+
+/// By pair, and within a pair the hardest first. Contacts that tie have the same bits.
+bool comes_before(const ContactBegan& first, const ContactBegan& second) {
+    const auto key = [](const ContactBegan& contact) {
+        using Bits = std::array<std::uint32_t, 3>;
+        return std::tuple(contact.target, contact.other, ~std::bit_cast<std::uint32_t>(contact.speed),
+                          contact.target_collider, contact.other_collider, std::bit_cast<Bits>(contact.point),
+                          std::bit_cast<Bits>(contact.normal));
+    };
+    return key(first) < key(second);
+}
+
+} // namespace
+
+void Contacts::add(ContactBegan contact) {
+    if (contact.other < contact.target) contact = turned_round(contact);
+    contact.speed = contact.speed > 0 ? contact.speed : 0;
+    Lane& lane = lanes_[contact.other.index() % lanes_.size()];
+    const std::scoped_lock lock(lane.mutex);
+    lane.contacts.push_back(contact);
+}
+
+void Contacts::OnContactAdded(const JPH::Body& first, const JPH::Body& second, const JPH::ContactManifold& manifold,
+                              JPH::ContactSettings& settings) {
+    const BodySlot& one = scene_.slot_of(first.GetID());
+    const BodySlot& two = scene_.slot_of(second.GetID());
+    const PartSpec& part_one = one.part(manifold.mSubShapeID1);
+    const PartSpec& part_two = two.part(manifold.mSubShapeID2);
+    settings.mCombinedFriction = std::sqrt(part_one.friction * part_two.friction);
+    settings.mCombinedRestitution = std::max(part_one.restitution, part_two.restitution);
+
+    JPH::Vec3 sum = JPH::Vec3::sZero();
+    for (const JPH::Vec3 point : manifold.mRelativeContactPointsOn1) sum += point;
+    const JPH::Vec3 point =
+        manifold.mBaseOffset + sum / static_cast<float>(std::max(manifold.mRelativeContactPointsOn1.size(), 1U));
+    const float speed = (first.GetPointVelocity(point) - second.GetPointVelocity(point)).Dot(manifold.mWorldSpaceNormal);
+    // A character reports what rests against it, asleep or not. It would miss only what bounces off.
+    constexpr float bounce = 0.5F;
+    if ((one.spec.role == BodyRole::Character || two.spec.role == BodyRole::Character) && speed < bounce) return;
+    add({two.entity, one.entity, part_two.collider, part_one.collider, to_glm(point),
+         to_glm(manifold.mWorldSpaceNormal), speed});
+}
+
+void Contacts::report(std::span<const Entity> looked_at, Writer<ContactBegan> began, Writer<ContactEnded> ended) {
+    auto& touching = scene_.touching.pairs;
+    found_.clear();
+    began_.clear();
+    ended_.clear();
+    for (Lane& lane : lanes_) {
+        for (const ContactBegan& contact : lane.contacts) {
+            if (!scene_.find(contact.target) || !scene_.find(contact.other)) continue;
+            if (touching.contains(found_.emplace_back(contact.target, contact.other))) continue;
+            began_.push_back(contact);
+        }
+        lane.contacts.clear();
+    }
+    sort_unique(found_);
+    for (const Entity entity : looked_at) {
+        for (const auto& [first, second] : scene_.touching.starting_with(entity)) {
+            if (std::ranges::binary_search(found_, EntityPair(std::minmax(first, second)))) continue;
+            ended_.emplace_back(first, second);
+            ended_.emplace_back(second, first);
+        }
+    }
+    sort_unique(ended_);
+    for (const EntityPair& pair : ended_) {
+        touching.erase(pair);
+        ended.send({pair.first, pair.second});
+    }
+
+    std::ranges::sort(began_, comes_before);
+    const auto pair_of = [](const ContactBegan& contact) { return EntityPair(contact.target, contact.other); };
+    began_.erase(std::ranges::unique(began_, {}, pair_of).begin(), began_.end());
+    for (std::size_t index = began_.size(); index-- > 0;) began_.push_back(turned_round(began_[index]));
+    std::ranges::sort(began_, comes_before);
+    for (const ContactBegan& contact : began_) {
+        touching.insert(pair_of(contact));
+        began.send(contact);
+    }
+}
+
+void Triggers::look_around(Entity entity, bool trigger) {
+    const auto add = [&](Entity other) {
+        pairs_.push_back(trigger ? EntityPair(entity, other) : EntityPair(other, entity));
+    };
+    for (const EntityPair& pair : (trigger ? scene_.visitors : scene_.visiting).starting_with(entity)) add(pair.second);
+    const BodySlot* const slot = scene_.find(entity, trigger);
+    if (!slot || slot->spec.role == BodyRole::Static || scene_.index[1].empty()) return;
+    nearby_.clear();
+    scene_.gather(slot->body->GetWorldSpaceBounds(), {trigger ? Tree::Moving : Tree::Triggers}, nearby_);
+    for (const BodySlot* const other : nearby_) add(other->entity);
+}
+
+bool Triggers::inside(const EntityPair& pair) const {
+    const BodySlot* const trigger = scene_.find(pair.first, true);
+    const BodySlot* const visitor = scene_.find(pair.second);
+    if (!trigger || !visitor || visitor->spec.role == BodyRole::Static || trigger->spec.carrier == visitor->entity ||
+        !scene_.layers.meet(trigger->spec.layers, visitor->spec.layers))
+        return false;
+    const JPH::Body& one = *trigger->body;
+    const JPH::Body& two = *visitor->body;
+    if (!one.GetWorldSpaceBounds().Overlaps(two.GetWorldSpaceBounds())) return false;
+    JPH::CollideShapeSettings settings;
+    settings.mBackFaceMode = JPH::EBackFaceMode::CollideWithBackFaces;
+    JPH::AnyHitCollisionCollector<JPH::CollideShapeCollector> collector;
+    const JPH::Vec3 origin = -one.GetCenterOfMassPosition();
+    JPH::CollisionDispatch::sCollideShapeVsShape(one.GetShape(), two.GetShape(), JPH::Vec3::sOne(), JPH::Vec3::sOne(),
+                                                 one.GetCenterOfMassTransform().PostTranslated(origin),
+                                                 two.GetCenterOfMassTransform().PostTranslated(origin), {}, {},
+                                                 settings, collector);
+    return collector.HadHit();
+}
+
+void Triggers::report(std::span<const Entity> triggers, std::span<const Entity> bodies, Writer<TriggerEntered> entered,
+                      Writer<TriggerExited> exited) {
+    pairs_.clear();
+    for (const Entity entity : triggers) look_around(entity, true);
+    for (const Entity entity : bodies) look_around(entity, false);
+    sort_unique(pairs_);
+    for (const EntityPair& pair : pairs_) {
+        if (inside(pair)) {
+            if (!scene_.visitors.pairs.insert(pair).second) continue;
+            scene_.visiting.pairs.emplace(pair.second, pair.first);
+            entered.send({pair.first, pair.second});
+        } else if (scene_.visitors.pairs.erase(pair) > 0) {
+            scene_.visiting.pairs.erase({pair.second, pair.first});
+            exited.send({pair.first, pair.second});
+        }
+    }
+}
+
+} // namespace orrery::detail
