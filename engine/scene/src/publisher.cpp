@@ -97,16 +97,12 @@ struct SnapshotPublisher::Channels {
         for (detail::EventCursor& cursor : bus.render_cursors()) {
             const detail::EventLog& log = cursor.log();
             detail::EventRange rest = cursor.latch();
-            if (rest.begin == rest.end && rest.missed == 0) continue;
+            if (rest.empty() && rest.missed == 0) continue;
             const auto known = std::ranges::find(rings, log.type().key, &EventRing::type);
             EventRing& ring =
                 known != rings.end() ? *known : rings.emplace_back(log.type().key, log.type().size, log.options.limit);
             ring.skip(rest.missed);
-            while (rest.begin < rest.end) {
-                const std::span<const std::byte> run = log.run(rest.begin, rest.end);
-                ring.append(run);
-                rest.begin += run.size() / log.type().size;
-            }
+            while (!rest.empty()) ring.append(rest.take_run());
         }
     }
 
@@ -190,11 +186,11 @@ void SnapshotPublisher::include_tiers() {
         if (schema.tier == Tier::Logic) continue;
         const detail::ObjectType& object = schemas.object_type(schema);
         const detail::ComponentType& component = *object.component;
-        ORRERY_CHECK((!component.destroy || object.copy_assign) && component.alignment <= cache_line,
+        ORRERY_CHECK((!component.destroy || component.copy_assign) && component.alignment <= cache_line,
                      schema.name +
                          " is drawn, so it must be copyable and aligned to at most 64 bytes; or give it Tier::Logic");
         detail::ColumnType type{component.key, component.size};
-        if (component.destroy) type = {type.key, type.size, object.construct, object.copy_assign, component.destroy};
+        if (component.destroy) type = {type.key, type.size, object.construct, component.copy_assign, component.destroy};
         include(detail::WorldAccess::pool(world_, component), type);
     }
     schemas_seen_ = schemas.all().size();

@@ -46,10 +46,15 @@ struct Lane {
 
 /// What a reader is shown at once.
 struct EventRange {
+    bool empty() const { return begin == end; }
+    /// The first events that lie side by side, which it then moves past. It is not empty.
+    std::span<const std::byte> take_run();
+
     const EventLog* log = nullptr;
     std::uint64_t begin = 0;
     std::uint64_t end = 0;
     std::uint64_t missed = 0;
+    const std::byte* aside = nullptr; ///< If set, the events lie here, and not in the log.
 };
 
 /// One reader's place in a log, from the events that are delivered next. It must not outlive the log.
@@ -68,16 +73,24 @@ public:
     const EventRange& shown() const { return shown_; }
     EventLog& log() const { return log_; }
 
-    /// Set for a reader that is part of the simulation: saves then hold what it has yet to see.
+    /// Drops all that it has yet to see.
+    void skip();
+
+    /// Set for a reader that is part of the simulation: saves then hold what it has yet to see. A reader without one
+    /// is not rewound: it keeps what it had yet to see, and is deaf while ticks are repeated.
     std::string name;
 
 private:
     friend class EventLog;
 
+    void set_aside();
+
     EventLog& log_;
     std::uint64_t next_;
     std::uint64_t missed_ = 0; // Not yet told, and besides those that lie between `next_` and the oldest event.
     EventRange shown_;
+    AlignedVector<std::byte> aside_; // Unseen events that a restore has taken out of the log. They precede `next_`.
+    AlignedVector<std::byte> shown_aside_;
 };
 
 /// What one shard of one system sends to one channel, until the log takes it.
@@ -123,6 +136,15 @@ struct ReaderPlace {
     std::uint64_t missed = 0;
 };
 
+/// What the simulation has yet to see of a log.
+struct LogCopy {
+    EventLog* log = nullptr;
+    std::vector<std::byte> events;
+    std::uint64_t end = 0;
+    std::uint64_t held = 0; ///< How many of the last are not delivered.
+    std::vector<ReaderPlace> places;
+};
+
 /// Cursors may latch and read at once. Whatever changes the log needs it to itself.
 class EventLog {
 public:
@@ -137,9 +159,6 @@ public:
     std::uint64_t needed() const;
     std::uint64_t delivered() const { return delivered_; }
     std::uint64_t end() const { return end_; }
-
-    /// The events from `first` that lie side by side, up to `last`.
-    std::span<const std::byte> run(std::uint64_t first, std::uint64_t last) const;
 
     void append(const std::byte* events, std::uint64_t count);
     /// Appends an outbox's events, in their own blocks where those are well filled, and empties it.
@@ -161,7 +180,18 @@ public:
     /// After `reset` and `append`: moves the cursors that are named here back, and all others to `delivered()`.
     void restore_places(std::span<const ReaderPlace> places);
 
+    void copy_to(LogCopy& copy);
+    /// Numbers never go back, so the events get new ones.
+    void restore(const LogCopy& copy);
+    /// While set, the readers without a name hear nothing, and nothing counts in the report.
+    void set_repeating(bool repeating);
+
+    /// Whether a system, a handler or a task reads it.
+    bool simulated() const;
+
     ChannelOptions options;
+    bool awaited = false;  ///< By a task, now or earlier.
+    bool entering = false; ///< Outside events have been appended, and are yet to be offered.
     /// Its events neither wait for a budget nor use one up.
     bool outside_budget = false;
     std::uint64_t max_age = 0;
@@ -172,6 +202,7 @@ public:
 
 private:
     friend class EventCursor;
+    friend struct EventRange;
     friend class Outbox;
 
     struct Run {
@@ -184,6 +215,7 @@ private:
     void copy_in(const std::byte* events, std::uint64_t count);
     void enforce_limit();
     void trim();
+    bool deaf(const EventCursor& cursor) const { return repeating_ && cursor.name.empty(); }
 
     EventType type_;
     Arena& arena_;
@@ -197,6 +229,7 @@ private:
     std::uint64_t dropped_ = 0;
     std::uint64_t max_depth_ = 0;
     std::size_t trim_at_ = 0;
+    bool repeating_ = false;
     Lane lane_;
 };
 
@@ -204,9 +237,9 @@ private:
 template <class Visit>
 void each_event(EventRange range, Visit visit) {
     const std::size_t size = range.log->type().size;
-    while (range.begin < range.end) {
-        const std::span<const std::byte> run = range.log->run(range.begin, range.end);
-        for (std::size_t offset = 0; offset < run.size(); offset += size, ++range.begin) visit(&run[offset]);
+    while (!range.empty()) {
+        const std::span<const std::byte> run = range.take_run();
+        for (std::size_t offset = 0; offset < run.size(); offset += size) visit(&run[offset]);
     }
 }
 
