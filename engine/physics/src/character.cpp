@@ -55,7 +55,11 @@ JPH::CharacterVirtualSettings settings_of(const CharacterController& character) 
 class Walker {
 public:
     Walker(PhysicsScene& scene, BodySlot& slot, CharacterController& character, float seconds)
-        : scene_(scene), slot_(slot), character_(character), seconds_(seconds), obstacles_(scene, slot),
+        : scene_(scene),
+          slot_(slot),
+          character_(character),
+          seconds_(seconds),
+          obstacles_(scene, slot),
           settings_(settings_of(character)),
           capsule_(&settings_, to_jolt(slot.pose.position), JPH::Quat::sIdentity(), &scene.jolt->system()) {
         capsule_.SetListener(&platforms_);
@@ -139,7 +143,8 @@ private:
             if (contact.mContactNormal.GetY() < ceiling)
                 character_.vertical_speed = std::min(character_.vertical_speed, 0.0F);
             const BodySlot& other = scene_.slot_of(contact.mBodyB);
-            const float speed = (other.body->GetPointVelocity(contact.mPosition) - velocity_).Dot(contact.mContactNormal);
+            const float speed =
+                (other.body->GetPointVelocity(contact.mPosition) - velocity_).Dot(contact.mContactNormal);
             contacts.add({slot_.entity, other.entity, slot_.entity, other.part(contact.mSubShapeIDB).collider,
                           to_glm(contact.mPosition), to_glm(contact.mContactNormal), speed});
         }

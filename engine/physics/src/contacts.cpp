@@ -48,7 +48,8 @@ void Contacts::OnContactAdded(const JPH::Body& first, const JPH::Body& second, c
     for (const JPH::Vec3 point : manifold.mRelativeContactPointsOn1) sum += point;
     const JPH::Vec3 point =
         manifold.mBaseOffset + sum / static_cast<float>(std::max(manifold.mRelativeContactPointsOn1.size(), 1U));
-    const float speed = (first.GetPointVelocity(point) - second.GetPointVelocity(point)).Dot(manifold.mWorldSpaceNormal);
+    const float speed =
+        (first.GetPointVelocity(point) - second.GetPointVelocity(point)).Dot(manifold.mWorldSpaceNormal);
     // A character reports what rests against it, asleep or not. It would miss only what bounces off.
     constexpr float bounce = 0.5F;
     if ((one.spec.role == BodyRole::Character || two.spec.role == BodyRole::Character) && speed < bounce) return;

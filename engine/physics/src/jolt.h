@@ -3,13 +3,11 @@
 // What Jolt needs of its host: start-up, threads and the rules of what meets what.
 
 // Jolt's other headers need this one first.
-#include <Jolt/Jolt.h>
-
 #include <Jolt/Core/JobSystem.h>
 #include <Jolt/Core/TempAllocator.h>
+#include <Jolt/Jolt.h>
 #include <Jolt/Physics/Collision/GroupFilter.h>
 #include <Jolt/Physics/PhysicsSystem.h>
-
 #include <glm/gtc/quaternion.hpp>
 #include <glm/vec3.hpp>
 

@@ -35,12 +35,23 @@ void Complaints::end_step() {
 }
 
 Mirror::Mirror(World& world, PhysicsScene& scene, Complaints& complaints, Stirred& stirred)
-    : world_(world), scene_(scene), complaints_(complaints), stirred_(stirred),
-      transforms_(world.lookup<const Transform>()), matrices_(world.lookup<const WorldTransform>()),
-      shears_(world.lookup<const Shear>()), layers_(world.lookup<const Layers>()),
-      colliders_(world.lookup<const Collider>()), bodies_(world.lookup<const RigidBody>()),
-      characters_(world.lookup<const CharacterController>()), matrix_changes_(world), layer_changes_(world),
-      collider_changes_(world), body_changes_(world), character_changes_(world), new_bodies_(world),
+    : world_(world),
+      scene_(scene),
+      complaints_(complaints),
+      stirred_(stirred),
+      transforms_(world.lookup<const Transform>()),
+      matrices_(world.lookup<const WorldTransform>()),
+      shears_(world.lookup<const Shear>()),
+      layers_(world.lookup<const Layers>()),
+      colliders_(world.lookup<const Collider>()),
+      bodies_(world.lookup<const RigidBody>()),
+      characters_(world.lookup<const CharacterController>()),
+      matrix_changes_(world),
+      layer_changes_(world),
+      collider_changes_(world),
+      body_changes_(world),
+      character_changes_(world),
+      new_bodies_(world),
       new_characters_(world) {}
 
 // Which entities to look at

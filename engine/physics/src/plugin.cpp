@@ -1,7 +1,6 @@
-#include <orrery/physics/physics.h>
-
 #include "simulation.h"
 
+#include <orrery/physics/physics.h>
 #include <orrery/scene/model.h>
 
 namespace orrery {
@@ -99,8 +98,8 @@ void install(Schedule& schedule, const PhysicsOptions& options) {
     add_components(schedule.world().schemas());
     add_events(schedule.world().schemas(), schedule.events());
     const auto simulation = std::make_shared<detail::PhysicsSimulation>(schedule.world(), schedule.alerts(), options);
-    const auto step = [simulation](World& /*world*/, WorkerPool& workers, const Time& time, Reader<Teleported> teleports,
-                                   Writer<ContactBegan> began, Writer<ContactEnded> ended,
+    const auto step = [simulation](World& /*world*/, WorkerPool& workers, const Time& time,
+                                   Reader<Teleported> teleports, Writer<ContactBegan> began, Writer<ContactEnded> ended,
                                    Writer<TriggerEntered> entered, Writer<TriggerExited> exited) {
         return simulation->step(workers, time.step, {teleports, began, ended, entered, exited});
     };

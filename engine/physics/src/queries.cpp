@@ -100,7 +100,8 @@ std::optional<Probe> probe_of(const Collider& collider, const Transform& at) {
     const std::optional<PartSpec> part = fit(collider, local_matrix(at, nullptr));
     if (!part || !within(part->size, 2 * max_size)) return std::nullopt;
     const JPH::Vec3 centre = to_jolt(part->pose.position);
-    return Probe{primitive_shape(*part), centre, JPH::Mat44::sRotationTranslation(to_jolt(part->pose.rotation), centre)};
+    return Probe{primitive_shape(*part), centre,
+                 JPH::Mat44::sRotationTranslation(to_jolt(part->pose.rotation), centre)};
 }
 
 template <class Visit>

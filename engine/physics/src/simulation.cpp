@@ -26,8 +26,13 @@ Result<> check_limits(const PhysicsOptions& options, bool bodies_fit, JPH::EPhys
 } // namespace
 
 PhysicsSimulation::PhysicsSimulation(World& world, Alerts& alerts, const PhysicsOptions& options)
-    : world_(world), scene_(world, options), complaints_(world, alerts), mirror_(world, scene_, complaints_, stirred_),
-      contacts_(scene_), triggers_(scene_), epoch_(world.epoch()) {
+    : world_(world),
+      scene_(world, options),
+      complaints_(world, alerts),
+      mirror_(world, scene_, complaints_, stirred_),
+      contacts_(scene_),
+      triggers_(scene_),
+      epoch_(world.epoch()) {
     attach();
 }
 
@@ -103,7 +108,8 @@ void PhysicsSimulation::drive(BodySlot& slot, float seconds) {
     if (!jumped && slot.body->GetLinearVelocity() == zero && slot.body->GetAngularVelocity() == zero) return;
     slot.body->SetLinearVelocity(zero);
     slot.body->SetAngularVelocity(zero);
-    scene_.jolt->bodies().SetPositionAndRotation(slot.body->GetID(), position, rotation, JPH::EActivation::DontActivate);
+    scene_.jolt->bodies().SetPositionAndRotation(slot.body->GetID(), position, rotation,
+                                                 JPH::EActivation::DontActivate);
 }
 
 /// Jolt's list is in the order in which its threads woke the bodies.
@@ -187,7 +193,11 @@ Result<> PhysicsSimulation::step(WorkerPool& workers, float seconds, const Physi
     take_settings();
     bool bodies_fit = mirror_.update();
     for (const Entity entity : mirror_.examined()) take_pushes(entity);
-    for (const Entity entity : scene_.remade) take_pushes(entity);
+    // Those that the last step made at its end have yet to be given their velocities.
+    sort_unique(scene_.remade);
+    for (const Entity entity : scene_.remade) {
+        if (!std::ranges::binary_search(mirror_.examined(), entity)) take_pushes(entity);
+    }
     scene_.flush();
 
     teleported_.clear();

@@ -44,10 +44,10 @@ bool alike(std::span<const PartSpec> first, std::span<const PartSpec> second) {
     return std::ranges::equal(first, second, [](const PartSpec& one, PartSpec other) {
         constexpr float tolerance = 2e-5F;
         const glm::quat turn = one.pose.rotation * glm::conjugate(other.pose.rotation);
-        const bool near =
-            largest(one.pose.position - other.pose.position) <= tolerance * std::max(1.0F, largest(one.pose.position)) &&
-            largest({turn.x, turn.y, turn.z}) <= tolerance &&
-            glm::all(glm::lessThanEqual(glm::abs(one.size - other.size), tolerance * glm::abs(one.size)));
+        const bool near = largest(one.pose.position - other.pose.position) <=
+                              tolerance * std::max(1.0F, largest(one.pose.position)) &&
+                          largest({turn.x, turn.y, turn.z}) <= tolerance &&
+                          glm::all(glm::lessThanEqual(glm::abs(one.size - other.size), tolerance * glm::abs(one.size)));
         other.pose = one.pose;
         other.size = one.size;
         return near && one == other;
