@@ -23,7 +23,7 @@ bool is(const InputBinding& binding, MouseAxis axis) {
 }
 
 /// One action, from the devices to the next tick or frame.
-struct Track {
+struct ActionTrack {
     /// Follows the devices. Only what the player did `presses`: a change of bindings does not.
     void look(const detail::Devices& devices, bool presses) {
         float strength = 0;
@@ -93,47 +93,48 @@ struct Track {
 };
 
 /// In order of action, so that the order of events does not depend on which was named first.
-class Tracks {
+class ActionTracks {
 public:
     auto begin() { return tracks_.begin(); }
     auto end() { return tracks_.end(); }
 
-    Track& operator[](Action action) {
-        const auto place = std::ranges::lower_bound(tracks_, action, {}, &Track::action);
-        return place != tracks_.end() && place->action == action ? *place : *tracks_.insert(place, Track{action});
+    ActionTrack& operator[](Action action) {
+        const auto place = std::ranges::lower_bound(tracks_, action, {}, &ActionTrack::action);
+        return place != tracks_.end() && place->action == action ? *place : *tracks_.insert(place, ActionTrack{action});
     }
 
     void bind(Action action, const InputBinding& binding, const detail::Devices& devices) {
         ORRERY_CHECK(detail::is_finite(binding.scale), "give a binding a finite scale");
         ORRERY_CHECK(binding.dead_zone >= 0 && binding.dead_zone < 1, "give a dead zone from 0 to below 1");
         ORRERY_CHECK(binding.gamepad_axis <= GamepadAxis::RightTrigger, "bind one of the named gamepad axes");
-        Track& track = (*this)[action];
+        ActionTrack& track = (*this)[action];
         if (std::ranges::count(track.bindings, binding) == 0) track.bindings.push_back(binding);
         track.look(devices, false);
     }
 
     void unbind(Action action, const detail::Devices& devices) {
-        Track& track = (*this)[action];
+        ActionTrack& track = (*this)[action];
         track.bindings.clear();
         track.look(devices, false);
     }
 
     std::vector<InputBinding> bindings(Action action) const {
-        const auto found = std::ranges::find(tracks_, action, &Track::action);
+        const auto found = std::ranges::find(tracks_, action, &ActionTrack::action);
         return found != tracks_.end() ? found->bindings : std::vector<InputBinding>();
     }
 
     bool any_binding(FunctionRef<bool(const InputBinding&)> test) const {
-        return std::ranges::any_of(tracks_, [&](const Track& it) { return std::ranges::any_of(it.bindings, test); });
+        return std::ranges::any_of(tracks_,
+                                   [&](const ActionTrack& it) { return std::ranges::any_of(it.bindings, test); });
     }
 
     void look(const detail::Devices& devices, bool presses) {
-        for (Track& track : tracks_) track.look(devices, presses);
+        for (ActionTrack& track : tracks_) track.look(devices, presses);
     }
 
     void follow(const DeviceEvent& event, const detail::Devices& devices) {
         using Kind = DeviceEvent::Kind;
-        for (Track& track : tracks_) {
+        for (ActionTrack& track : tracks_) {
             if (event.kind == Kind::Pointer) track.motion += event.motion;
             if (event.kind == Kind::Wheel) track.turn_wheel(event.value.x);
             track.look(devices, event.kind != Kind::Focus);
@@ -141,7 +142,7 @@ public:
     }
 
 private:
-    std::vector<Track> tracks_;
+    std::vector<ActionTrack> tracks_;
 };
 
 std::optional<DeviceButton> button_pressed(const DeviceEvent& event) {
@@ -162,8 +163,8 @@ struct Controls::State {
     Schedule& schedule;
     Sender<ActionChanged> sender;
     detail::Devices devices;
-    Tracks for_ticks;
-    Tracks for_frames;
+    ActionTracks for_ticks;
+    ActionTracks for_frames;
     Input frame;
     std::optional<DeviceButton> newest_button;
     std::optional<DeviceButton> frame_button;
@@ -276,7 +277,7 @@ void Controls::begin_frame() {
     State& state = *state_;
     state.frame_button = std::exchange(state.newest_button, std::nullopt);
     state.frame.forget_edges();
-    for (Track& track : state.for_frames) state.frame.apply(track.take(false));
+    for (ActionTrack& track : state.for_frames) state.frame.apply(track.take(false));
 }
 
 void Controls::flush() {
@@ -288,7 +289,7 @@ void Controls::flush() {
     // A save may hold an action that nothing here has named.
     for (const Input::Entry& entry : input.entries_) state.for_ticks[entry.action];
     if (state.paused) state.for_ticks.look(state.devices, true);
-    for (Track& track : state.for_ticks) {
+    for (ActionTrack& track : state.for_ticks) {
         const Input::Entry last = input.find(track.action);
         const ActionChanged next = track.take(last.held);
         if (next.pressed || next.held != last.held || next.value != last.value) state.sender.send(next);
