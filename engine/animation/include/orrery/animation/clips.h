@@ -1,7 +1,7 @@
 #pragma once
 
 // What a game says about its clips: blends and markers. They are assets, not state, so a save does not hold them: add
-// them where the game adds its other assets. Both outlast a reload of the model.
+// them where the game adds its other assets. Both outlast a hot reload of the model.
 
 #include <orrery/assets/assets.h>
 #include <orrery/core/entity.h>
