@@ -307,8 +307,8 @@ TEST_F(Playback, WhatStartsAtItsEndStillEndsOnce) {
     ASSERT_TRUE(add_blend(assets(), model, "still", {{"pose", 0}}));
     play("still", {.loop = false});
     EXPECT_EQ(heard(3), "p.");
-    play("pose");
-    EXPECT_EQ(heard(3), "");
+    play("pose"); // It has nothing to repeat, and as a loop, no end.
+    EXPECT_EQ(heard(3), "p");
 }
 
 TEST_F(Playback, AnAbsurdSpeedOrParameterStaysBounded) {
