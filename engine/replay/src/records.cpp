@@ -19,6 +19,8 @@ constexpr std::size_t checked_head_size = 5; // The kind and the size.
 constexpr std::size_t head_size = 8;
 constexpr std::size_t checksum_size = 4;
 constexpr std::size_t window_size = std::size_t{1} << 16;
+// A bare std::nullopt would make a Result without a value.
+constexpr std::optional<StoredRecord> no_record;
 
 void put(std::string& out, std::uint64_t value, std::size_t size) {
     out.append(reinterpret_cast<const char*>(&value), size);
@@ -205,7 +207,7 @@ Result<std::optional<StoredRecord>> RecordReader::next() {
 }
 
 Result<std::optional<StoredRecord>> RecordReader::next_of_any_kind() {
-    if (file_.size() - offset_ < head_size) return std::nullopt;
+    if (file_.size() - offset_ < head_size) return no_record;
     const Result<std::string_view> head = view(offset_, head_size);
     if (!head) return head.error();
     if (get(head->substr(checked_head_size)) != head_check(*head))
@@ -217,7 +219,7 @@ Result<std::optional<StoredRecord>> RecordReader::next_of_any_kind() {
                                   ", and the limit is " + std::to_string(most_bytes_));
     }
     const std::uint64_t whole_size = head_size + size + checksum_size;
-    if (file_.size() - offset_ < whole_size) return std::nullopt;
+    if (file_.size() - offset_ < whole_size) return no_record;
 
     const Result<std::string_view> whole = view(offset_, whole_size);
     if (!whole) return whole.error();
@@ -236,7 +238,7 @@ Result<std::optional<StoredRecord>> RecordReader::cut_or_damaged(std::uint64_t e
         if (!piece) return piece.error();
         if (piece->find_first_not_of('\0') != std::string_view::npos) return damaged(offset_, cause);
     }
-    return std::nullopt;
+    return no_record;
 }
 
 } // namespace orrery::detail
