@@ -3,9 +3,12 @@
 // What Jolt needs of its host: start-up, threads and the rules of what meets what.
 
 // Jolt's other headers need this one first.
+// clang-format off
+#include <Jolt/Jolt.h>
+// clang-format on
+
 #include <Jolt/Core/JobSystem.h>
 #include <Jolt/Core/TempAllocator.h>
-#include <Jolt/Jolt.h>
 #include <Jolt/Physics/Collision/GroupFilter.h>
 #include <Jolt/Physics/PhysicsSystem.h>
 #include <glm/gtc/quaternion.hpp>

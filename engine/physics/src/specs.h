@@ -6,6 +6,7 @@
 #include <orrery/core/transform.h>
 #include <orrery/physics/components.h>
 
+#include <array>
 #include <optional>
 #include <span>
 
