@@ -53,7 +53,7 @@ Art make_art(orrery::Assets& assets);
 namespace places {
 
 inline constexpr float arena_radius = 15;
-inline constexpr float open_radius = 9; ///< Within this, the level has nothing but floor.
+inline constexpr float open_radius = 8.5F; ///< Within this, the level has nothing but floor.
 inline constexpr float terrace_height = 2;
 inline constexpr float tower_height = 4;
 
@@ -66,17 +66,17 @@ inline constexpr glm::vec3 ground_pad{-5, 0, 8};
 inline constexpr glm::vec3 tower_pad{12.1F, tower_height, -2.6F};
 
 inline constexpr glm::vec3 stairs_foot{0, 0, -8.5F}; ///< The stairs rise northwards from here to the terrace.
-inline constexpr glm::vec3 terrace{0, terrace_height, -13.5F};
+inline constexpr glm::vec3 terrace{0, terrace_height, -14};
 inline constexpr glm::vec3 tower{11.7F, tower_height, -3.2F};
 
 /// The platform's centre at each end of its straight path: level with the terrace, and with the tower.
-inline constexpr glm::vec3 platform_low{7.1F, terrace_height - 0.2F, -10.9F};
+inline constexpr glm::vec3 platform_low{4, terrace_height - 0.2F, -10.45F};
 inline constexpr glm::vec3 platform_high{7.7F, tower_height - 0.2F, -3.2F};
 
 /// Each has room for a stack three crates wide along X.
 inline constexpr std::array<glm::vec3, 3> crate_stacks{{{-5.5F, 0, -7.5F}, {5, 0, 8.5F}, {-9.5F, 0, -0.5F}}};
 inline constexpr std::array<glm::vec3, 4> barrels{
-    {{-13, 0, -1.5F}, {-13.2F, 0, -0.4F}, {12.6F, 0, 2.2F}, {3.6F, 0, -8.9F}}};
+    {{-13, 0, -1.5F}, {-13.2F, 0, -0.4F}, {12.6F, 0, 2.2F}, {-6.6F, 0, -11.8F}}};
 inline constexpr glm::vec3 ball{4, 0, -2};
 
 /// The gems' centres, a metre above the ground: four in the arena, three on the terrace and one on the tower.
@@ -84,9 +84,9 @@ inline constexpr std::array<glm::vec3, 8> gems{{{-7, 1, 3},
                                                 {7, 1, 3},
                                                 {-3.5F, 1, -4.5F},
                                                 {0, 1, 9},
-                                                {-4, 3, -11.5F},
-                                                {0, 3, -13.5F},
-                                                {4, 3, -11.5F},
+                                                {-3.2F, 3, -13.5F},
+                                                {0, 3, -14.8F},
+                                                {3.2F, 3, -13.5F},
                                                 {10.7F, 5, -4.2F}}};
 
 } // namespace places
