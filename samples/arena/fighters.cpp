@@ -16,7 +16,8 @@ constexpr float turn_rate = 14; // Radians a second.
 Result<Entity> spawn_fighter(World& world, const Figure& figure, glm::vec3 place, const Fighter& fighter,
                              float health) {
     const glm::vec3 inwards = towards(place, {});
-    Result<Entity> body = spawn_model(world, figure.model, {place, glm::angleAxis(std::atan2(inwards.x, inwards.z), up)});
+    Result<Entity> body =
+        spawn_model(world, figure.model, {place, glm::angleAxis(std::atan2(inwards.x, inwards.z), up)});
     if (!body) return body;
     world.add(*body, fighter, Health{health, health}, Steering{}, Moving{},
               CharacterController{.radius = figure.radius, .height = figure.height, .gravity_factor = 2.6F});
@@ -28,14 +29,14 @@ Result<Entity> spawn_fighter(World& world, const Figure& figure, glm::vec3 place
 /// The blow lands when the clip says so, on all that is in front of the fighter.
 void strike(Inbox<MarkerReached, const Fighter, const Transform, Optional<const Hero>, With<Attacking>> markers,
             const PhysicsQueries& physics, Writer<Blow> blows) {
-    markers.each([&](const MarkerReached& marker, const Fighter& fighter, const Transform& transform,
-                     const Hero* hero) {
-        if (!marker.is("strike")) return;
-        const glm::vec3 centre = transform.position + up + forward(transform) * (fighter.reach * 0.45F);
-        const PhysicsFilter victims{layers::mask(hero ? layers::Enemy : layers::Hero, layers::Prop)};
-        for (const Entity victim : physics.overlap_sphere(centre, fighter.reach * 0.55F, victims))
-            blows.send({victim, fighter.damage, forward(transform)});
-    });
+    markers.each(
+        [&](const MarkerReached& marker, const Fighter& fighter, const Transform& transform, const Hero* hero) {
+            if (!marker.is("strike")) return;
+            const glm::vec3 centre = transform.position + up + forward(transform) * (fighter.reach * 0.45F);
+            const PhysicsFilter victims{layers::mask(hero ? layers::Enemy : layers::Hero, layers::Prop)};
+            for (const Entity victim : physics.overlap_sphere(centre, fighter.reach * 0.55F, victims))
+                blows.send({victim, fighter.damage, forward(transform)});
+        });
 }
 
 void knock_props(Inbox<Blow, RigidBody, const Transform> blows, Writer<Burst> bursts) {
@@ -94,9 +95,8 @@ void walk(Query<CharacterController, Transform, Fighter, const Steering, const H
 
 /// The stride follows how far the body really went, so it stops at a wall, and on the platform.
 void match_stride(Query<ClipMixer, const CharacterController> bodies) {
-    bodies.each([](ClipMixer& mixer, const CharacterController& legs) {
-        mixer.parameter = glm::length(level(legs.velocity));
-    });
+    bodies.each(
+        [](ClipMixer& mixer, const CharacterController& legs) { mixer.parameter = glm::length(level(legs.velocity)); });
 }
 
 auto make_body() {

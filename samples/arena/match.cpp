@@ -1,7 +1,6 @@
 // The level and the rules of a match. Each match is a scene, so a restart only has to switch to a new one.
 
 #include "arena.h"
-
 #include "arena_game.reflect.h"
 
 #include <cmath>

@@ -72,7 +72,12 @@ void add_minds(App& app) {
     mind.from<Circling>().after(70).to<Chasing>();
 
     app.add_system("look", look).parallel(64).every(6);
-    app.in_order(Phase::Gameplay).after("look").add_machine(mind).add("prowl", prowl).add("chase", chase).add("circle", circle);
+    app.in_order(Phase::Gameplay)
+        .after("look")
+        .add_machine(mind)
+        .add("prowl", prowl)
+        .add("chase", chase)
+        .add("circle", circle);
 }
 
 } // namespace arena

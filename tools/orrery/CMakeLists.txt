@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 orrery_program(orrery ${sources} LINK orrery::orrery nlohmann_json::nlohmann_json)
+orrery_precompile(orrery source)
 target_compile_definitions(orrery PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
 
 orrery_tests(tool nlohmann_json::nlohmann_json)

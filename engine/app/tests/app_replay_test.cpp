@@ -71,7 +71,8 @@ TEST_F(AppReplay, AReplayHasTheRecordingsSeedLengthFlagsAndInput) {
     first.push_every(7);
     second.push_every(3); // It has no say.
     ASSERT_THAT(first.main({"--ticks", "40", "--seed", "9", "--carts", "3", "--record", file}), HasSubstr("exit 0: {"));
-    EXPECT_THAT(second.main({"--replay", file, "--fps", "15"}), AllOf(HasSubstr("exit 0: {"), HasSubstr("\"ticks\": 40")));
+    EXPECT_THAT(second.main({"--replay", file, "--fps", "15"}),
+                AllOf(HasSubstr("exit 0: {"), HasSubstr("\"ticks\": 40")));
     EXPECT_EQ(second.carts, 3);
     EXPECT_EQ(second.hash(), first.hash());
 }

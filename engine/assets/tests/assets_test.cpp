@@ -118,7 +118,8 @@ TEST(Shapes, AreClosedAndFaceOutwards) {
             const auto corner = [&](std::size_t number) { return primitive.positions[primitive.indices[at + number]]; };
             sum += glm::dot(corner(0), glm::cross(corner(1), corner(2))) / 6;
             EXPECT_GT(glm::dot(glm::cross(corner(1) - corner(0), corner(2) - corner(0)),
-                               primitive.normals[primitive.indices[at]]), 0);
+                               primitive.normals[primitive.indices[at]]),
+                      0);
         }
         return sum;
     };

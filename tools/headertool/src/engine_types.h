@@ -7,11 +7,27 @@ namespace orrery::headertool {
 
 /// The structs that the engine registers itself, by the names of their schemas. In C++ the dot is `::`.
 inline constexpr auto engine_types = std::to_array<std::string_view>({
-    "orrery.Affine",     "orrery.AnimatedPart", "orrery.AnimatedWeights", "orrery.Animator",    "orrery.Appearance",
-    "orrery.Bounds",     "orrery.Camera",       "orrery.DebugLine",       "orrery.Layers",      "orrery.Lighting",
-    "orrery.MeshCopies", "orrery.MeshInstance", "orrery.ModelInstance",   "orrery.ModelPart",   "orrery.MorphWeights",
-    "orrery.Name",       "orrery.PoseCut",      "orrery.PrefabInstance",  "orrery.PrefabPart",  "orrery.Shear",
-    "orrery.Skeleton",   "orrery.Teleported",   "orrery.Transform",       "orrery.WorldBounds", "orrery.WorldTransform",
+    "orrery.Action",          "orrery.ActionChanged",
+    "orrery.Affine",          "orrery.AnimatedPart",
+    "orrery.AnimatedWeights", "orrery.Animator",
+    "orrery.Appearance",      "orrery.Bounds",
+    "orrery.Camera",          "orrery.CharacterController",
+    "orrery.ClipEnded",       "orrery.ClipMixer",
+    "orrery.Collider",        "orrery.ContactBegan",
+    "orrery.ContactEnded",    "orrery.DebugLine",
+    "orrery.HudBar",          "orrery.HudPlace",
+    "orrery.HudText",         "orrery.Layers",
+    "orrery.Lighting",        "orrery.MarkerReached",
+    "orrery.MeshCopies",      "orrery.MeshInstance",
+    "orrery.ModelInstance",   "orrery.ModelPart",
+    "orrery.MorphWeights",    "orrery.Name",
+    "orrery.PhysicsSettings", "orrery.PoseCut",
+    "orrery.PrefabInstance",  "orrery.PrefabPart",
+    "orrery.RigidBody",       "orrery.Shear",
+    "orrery.Skeleton",        "orrery.Teleported",
+    "orrery.Transform",       "orrery.TriggerEntered",
+    "orrery.TriggerExited",   "orrery.WorldBounds",
+    "orrery.WorldTransform",
 });
 
 } // namespace orrery::headertool

@@ -121,6 +121,9 @@ int run(int argc, const char* const* argv) {
     Request request;
     Input input;
     App app;
+#if __has_include(<orrery/physics/physics.h>)
+    app.add_plugin(physics_plugin());
+#endif
     app.flags().describe("Shows and animates copies of a model or a scene, and reports the time of each system.");
     app.flags().option(loads ? "[FILE]" : "FILE", "",
                        "A .gltf, .glb, .fbx, .obj, .scene.json or .scene.bin file; not needed with --load",
