@@ -1,5 +1,6 @@
 #include "gltf_fixture.h"
 
+#include <orrery/assets/shapes.h>
 #include <orrery/core/hash.h>
 
 namespace orrery::testing {
