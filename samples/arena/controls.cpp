@@ -40,10 +40,7 @@ void command_hero(Query<Steering, With<Hero>> heroes, const Input& input, Writer
 /// Plays as a person would, through the actions. It remembers nothing, so it goes on the same after a load.
 class Autopilot {
 public:
-    explicit Autopilot(App& app)
-        : app_(app),
-          enemies_(app.world().query<const Transform, With<Enemy>, Without<Dying>>()),
-          pickups_(app.world().query<const Transform, With<Pickup>>()) {}
+    explicit Autopilot(App& app) : app_(app) {}
 
     void operator()(const World& world) const {
         Controls& controls = app_.controls();
@@ -52,16 +49,19 @@ public:
         const auto* const legs = world.get<CharacterController>(hero);
         if (!legs) return;
 
+        // It goes for an enemy, or else a stack of crates, or else a pickup.
         const glm::vec3 place = world.get<Transform>(hero)->position;
-        const std::optional<glm::vec3> enemy = nearest(enemies_, place, 6);
-        const glm::vec3 goal = enemy.value_or(nearest(pickups_, place, 30).value_or(fallback(place)));
+        std::optional<glm::vec3> victim = nearest<With<Enemy>, Without<Dying>>(place, 6, -1.5F);
+        if (!victim) victim = nearest<With<RigidBody>, Without<Shuttle>>(place, 7, 1.3F);
+        const glm::vec3 goal = victim.value_or(nearest<With<Pickup>>(place, 30, -1.5F).value_or(fallback(place)));
         const glm::vec3 way = towards(place, goal);
-        const float distance = glm::distance(place, goal);
-        if (!enemy || distance > 1.5F) controls.set(actions::move, {way.x, -way.z});
+        const float distance = glm::length(level(goal - place));
+        const glm::vec2 stick = glm::vec2(way.x, -way.z) * (victim && distance < 1.5F ? 0.1F : 1);
+        controls.set(actions::move, stick);
 
         const std::uint64_t tick = app_.schedule().ticks();
         const bool blocked = glm::length(legs->velocity) < 0.4F * glm::length(legs->desired_velocity);
-        if (enemy && distance < 2.2F) {
+        if (victim && distance < 2.2F) {
             if (tick % 12 == 0) controls.press(actions::attack);
         } else if (blocked && tick % 20 == 0) {
             controls.press(tick % 40 == 0 ? actions::jump : actions::attack);
@@ -71,15 +71,15 @@ public:
     }
 
 private:
-    /// Of those that are about level with `place`.
-    template <class Things>
-    static std::optional<glm::vec3> nearest(const Things& things, glm::vec3 place, float within) {
+    /// Of the things that are higher than `place` by `lowest` or more, and not out of reach.
+    template <class... Terms>
+    std::optional<glm::vec3> nearest(glm::vec3 place, float within, float lowest) const {
         std::optional<glm::vec3> found;
-        things.each([&](const Transform& thing) {
-            const float distance = glm::distance(place, thing.position);
-            if (distance >= within || std::abs(thing.position.y - 0.5F - place.y) > 1.9F) return;
+        app_.world().query<const Transform, Terms...>().each([&](const Transform& thing) {
+            const glm::vec3 way = thing.position - place;
+            if (glm::length(way) >= within || way.y < lowest || way.y > 1.9F) return;
             found = thing.position;
-            within = distance;
+            within = glm::length(way);
         });
         return found;
     }
@@ -88,8 +88,6 @@ private:
     static glm::vec3 fallback(glm::vec3 place) { return place.y < 1.9F ? places::ground_pad : glm::vec3(0); }
 
     App& app_;
-    Query<const Transform, With<Enemy>, Without<Dying>> enemies_;
-    Query<const Transform, With<Pickup>> pickups_;
 };
 
 /// Says how a quick save or load went: on the screen, and with the cause on standard error.

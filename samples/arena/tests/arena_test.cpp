@@ -115,7 +115,9 @@ TEST_F(Arena, TheAutopilotFightsKillsAndMeetsNewWavesWithin900Ticks) {
     EXPECT_GE(match().kills, 3U);
     EXPECT_GE(match().wave, 2U);
     EXPECT_GT(match().score, match().kills * 100);
-    EXPECT_GT(std::ranges::count(blows.poll(), hero(), &Blow::target), 0);
+    const Reader<Blow> dealt = blows.poll();
+    EXPECT_GT(std::ranges::count(dealt, hero(), &Blow::target), 0);
+    EXPECT_TRUE(std::ranges::any_of(dealt, [&](const Blow& blow) { return world.has<RigidBody>(blow.target); }));
     EXPECT_FALSE(jumps.poll().empty());
 }
 
