@@ -104,7 +104,7 @@ private:
 
     // What the entity in hand should have.
     BodySpec spec_;
-    Pose pose_;
+    RigidPose pose_;
     std::vector<PartSpec> parts_;
 };
 

@@ -13,7 +13,7 @@ JPH::BodyCreationSettings creation_settings(const BodySlot& slot, const JPH::Sha
     const Tree tree = trigger ? Tree::Triggers : fixed ? Tree::Static : Tree::Moving;
     const JPH::EMotionType motion =
         dynamic ? JPH::EMotionType::Dynamic : (fixed ? JPH::EMotionType::Static : JPH::EMotionType::Kinematic);
-    const Pose& pose = spec.role == BodyRole::Kinematic ? slot.reached : slot.pose;
+    const RigidPose& pose = spec.role == BodyRole::Kinematic ? slot.reached : slot.pose;
     JPH::BodyCreationSettings settings(&shape, to_jolt(pose.position), to_jolt(pose.rotation), motion,
                                        static_cast<JPH::ObjectLayer>(tree));
     settings.mLinearDamping = spec.linear_damping;

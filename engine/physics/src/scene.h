@@ -20,12 +20,12 @@ struct BodySlot {
     Entity entity; ///< Null if the slot is free.
     BodySpec spec;
     std::vector<PartSpec> parts;
-    Pose pose;    ///< Where the components last put it, physics' own writes included.
-    Pose reached; ///< Where a kinematic body is on its way from.
+    RigidPose pose;    ///< Where the components last put it, physics' own writes included.
+    RigidPose reached; ///< Where a kinematic body is on its way from.
     JPH::Body* body = nullptr;
 
     // Within a step.
-    Pose came_from;          ///< Of a kinematic body, if `travelled`.
+    RigidPose came_from;     ///< Of a kinematic body, if `travelled`.
     bool travelled = false;  ///< It carries characters.
     bool teleported = false; ///< A character has lost its ground.
     bool simulated = false;  ///< Its `Transform` is physics' to write.

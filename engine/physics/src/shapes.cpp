@@ -132,9 +132,9 @@ ShapeRef body_shape(std::span<const PartSpec> parts, MeshShapes& meshes, const A
     if (parts.empty()) return empty_shape();
     JPH::StaticCompoundShapeSettings compound;
     for (std::uint32_t index = 0; index < parts.size(); ++index) {
-        const Pose& pose = parts[index].pose;
+        const RigidPose& pose = parts[index].pose;
         ShapeRef shape = part_shape(parts[index], meshes, assets);
-        if (!shape || (parts.size() == 1 && pose == Pose{})) return shape;
+        if (!shape || (parts.size() == 1 && pose == RigidPose{})) return shape;
         if (parts.size() == 1)
             return new JPH::RotatedTranslatedShape(to_jolt(pose.position), to_jolt(pose.rotation), shape);
         compound.AddShape(to_jolt(pose.position), to_jolt(pose.rotation), shape, index);

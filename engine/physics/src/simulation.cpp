@@ -5,7 +5,7 @@
 namespace orrery::detail {
 namespace {
 
-Pose pose_of(const JPH::Body& body) {
+RigidPose pose_of(const JPH::Body& body) {
     return {to_glm(body.GetPosition()), to_glm(body.GetRotation())};
 }
 
@@ -142,7 +142,7 @@ void PhysicsSimulation::move_characters(float seconds) {
     scene_.flush();
 }
 
-void PhysicsSimulation::arrive(BodySlot& slot, const Pose& pose) {
+void PhysicsSimulation::arrive(BodySlot& slot, const RigidPose& pose) {
     if (std::exchange(slot.simulated, true)) return;
     std::uint32_t depth = 0;
     for (Entity above = world_.parent(slot.entity); above; above = world_.parent(above)) ++depth;

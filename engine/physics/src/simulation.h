@@ -36,7 +36,7 @@ private:
     struct Arrival {
         std::uint32_t depth;
         Entity entity;
-        Pose pose;
+        RigidPose pose;
     };
 
     void attach();
@@ -45,7 +45,7 @@ private:
     void drive(BodySlot& slot, float seconds);
     void list_awake();
     void move_characters(float seconds);
-    void arrive(BodySlot& slot, const Pose& pose);
+    void arrive(BodySlot& slot, const RigidPose& pose);
     void write_back();
 
     World& world_;

@@ -115,7 +115,7 @@ std::optional<Placement> place(const Transform& local, const Shear* shear, const
                      glm::dmat4(glm::transpose(rotation) * turned * stretch(local, shear))};
 }
 
-void unplace(const Pose& pose, const Affine* parent, Transform& local) {
+void unplace(const RigidPose& pose, const Affine* parent, Transform& local) {
     if (!parent) {
         local.position = pose.position;
         local.rotation = pose.rotation;

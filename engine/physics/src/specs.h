@@ -30,11 +30,11 @@ inline bool within(glm::vec3 vector, float limit) {
     return within(vector, -limit, limit);
 }
 
-struct Pose {
+struct RigidPose {
     glm::vec3 position{0};
     glm::quat rotation = glm::quat::wxyz(1, 0, 0, 0);
 
-    friend bool operator==(const Pose&, const Pose&) = default;
+    friend bool operator==(const RigidPose&, const RigidPose&) = default;
 };
 
 enum class BodyRole : std::uint32_t { Static, Kinematic, Dynamic, Character, Trigger };
@@ -59,7 +59,7 @@ struct PartSpec {
     Entity collider;
     std::uint64_t mesh = 0;   ///< Its stable id.
     std::uint64_t digest = 0; ///< Of its geometry.
-    Pose pose;                ///< Within the body.
+    RigidPose pose;           ///< Within the body.
     glm::vec3 size{0};        ///< Of a box; the radius and height of a sphere or capsule; the scale of a mesh.
     float friction = 0;
     float restitution = 0;
@@ -85,7 +85,7 @@ const char* problem_of(const CharacterController& character);
 
 /// A world matrix as a rigid pose and a rest, which goes into the shapes: scale, mirroring and shear.
 struct Placement {
-    Pose pose;
+    RigidPose pose;
     glm::dmat4 rest{1};
 };
 
@@ -93,7 +93,7 @@ struct Placement {
 std::optional<Placement> place(const Transform& local, const Shear* shear, const Affine* parent);
 
 /// The inverse: sets the position and rotation that `place` turns into `pose`.
-void unplace(const Pose& pose, const Affine* parent, Transform& local);
+void unplace(const RigidPose& pose, const Affine* parent, Transform& local);
 
 glm::dmat4 local_matrix(const Transform& local, const Shear* shear);
 

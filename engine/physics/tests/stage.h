@@ -2,6 +2,7 @@
 
 #include <orrery/assets/assets.h>
 #include <orrery/physics/physics.h>
+#include <orrery/platform/worker_pool.h>
 #include <orrery/snapshot/drawn.h>
 #include <orrery/testing/geometry.h>
 #include <orrery/testing/results.h>
