@@ -179,7 +179,7 @@ struct Game {
                            Seen& seen) {
                             const auto stir = [&](Entity entity, const auto&) { seen.stir(entity.bits()); };
                             changed.each(stir), added.each(stir), moved.each(stir);
-                            std::ranges::for_each(removed, stir);
+                            for (const Entity entity : removed) seen.stir(entity.bits());
                         })
             .every(3, 1);
         schedule
