@@ -58,7 +58,7 @@ struct WatchedScene {};
 /// Puts a new version of the file in the place of the old, once a trial has shown that it can be spawned.
 Result<> restart(World& world, const Request& request, const Input& input, RandomStream random) {
     const auto everything = [&] {
-        const std::span<const Entity> living = detail::WorldAccess::living(world);
+        const std::span<const Entity> living = world.entities();
         return std::vector(living.begin(), living.end());
     };
     const std::vector<Entity> old = everything();
@@ -121,6 +121,9 @@ int run(int argc, const char* const* argv) {
     Request request;
     Input input;
     App app;
+#if __has_include(<orrery/physics/physics.h>)
+    app.add_plugin(physics_plugin());
+#endif
     app.flags().describe("Shows and animates copies of a model or a scene, and reports the time of each system.");
     app.flags().option(loads ? "[FILE]" : "FILE", "",
                        "A .gltf, .glb, .fbx, .obj, .scene.json or .scene.bin file; not needed with --load",
