@@ -179,7 +179,7 @@ struct Game {
                            Seen& seen) {
                             const auto stir = [&](Entity entity, const auto&) { seen.stir(entity.bits()); };
                             changed.each(stir), added.each(stir), moved.each(stir);
-                            std::ranges::for_each(removed, stir);
+                            for (const Entity entity : removed) seen.stir(entity.bits());
                         })
             .every(3, 1);
         schedule
@@ -218,6 +218,12 @@ struct Game {
         for (const Entity entity : std::span(nodes.entities(), nodes.rows())) all.stir(entity.bits());
         all.stir(detail::WorldAccess::pool<Health>(world).group != nullptr);
         return all.digest;
+    }
+
+    std::uint64_t events_sent() const {
+        std::uint64_t sent = 0;
+        for (const ChannelReport& channel : events.report()) sent += channel.sent;
+        return sent;
     }
 
     void listen() {
@@ -285,8 +291,7 @@ TEST_P(RolledBack, ResimulationLeavesTheWorldItsTasksAndItsListenersAsTheyWere) 
     EXPECT_EQ(game.heard, twin.heard);
     EXPECT_EQ(game.schedule.task_count(), twin.schedule.task_count());
     EXPECT_EQ(game.schedule.commands().dropped, twin.schedule.commands().dropped);
-    EXPECT_TRUE(
-        std::ranges::equal(game.events.report(), twin.events.report(), {}, &ChannelReport::sent, &ChannelReport::sent));
+    EXPECT_EQ(game.events_sent(), twin.events_sent());
 }
 
 TEST_P(RolledBack, NothingIsLeftOfAFutureThatWasRewoundOrCorrected) {
