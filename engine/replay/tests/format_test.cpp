@@ -249,20 +249,6 @@ TEST_F(RecordingFile, CannotBeRecordedOverWhileItIsInUse) {
 // The file stays as it is for ever. It has events, a rewind and a load, and no floating-point value in its state.
 TEST_F(RecordingFile, OfVersionOneStillReplays) {
     const fs::path stored = fs::path(ORRERY_FIXTURES) / "v1/race.rec";
-    // MAKE
-    if (!fs::exists(stored)) {
-        Race live;
-        live.history.emplace(live.schedule, 8);
-        live.schedule.set_seed(42);
-        const fs::path quick = folder.path() / "quick.scene.bin";
-        ASSERT_TRUE(succeeds(live.record(stored, 24, [&, play = live.player()](std::uint64_t count) {
-            play(count);
-            if (count == 6) ASSERT_TRUE(succeeds(save_simulation(live.schedule, quick)));
-            if (count == 12) ASSERT_TRUE(succeeds(live.history->rewind(4)));
-            if (count == 18) ASSERT_TRUE(succeeds(live.load(quick)));
-        })));
-    }
-    // END
     const Result<Replayer> replayer = Replayer::open(stored);
     ASSERT_TRUE(succeeds(replayer));
     EXPECT_EQ(replayer->seed(), 42);
