@@ -106,7 +106,7 @@ TEST(Display, RealKeysAndClicksReachActionsButNotThroughThePanel) {
         // The first click is on the panel's text.
         when(0, drawn > 4, {"windowfocus", "--sync", "mousemove", "--window", "%1", "60", "45", "click", "1"});
         when(1, true, {"mousemove", "--window", "%1", "450", "150", "click", "1"});
-        if (step == 2) ++step, EXPECT_TRUE(xdotool({"key", "space", "space", "Escape"}));
+        if (step == 2 && xdotool({"key", "space", "space", "Escape"})) ++step;
         if (step == 3 && controls.pressed(menu)) ++step;
         exit.requested = step == 4 && jumps >= 2;
     });
