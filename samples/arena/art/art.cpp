@@ -13,18 +13,17 @@ using namespace palette;
 
 Shape crate() {
     const Color frame = rgb(0xD9A566);
-    Shape side = box({1.1F, 0.12F, 0.04F}, frame, 0.01F).turned(45, z_axis).at(0, 0, 0.47F);
+    Shape side = box({1.1F, 0.12F, 0.04F}, frame, 0).turned(45, z_axis).at(0, 0, 0.47F);
     Shape lid;
     for (const float plank : {-1.0F, 0.0F, 1.0F}) {
         const Shape board =
-            box({0.8F, 0.26F, 0.04F}, wood * (0.85F + 0.12F * plank * plank), 0.012F).at(0, 0.26F * plank, 0.44F);
+            box({0.8F, 0.24F, 0.04F}, wood * (0.85F + 0.12F * plank * plank), 0).at(0, 0.26F * plank, 0.44F);
         side += board;
         lid += board;
     }
-    for (const float height : {-0.435F, 0.435F})
-        side += box({0.74F, 0.13F, 0.13F}, frame, 0.015F).at(0, height, 0.435F);
+    for (const float height : {-0.435F, 0.435F}) side += box({0.74F, 0.13F, 0.13F}, frame, 0).at(0, height, 0.435F);
     side += box({0.13F, 1, 0.13F}, frame * 0.9F, 0.015F).at(0.435F, 0, 0.435F);
-    Shape whole = box(glm::vec3(0.88F), leather, 0) + lid.turned(90, x_axis) + lid.turned(-90, x_axis);
+    Shape whole = box(glm::vec3(0.9F), leather, 0) + lid.turned(90, x_axis) + lid.turned(-90, x_axis);
     for (const float angle : {0.0F, 90.0F, 180.0F, 270.0F}) whole += side.turned(angle);
     return whole;
 }
@@ -102,11 +101,13 @@ Shape heart() {
 }
 
 Shape gem() {
-    return lathe({{0, -0.3F, gold * 0.6F}, {0.26F, 0.1F, gold}, {0.16F, 0.3F, gold}, {0, 0.3F, cream}}, 6).faceted();
+    const Color violet = rgb(0xA45CF0);
+    return lathe({{0, -0.3F, violet * 0.6F}, {0.26F, 0.1F, violet}, {0.16F, 0.3F, violet}, {0, 0.3F, cream}}, 6)
+        .faceted();
 }
 
 Shape spark() {
-    return lathe({{0, -0.1F, cream}, {0.08F, 0, cream}, {0, 0.1F, cream}}, 4).faceted();
+    return lathe({{0, -0.1F, ink}, {0.12F, 0, ink}, {0, 0.1F, ink}}, 4).faceted();
 }
 
 } // namespace
@@ -121,8 +122,8 @@ Art make_art(Assets& assets) {
     art.platform = shop.mesh("platform", platform(shop, magic));
     art.pad = shop.mesh("pad", pad(shop, magic));
     art.heart = shop.mesh("heart", {{heart(), shop.glow("heart", {0.35F, 0.01F, 0.03F})}});
-    art.gem = shop.mesh("gem", {{gem(), shop.glow("gem", {0.35F, 0.17F, 0})}});
-    art.spark = shop.mesh("spark", {{spark(), shop.glow("spark", {1.6F, 0.8F, 0.1F})}});
+    art.gem = shop.mesh("gem", {{gem(), shop.glow("gem", {0.12F, 0.02F, 0.3F})}});
+    art.spark = shop.mesh("spark", {{spark(), shop.glow("spark", {1.1F, 0.75F, 0.04F})}});
     add_figures(shop, art);
     add_level(shop, art);
     add_landscape(shop, art);

@@ -159,7 +159,7 @@ Shape ogre(const Build& build) {
     Shape pad = ellipsoid({0.16F, 0.11F, 0.16F}, iron, 10).at(0.01F, 0.04F, 0);
     for (const float tilt : {-10.0F, -55.0F})
         pad += cone(0.04F, 0, 0.13F, cream, 6).at(0, 0.13F, 0).turned(tilt, z_axis);
-    const Shape paunch = ellipsoid({0.24F, 0.2F, 0.16F}, rgb(0xE3A583)).at(0, 1.1F, 0.14F);
+    const Shape paunch = ellipsoid({0.22F, 0.19F, 0.16F}, rgb(0xE3A583), 14).at(0, 1.1F, 0.19F);
     return body(build, pad) + head.at(0, 1.53F, 0.08F).on(rig::head) +
            paunch.on(rig::chest).bent(rig::hips, rig::waist, 0.14F);
 }

@@ -20,7 +20,8 @@ constexpr float stairs_half_width = 2.4F;
 constexpr float tower_radius = 2.45F;
 constexpr float barrier_height = 14;
 
-const Color mortar = rgb(0x8C765F);
+constexpr Color granite = rgb(0x948A8C);
+constexpr Color mortar = rgb(0x8C765F);
 
 std::vector<glm::vec3> rectangle(float west, float north, float east, float south) {
     return {{east, 0, south}, {east, 0, north}, {west, 0, north}, {west, 0, south}};
@@ -47,7 +48,7 @@ public:
 private:
     void tiled_ring(glm::vec3 centre, float inner, float outer, int tiles, Color color);
     void masonry(float west, float north, float east, float south, float bottom, float top);
-    void pillar(glm::vec3 foot, float height);
+    void pillar(glm::vec3 foot, float height, float facing);
     void brazier(glm::vec3 foot);
     void banner(glm::vec3 top, float facing, float length, Color color);
 
@@ -86,7 +87,7 @@ void Builder::masonry(float west, float north, float east, float south, float bo
     solid += slab(rectangle(west, north, east, south), top - bottom, {}, 0).at(0, bottom, 0);
 }
 
-void Builder::pillar(glm::vec3 foot, float height) {
+void Builder::pillar(glm::vec3 foot, float height, float facing) {
     drawn +=
         (box({1.1F, 0.4F, 1.1F}, stone, 0.06F).at(0, 0.2F, 0) +
          lathe({{0.5F, 0.4F, sand}, {0.4F, 0.55F, sand}, {0.35F, height - 0.45F, cream}, {0.5F, height - 0.25F, sand}},
@@ -94,6 +95,7 @@ void Builder::pillar(glm::vec3 foot, float height) {
              .faceted() +
          box({1.05F, 0.25F, 1.05F}, sand, 0.05F).at(0, height - 0.125F, 0))
             .shaded(0.75F)
+            .turned(facing)
             .at(foot);
     solid += cone(0.5F, 0.5F, height, {}).at(foot);
 }
@@ -109,7 +111,8 @@ void Builder::brazier(glm::vec3 foot) {
                    8)
                  .faceted()
                  .at(foot);
-    const Shape flame = lathe({{0.12F, 0, gold}, {0.22F, 0.18F, gold}, {0.13F, 0.42F, red}, {0, 0.8F, red * 0.5F}}, 5);
+    const Color hot{0.1F, 0.6F, 0}; // With the red of its glow, this makes yellow.
+    const Shape flame = lathe({{0.12F, 0, hot}, {0.22F, 0.18F, hot}, {0.13F, 0.42F, hot * 0.4F}, {0, 0.8F, ink}}, 5);
     fire += flame.scaled(1.2F).rough(random_, 0.03F).at(foot + 0.45F * y_axis);
     for (const float angle : {30.0F, 150.0F, 270.0F})
         fire += flame.scaled(0.7F).turned(14, x_axis).at(0, 0.45F, 0.18F).turned(angle).faceted().at(foot);
@@ -176,27 +179,27 @@ void Builder::wall() {
         brazier(around(angle, inner + 0.45F, 1.1F));
     }
     for (const float angle : {-150.0F, -136.0F, -95.0F, 122.0F, 136.0F, 150.0F}) {
-        pillar(around(angle, inner + 0.5F), 4.4F);
+        pillar(around(angle, inner + 0.5F), 4.4F, angle);
         banner(around(angle, inner - 0.05F, 4), angle + 180, 2.4F, std::abs(angle) == 136 ? blue : red);
     }
 }
 
 void Builder::gate(glm::vec3 place) {
-    constexpr float spring = 2.1F;
+    constexpr float spring = 1.4F;
     Shape arch;
-    for (int course = 0; course < 3; ++course)
-        arch += box({0.85F, 0.7F, 1.1F}, vary(slate, random_, 0.2F) * 1.3F, 0.06F)
+    for (int course = 0; course < 2; ++course)
+        arch += box({0.85F, 0.7F, 1.1F}, vary(granite, random_, 0.2F), 0.06F)
                     .at(1.7F, 0.35F + 0.7F * static_cast<float>(course), 0)
                     .paired();
     for (int piece = 0; piece < 7; ++piece) {
         const float from = 90 + 180 * static_cast<float>(piece) / 7;
         const Shape half = slab(sector(from, from + 180.0F / 7, 1.3F, piece == 3 ? 2.25F : 2), 0.5F,
-                                vary(slate, random_, 0.2F) * 1.3F, 0.06F);
+                                vary(granite, random_, 0.2F), 0.06F);
         arch += (half + half.scaled({1, -1, 1})).turned(90, x_axis).at(0, spring, 0);
     }
-    for (const float x : {-1.0F, -0.5F, 0.0F, 0.5F, 1.0F}) arch += cone(0.02F, 0.07F, 1, iron, 4).at(x, 2.5F, 0);
-    arch += box({2.3F, 0.08F, 0.08F}, iron, 0).at(0, 2.9F, 0);
-    const Shape horn = cone(0.16F, 0, 0.8F, cream, 6).turned(-35, z_axis).at(0.4F, 4.1F, 0);
+    for (const float x : {-1.0F, -0.5F, 0.0F, 0.5F, 1.0F}) arch += cone(0.02F, 0.07F, 0.7F, iron, 4).at(x, 2.1F, 0);
+    arch += box({2.3F, 0.08F, 0.08F}, iron, 0).at(0, 2.35F, 0);
+    const Shape horn = cone(0.16F, 0, 0.8F, cream, 6).turned(-35, z_axis).at(0.4F, 3.4F, 0);
     const float angle = glm::degrees(std::atan2(place.x, place.z));
     drawn += (arch + horn.paired()).at(0, 0, arena_radius + 0.5F).turned(angle);
 
@@ -229,7 +232,7 @@ void Builder::terrace() {
 
     // A colonnade at the back, and a parapet where the terrace juts out of the ring.
     constexpr float back = terrace_back + 0.55F;
-    for (const float x : {-5.05F, -1.7F, 1.7F, 5.05F}) pillar({x, terrace_height, back}, 3.6F);
+    for (const float x : {-5.05F, -1.7F, 1.7F, 5.05F}) pillar({x, terrace_height, back}, 3.6F, 0);
     drawn += box({11.6F, 0.45F, 1.1F}, stone, 0.06F).at(0, terrace_height + 3.82F, back);
     drawn += box({12, 0.2F, 1.5F}, clay, 0.07F).at(0, terrace_height + 4.14F, back);
     for (const float x : {-3.4F, 0.0F, 3.4F})
@@ -306,8 +309,7 @@ void add_level(const Workshop& shop, Art& art) {
     builder.terrace();
     builder.stairs();
     builder.tower();
-    art.level =
-        shop.mesh("level", {{builder.drawn, shop.matte}, {builder.fire, shop.glow("fire", {1.3F, 0.3F, 0.02F})}});
+    art.level = shop.mesh("level", {{builder.drawn, shop.matte}, {builder.fire, shop.glow("fire", {0.95F, 0.17F, 0})}});
     art.level_collision = shop.mesh("level collision", {{builder.solid, shop.matte}});
 }
 

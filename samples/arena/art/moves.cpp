@@ -297,7 +297,7 @@ std::array<Moves, 2> make_moves(const Workshop& shop) {
         moves.clips.push_back(bake(shop, asset, "attack", seconds, motion, {{"strike", strike}}));
         return moves;
     };
-    return {with_attack("slash", 0.45F, 0.15F, slash()), with_attack("smash", 1.3F, 0.8F, smash())};
+    return {with_attack("slash", 0.45F, 0.17F, slash()), with_attack("smash", 1.3F, 0.8F, smash())};
 }
 
 } // namespace arena

@@ -8,20 +8,20 @@
 namespace arena {
 
 namespace palette {
-inline const Color sand = rgb(0xDDC39A);
-inline const Color stone = rgb(0xC2AD92);
-inline const Color clay = rgb(0xC97F58);
-inline const Color slate = rgb(0x6F6A75);
-inline const Color wood = rgb(0xB9834C);
-inline const Color leather = rgb(0x77492D);
-inline const Color iron = rgb(0x4E505C);
-inline const Color steel = rgb(0xCFD8E3);
-inline const Color gold = rgb(0xF2BC4B);
-inline const Color red = rgb(0xD2423A);
-inline const Color blue = rgb(0x2F7FC1);
-inline const Color teal = rgb(0x4C9C9A);
-inline const Color cream = rgb(0xF7ECD2);
-inline const Color ink = rgb(0x241C22);
+inline constexpr Color sand = rgb(0xDDC39A);
+inline constexpr Color stone = rgb(0xC2AD92);
+inline constexpr Color clay = rgb(0xC97F58);
+inline constexpr Color slate = rgb(0x6F6A75);
+inline constexpr Color wood = rgb(0xB9834C);
+inline constexpr Color leather = rgb(0x77492D);
+inline constexpr Color iron = rgb(0x4E505C);
+inline constexpr Color steel = rgb(0xCFD8E3);
+inline constexpr Color gold = rgb(0xF2BC4B);
+inline constexpr Color red = rgb(0xD2423A);
+inline constexpr Color blue = rgb(0x2F7FC1);
+inline constexpr Color teal = rgb(0x4C9C9A);
+inline constexpr Color cream = rgb(0xF7ECD2);
+inline constexpr Color ink = rgb(0x241C22);
 } // namespace palette
 
 /// The skeleton of every figure. These are indices of both the model's nodes and the skin's joints.

@@ -53,11 +53,6 @@ Shape changed(Shape shape, Change change) {
 
 } // namespace
 
-Color rgb(std::uint32_t code) {
-    const Color encoded = Color(code >> 16, code >> 8 & 0xFF, code & 0xFF) / 255.0F;
-    return glm::pow(encoded, Color(2.2F));
-}
-
 Color vary(Color color, RandomStream& random, float amount) {
     return color * random.between(1 - amount, 1 + amount);
 }

@@ -13,8 +13,14 @@ inline constexpr glm::vec3 x_axis{1, 0, 0};
 inline constexpr glm::vec3 y_axis{0, 1, 0};
 inline constexpr glm::vec3 z_axis{0, 0, 1};
 
-/// From sRGB, as in 0xFF8000.
-Color rgb(std::uint32_t code);
+/// From sRGB, as in 0xFF8000, by a cubic that is close enough to its curve.
+constexpr Color rgb(std::uint32_t code) {
+    const auto channel = [code](int shift) {
+        const float encoded = static_cast<float>(code >> shift & 0xFF) / 255;
+        return encoded * encoded * (0.75F + 0.25F * encoded);
+    };
+    return {channel(16), channel(8), channel(0)};
+}
 
 /// A little lighter or darker.
 Color vary(Color color, orrery::RandomStream& random, float amount = 0.1F);
