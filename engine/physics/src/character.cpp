@@ -109,7 +109,9 @@ private:
         float& rise = character_.vertical_speed;
         if (character_.jump_speed > 0) rise = character_.jump_speed;
         character_.jump_speed = 0;
-        const bool walking = on_ground() && rise <= 0 && gravity <= 0;
+        // Halfway up a step, the edge under it looks like a steep slope.
+        const bool supported = on_ground() || (stood && capsule_.IsSupported());
+        const bool walking = supported && rise <= 0 && gravity <= 0;
 
         // What a dynamic ground gives it, or what it took along into the air.
         glm::vec3 drift(character_.ground_velocity.x, 0, character_.ground_velocity.z);

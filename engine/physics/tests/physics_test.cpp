@@ -336,7 +336,7 @@ TEST_F(Touching, BeginsOnceLastsThroughSleepAndEndsWithTheBody) {
     const Entity box = crate({0, 1, 0});
     EXPECT_THAT(run(120), ElementsAre(line("began", ground, box), line("began", box, ground)));
     EXPECT_FALSE(queries().awake(box));
-    EXPECT_TRUE(near(contacts[1].normal, {0, 1, 0}));
+    EXPECT_TRUE(near(contacts[1].normal, {0, 1, 0}, 1e-3));
     EXPECT_NEAR(contacts[1].speed, 3.1, 0.3);
     EXPECT_NEAR(contacts[1].point.y, 0, 0.1);
     world.edit<RigidBody>(box)->impulse = {0.1F, 0, 0};
@@ -459,6 +459,24 @@ TEST_F(Characters, ClimbLowStepsAndGentleSlopesOnly) {
     EXPECT_FALSE(character(steep).grounded);
     run(120);
     EXPECT_LT(position(steep).y, 0.4);
+}
+
+TEST_F(Characters, ClimbStairsAtAnyPaceWithoutLeavingTheGround) {
+    floor();
+    std::vector<Entity> climbers;
+    for (const float rise : {0.1F, 0.2F, 0.33F}) {
+        for (const float speed : {0.7F, 3.0F, 7.0F}) {
+            const float z = 3 * static_cast<float>(climbers.size());
+            for (const float stair : {1.0F, 2.0F, 3.0F})
+                world.spawn(Transform::at(30 + stair / 2, 0, z), Collider::box({60, 2 * rise * stair, 2}));
+            climbers.push_back(walker({-0.2F, 0, z}, {speed, 0, 0}));
+        }
+    }
+    for (int tick = 0; tick < 300; ++tick) {
+        run();
+        for (const Entity climber : climbers) ASSERT_TRUE(character(climber).grounded) << to_string(climber) << " " << tick;
+    }
+    for (const Entity climber : climbers) EXPECT_GT(position(climber).x, 2);
 }
 
 TEST_F(Characters, RideAPlatformExactlyAndKeepItsSpeedInAJump) {

@@ -148,11 +148,14 @@ struct Pit : Stage {
     Log events;
 };
 
-class Repeats : public ::testing::TestWithParam<std::uint64_t> {};
+struct Repeats : ::testing::TestWithParam<std::uint64_t> {
+    /// --gtest_random_seed gives other games.
+    std::uint64_t seed = GetParam() + std::uint64_t{100} * GTEST_FLAG_GET(random_seed);
+};
 
 TEST_P(Repeats, OnAnyWorkersAfterARestoreAndInAFreshLoad) {
     constexpr std::uint64_t ticks = 120;
-    Pit original(GetParam(), 1);
+    Pit original(seed, 1);
     original.fill();
     std::vector<std::uint64_t> hashes;
     std::vector<Save> saves;
@@ -168,11 +171,11 @@ TEST_P(Repeats, OnAnyWorkersAfterARestoreAndInAFreshLoad) {
     };
 
     for (const unsigned threads : {2U, 8U}) {
-        Pit pit(GetParam(), threads);
+        Pit pit(seed, threads);
         pit.fill();
         ASSERT_TRUE(follows(pit, ticks)) << threads << " workers";
     }
-    RandomStream random(GetParam());
+    RandomStream random(seed);
     for (int round = 0; round < 20; ++round) {
         const Save& saved = saves[random.below(ticks)];
         ASSERT_TRUE(succeeds(load(original, saved)));
@@ -180,26 +183,26 @@ TEST_P(Repeats, OnAnyWorkersAfterARestoreAndInAFreshLoad) {
         ASSERT_TRUE(follows(original, random.below(8))) << "restored to " << saved.tick;
     }
     for (const std::uint64_t tick : {1, 45, 90}) {
-        Pit fresh(GetParam(), 2);
+        Pit fresh(seed, 2);
         ASSERT_TRUE(succeeds(load(fresh, saves[tick])));
         ASSERT_TRUE(follows(fresh, 30)) << "loaded at " << tick;
     }
 }
 
 TEST_P(Repeats, EventsAlternateAndBodiesAreThoseOfARebuild) {
-    Pit pit(GetParam(), 1);
+    Pit pit(seed, 1);
     pit.fill();
     for (int tick = 0; tick < 150; ++tick) pit.next();
     pit.schedule.remove_system("before");
     pit.schedule.remove_system("after");
     pit.next(), pit.next();
 
-    Pit rebuilt(GetParam(), 1);
+    Pit rebuilt(seed, 1);
     Save saved = save(pit);
     saved.physics.clear();
     ASSERT_TRUE(succeeds(load(rebuilt, saved)));
     EXPECT_EQ(rebuilt.queries().body_count(), pit.queries().body_count());
-    RandomStream random(GetParam());
+    RandomStream random(seed);
     for (int probe = 0; probe < 200; ++probe) {
         const glm::vec3 place = Pit::any_place(random);
         ASSERT_EQ(rebuilt.queries().overlap_sphere(place, 1, {.triggers = true}),
@@ -221,7 +224,7 @@ TEST_P(Repeats, EventsAlternateAndBodiesAreThoseOfARebuild) {
 }
 
 TEST_P(Repeats, UnderARollbackOnEveryTick) {
-    Pit pit(GetParam(), 2);
+    Pit pit(seed, 2);
     pit.fill();
     History history(pit.schedule, 4);
     for (int tick = 0; tick < 50; ++tick) {
@@ -232,6 +235,23 @@ TEST_P(Repeats, UnderARollbackOnEveryTick) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, Repeats, ::testing::Range<std::uint64_t>(1, 3));
+
+// Jolt splits a large pile among its jobs, which then wait for each other.
+TEST(Piles, FallTheSameWayOnAnyWorkers) {
+    const auto topple = [](unsigned threads) {
+        Stage stage(threads);
+        stage.floor();
+        for (int index = 0; index < 288; ++index) {
+            const glm::vec3 cell(glm::ivec3(index % 6, index / 36, index / 6 % 6));
+            stage.crate(cell + glm::vec3(0.3F * cell.y, 0.5F, 0));
+        }
+        const Log events = stage.run(25);
+        return std::pair(stage.world.state_hash(), events);
+    };
+    const auto alone = topple(1);
+    EXPECT_TRUE(topple(2) == alone);
+    EXPECT_TRUE(topple(8) == alone);
+}
 
 TEST(TwoApps, OnTwoThreadsDoNotMeet) {
     const auto play = [](std::uint64_t& hash) {
