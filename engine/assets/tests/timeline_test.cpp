@@ -121,7 +121,7 @@ TEST_F(Timeline, TicksThatAreRunAgainSeeWhatTheySawBefore) {
                     const AssetHold<Note> hold = request(name);
                     first_asked.try_emplace(name, now, hold);
                 }
-                seen.push_back(assets.find<Note>(name) ? "found" : "not found");
+                seen.emplace_back(assets.find<Note>(name) ? "found" : "not found");
                 if (const auto asked = first_asked.find(name); asked != first_asked.end() && asked->second.first <= now)
                     seen.push_back(std::to_string(static_cast<int>(assets.state(asked->second.second.handle()))));
             }

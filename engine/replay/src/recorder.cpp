@@ -148,7 +148,7 @@ Result<> Recorder::started() {
     return state.attempt([&] {
         ORRERY_CHECK(state.stage == State::Stage::Created, "call Recorder::started once, after start-up");
         state.stage = State::Stage::BetweenTicks;
-        const Result<> added = state.add_header();
+        Result<> added = state.add_header();
         if (!added) return added;
         return state.runs_startup ? state.add_tick(state.entered()) : state.add_tick({});
     });
