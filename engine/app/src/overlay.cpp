@@ -73,6 +73,7 @@ void paint(ImDrawList& list, const HudBar& bar, const HudItem& item, float unit)
 // that text has the same shape at any size, and a size that changes in every frame makes no new glyphs.
 void paint(ImDrawList& list, const HudText& text, const HudItem& item, float unit) {
     constexpr float dots = 13;
+    constexpr float spacing = 1.1F; // Or bold letters would touch.
     constexpr std::size_t max_bytes = 4096;
     ImFont& font = *ImGui::GetFont();
     const float height = text.size * unit;
@@ -89,13 +90,17 @@ void paint(ImDrawList& list, const HudText& text, const HudItem& item, float uni
             const float y = std::exchange(top, top + height);
             if (part.empty()) continue;
             const char* const begin = part.data();
-            const float width = font.CalcTextSizeA(raster, FLT_MAX, 0, begin, begin + part.size()).x * zoom;
+            const float width = font.CalcTextSizeA(raster, FLT_MAX, 0, begin, begin + part.size()).x * zoom * spacing;
             const glm::vec2 corner = glm::vec2(std::round(item.position.x - width * item.pivot.x), y) + shift * dot;
             const int first = list.VtxBuffer.Size;
             font.RenderText(&list, raster, {0, 0}, packed(color), {-1e9F, -1e9F, 1e9F, 1e9F}, begin,
                             begin + part.size());
-            for (ImDrawVert& vertex : std::span(list.VtxBuffer.Data + first, list.VtxBuffer.Size - first))
-                vertex.pos = point(corner + glm::vec2(vertex.pos.x, vertex.pos.y) * zoom);
+            for (int index = first; index < list.VtxBuffer.Size; index += 4) {
+                const std::span glyph(&list.VtxBuffer[index], 4);
+                const float gap = (glyph[0].pos.x + glyph[2].pos.x) / 2 * (spacing - 1);
+                for (ImDrawVert& vertex : glyph)
+                    vertex.pos = point(corner + glm::vec2(vertex.pos.x + gap, vertex.pos.y) * zoom);
+            }
         }
     };
     // Several stamps cover each pixel, and together should be as opaque as the colour says.

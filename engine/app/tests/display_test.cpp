@@ -208,7 +208,7 @@ TEST(Hud, AScreenshotHasItAlikeAtAnySize) {
         EXPECT_NEAR(extent({0, 0, 1}).z, 1, 0.015);
         EXPECT_LT(glm::distance(extent({1, 0, 0}), glm::vec4(0.3F, 0.7F, 0.7F, 0.8F)), 0.03F);
         const glm::vec4 text = texts.emplace_back(extent({1, 1, 0}));
-        EXPECT_LT(glm::distance(text, glm::vec4(1.75F, 0.54F, 1.98F, 0.94F)), 0.06F);
+        EXPECT_LT(glm::distance(text, glm::vec4(1.73F, 0.54F, 1.98F, 0.94F)), 0.06F);
     }
     EXPECT_LT(glm::distance(texts[0], texts[1]), 0.03F);
 }
