@@ -1,5 +1,7 @@
 #include "ticker.h"
 
+#include <orrery/scene/simulation.h>
+
 #include <chrono>
 
 namespace orrery::detail {
@@ -9,7 +11,8 @@ Ticker::Ticker(App& app, const RunOptions& options, WorkerPool& workers, Warn wa
       options_(options),
       workers_(workers),
       warn_(warn),
-      own_history_(app.history_ ? app.history_->capacity() : 0) {
+      own_history_(app.history_ ? app.history_->capacity() : 0),
+      resumed_(app.exchange_.published() > 0) {
     ORRERY_CHECK(!app.ticker_, "an app cannot be run from within its own run");
     if (options.check_rollback > own_history_) app.keep_history(options.check_rollback);
     app.ticker_ = this;
@@ -61,7 +64,16 @@ Result<> Ticker::load_start() {
         std::ranges::for_each(*warnings, warn_);
     }
     if (options_.seed) app_.schedule_.set_seed(*options_.seed);
-    return {};
+    return recorder_ && resumed_ ? record_start() : Result<>{};
+}
+
+Result<> Ticker::record_start() {
+    if (app_.schedule_.task_count() > 0) warn_(options_.record + ": tasks are still running, and are not recorded");
+    const std::filesystem::path path = options_.record + ".scene.bin"; // It chooses the form, and is never written.
+    std::string bytes;
+    if (const Result<Saved> saved = encode_simulation(app_.schedule_, path, bytes); !saved) return saved.error();
+    const Result<SceneFile> save = SceneFile::parse(std::move(bytes), path, app_.schemas());
+    return save ? recorder_->loaded(*save) : save.error();
 }
 
 Result<> Ticker::start() {
@@ -74,6 +86,7 @@ Result<> Ticker::start() {
 }
 
 void Ticker::loaded(const SceneFile& file) {
+    resumed_ = resumed_ && !file.moment();
     if (recorder_ && recorded_) recorded_ = recorder_->loaded(file);
 }
 

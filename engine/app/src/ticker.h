@@ -40,6 +40,8 @@ private:
     RecordedProgram program() const { return {options_.title, options_.game_flags}; }
     Result<> attach_replay();
     Result<> load_start();
+    /// Gives the recording a save of the world that an earlier run or load has left.
+    Result<> record_start();
     Result<> take_input();
     Result<> check_rollback();
 
@@ -51,6 +53,7 @@ private:
     std::optional<Recorder> recorder_;
     Result<> recorded_;
     std::uint32_t own_history_; // How many ticks the game keeps for itself.
+    bool resumed_;              // Whether the run goes on from a state that is in no file that it has loaded.
     bool attached_ = false;
     double tick_us_ = 0;
     std::uint64_t resimulated_ = 0;

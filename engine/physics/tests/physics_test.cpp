@@ -474,7 +474,8 @@ TEST_F(Characters, ClimbStairsAtAnyPaceWithoutLeavingTheGround) {
     }
     for (int tick = 0; tick < 300; ++tick) {
         run();
-        for (const Entity climber : climbers) ASSERT_TRUE(character(climber).grounded) << to_string(climber) << " " << tick;
+        for (const Entity climber : climbers)
+            ASSERT_TRUE(character(climber).grounded) << to_string(climber) << " " << tick;
     }
     for (const Entity climber : climbers) EXPECT_GT(position(climber).x, 2);
 }
