@@ -104,6 +104,20 @@ private:
         capsule_.StickToFloor({0, -depth, 0}, trees_, {}, obstacles_, {}, scene_.jolt->scratch());
     }
 
+    /// Makes up over a step what the character has lost of its level way since `start`.
+    void step_up(JPH::Vec3Arg start, JPH::Vec3Arg level) {
+        if (character_.step_height == 0 || !capsule_.CanWalkStairs(level)) return;
+        const JPH::Vec3 forward = level.Normalized();
+        const float lost = level.Length() * seconds_ - std::max((capsule_.GetPosition() - start).Dot(forward), 0.0F);
+        if (lost < 1e-4F && on_ground()) return;
+        // Whether there is a tread is tested some way in from the edge, however shallow the approach.
+        const JPH::Vec3 inwards = (capsule_.GetGroundNormal() * JPH::Vec3(-1, 0, -1)).NormalizedOr(forward);
+        const JPH::Vec3 probe = inwards.Dot(forward) > 0.25F ? inwards : forward;
+        capsule_.WalkStairs(seconds_, {0, character_.step_height, 0}, forward * std::max(lost, 0.02F),
+                            probe * (character_.radius / 2), JPH::Vec3::sZero(), trees_, {}, obstacles_, {},
+                            scene_.jolt->scratch());
+    }
+
     void move(bool stood, glm::vec3 ridden) {
         const float gravity = scene_.settings.gravity.y * character_.gravity_factor;
         float& rise = character_.vertical_speed;
@@ -124,12 +138,14 @@ private:
             rise += gravity * seconds_ + std::max(character_.ground_velocity.y, 0.0F);
             rise = std::clamp(rise, -max_speed, max_speed);
         }
-        JPH::CharacterVirtual::ExtendedUpdateSettings steps;
-        steps.mStickToFloorStepDown = JPH::Vec3::sZero();
-        steps.mWalkStairsStepUp = {0, walking ? character_.step_height : 0, 0};
-        capsule_.SetLinearVelocity(to_jolt(velocity));
-        capsule_.ExtendedUpdate(seconds_, {0, gravity, 0}, steps, trees_, {}, obstacles_, {}, scene_.jolt->scratch());
-        if (walking) step_down();
+        const JPH::Vec3 start = capsule_.GetPosition();
+        capsule_.SetLinearVelocity(capsule_.CancelVelocityTowardsSteepSlopes(to_jolt(velocity)));
+        capsule_.Update(seconds_, {0, gravity, 0}, trees_, {}, obstacles_, {}, scene_.jolt->scratch());
+        if (walking) {
+            // Down first, unlike Jolt's ExtendedUpdate: a step's edge is felt only by a sweep.
+            step_down();
+            step_up(start, {velocity.x, 0, velocity.z});
+        }
         velocity_ = to_jolt(velocity + ridden);
 
         character_.grounded = on_ground() && (walking || (rise <= 0 && gravity <= 0));

@@ -469,12 +469,13 @@ TEST_F(Characters, ClimbStairsAtAnyPaceWithoutLeavingTheGround) {
             const float z = 3 * static_cast<float>(climbers.size());
             for (const float stair : {1.0F, 2.0F, 3.0F})
                 world.spawn(Transform::at(30 + stair / 2, 0, z), Collider::box({60, 2 * rise * stair, 2}));
-            climbers.push_back(walker({-0.2F, 0, z}, {speed, 0, 0}));
+            climbers.push_back(walker({-0.2F, 0, z}, {speed, 0, speed / 50}));
         }
     }
     for (int tick = 0; tick < 300; ++tick) {
         run();
-        for (const Entity climber : climbers) ASSERT_TRUE(character(climber).grounded) << to_string(climber) << " " << tick;
+        for (const Entity climber : climbers)
+            ASSERT_TRUE(character(climber).grounded) << to_string(climber) << " " << tick;
     }
     for (const Entity climber : climbers) EXPECT_GT(position(climber).x, 2);
 }
