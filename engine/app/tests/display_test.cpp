@@ -169,7 +169,7 @@ TEST(Hud, WhatFollowsAnEntityIsBetweenItsTicksAndBelowTheRest) {
 }
 
 TEST(Hud, AScreenshotHasItAlikeAtAnySize) {
-    if (!testing::has_vulkan() || !ORRERY_WITH_IMAGES || !ORRERY_WITH_WINDOW)
+    if (!testing::has_vulkan() || !ORRERY_WITH_IMAGES || !detail::Overlay::available())
         GTEST_SKIP() << "needs Vulkan, PNG and ImGui";
     const testing::TemporaryFolder folder;
     App app({.rendering = {.samples = 1, .shadow_size = 0}});

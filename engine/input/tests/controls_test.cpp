@@ -355,7 +355,8 @@ TEST(AnyFrameRate, EachTickSeesWhatTheObviousModelDoesAndNoPressIsLostOrDoubled)
     for (std::uint64_t seed = 0; seed < 40; ++seed) {
         RandomStream random(seed);
         std::vector<std::pair<double, DeviceEvent>> script;
-        for (double time = 0; time < 2; time += random.chance(0.5F) ? 0.001 : random.unit() / 15) {
+        for (double time = 0; time < 2;) {
+            time += random.chance(0.5F) ? 0.001 : random.unit() / 15;
             const bool on = random.chance(0.4F);
             const std::array choices{DeviceEvent::button(KeyCode::Space, on),
                                      DeviceEvent::button(MouseButton::Left, on),
