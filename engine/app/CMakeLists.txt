@@ -16,7 +16,7 @@ endif()
 
 if(TARGET app_tests)
     set_source_files_properties(tests/display_test.cpp PROPERTIES COMPILE_DEFINITIONS
-        "ORRERY_WITH_WINDOW=$<BOOL:${ORRERY_WITH_WINDOW}>;ORRERY_WITH_IMAGES=$<BOOL:${ORRERY_WITH_IMAGES}>")
+        "ORRERY_WITH_IMAGES=$<BOOL:${ORRERY_WITH_IMAGES}>")
     set_source_files_properties(tests/format_test.cpp PROPERTIES
         COMPILE_DEFINITIONS ORRERY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/tests/fixtures")
     target_link_libraries(app_tests PRIVATE orrery_render_testing)
