@@ -13,6 +13,7 @@ option(ORRERY_WITH_VULKAN "Draw with Vulkan; needs its headers, VMA and glslc" O
 option(ORRERY_WITH_WINDOW "Open a window; needs Vulkan, GLFW and ImGui" ${ORRERY_WITH_VULKAN})
 option(ORRERY_WARNINGS_AS_ERRORS "Fail on a compiler warning in Orrery's own code" OFF)
 option(ORRERY_PRECOMPILE "Build Orrery's own code with precompiled headers" OFF)
+option(ORRERY_UNITY "Compile each module's sources in batches, which is quicker from cold" OFF)
 set(ORRERY_SANITIZE "" CACHE STRING "The value of -fsanitize=, if any")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(ORRERY_ARCH "x86-64-v3" CACHE STRING "The value of -march=; empty for the compiler's default")
