@@ -115,6 +115,11 @@ TEST_F(AppReplay, NoOutputReplacesARecordingThatIsInUse) {
     EXPECT_THAT(Track().main({"--ticks", "1", "--record", fresh, "--save", fresh}), HasSubstr("exit 1"));
 }
 
+TEST_F(AppReplay, LoadingARecordingSaysWhatItIs) {
+    ASSERT_TRUE(succeeds(first.app.run({.headless = true, .ticks = 1, .record = file})));
+    EXPECT_THAT(second.app.load(file).error().message, HasSubstr(file + ": is a recording"));
+}
+
 TEST_F(AppReplay, AHookCannotLoadOrRewindDuringAReplay) {
     const std::string save = folder.path() / "run.scene.bin";
     ASSERT_TRUE(succeeds(first.app.run({.headless = true, .ticks = 5, .save = save, .record = file})));

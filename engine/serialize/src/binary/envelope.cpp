@@ -76,6 +76,7 @@ Result<> seal_compressed(const Output& contents, std::string& out) {
 
 Result<Header> read_header(std::string_view bytes) {
     if (!bytes.empty() && !looks_binary(bytes)) return Error{"is no binary scene file"};
+    if (bytes.starts_with("\x89ORRREC")) return Error{"is a recording, not a scene; give it to --replay"};
     if (!bytes_of(magic).starts_with(bytes.substr(0, magic.size()))) {
         return damaged("its first bytes have changed, as they do in a transfer in text mode");
     }
