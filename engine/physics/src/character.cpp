@@ -113,9 +113,10 @@ private:
         // Whether there is a tread is tested some way in from the edge, however shallow the approach.
         const JPH::Vec3 inwards = (capsule_.GetGroundNormal() * JPH::Vec3(-1, 0, -1)).NormalizedOr(forward);
         const JPH::Vec3 probe = inwards.Dot(forward) > 0.25F ? inwards : forward;
-        capsule_.WalkStairs(seconds_, {0, character_.step_height, 0}, forward * std::max(lost, 0.02F),
-                            probe * (character_.radius / 2), JPH::Vec3::sZero(), trees_, {}, obstacles_, {},
-                            scene_.jolt->scratch());
+        // Jolt sweeps the shape without its margin, which would come down past the edge after a shorter stride.
+        const float stride = std::max(lost, 2.5F * capsule_.GetCharacterPadding());
+        capsule_.WalkStairs(seconds_, {0, character_.step_height, 0}, forward * stride, probe * (character_.radius / 2),
+                            JPH::Vec3::sZero(), trees_, {}, obstacles_, {}, scene_.jolt->scratch());
     }
 
     void move(bool stood, glm::vec3 ridden) {

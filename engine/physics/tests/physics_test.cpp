@@ -4,6 +4,8 @@
 #include <orrery/testing/files.h>
 #include <orrery/world/watch.h>
 
+#include <ranges>
+
 namespace orrery::testing {
 namespace {
 
@@ -475,7 +477,8 @@ TEST_F(Characters, ClimbStairsAtAnyPaceWithoutLeavingTheGround) {
     for (int tick = 0; tick < 300; ++tick) {
         run();
         for (const Entity climber : climbers)
-            ASSERT_TRUE(character(climber).grounded) << to_string(climber) << " " << tick;
+            ASSERT_TRUE(character(climber).grounded)
+                << "at x " << position(climber).x << ", y " << position(climber).y << ", z " << position(climber).z;
     }
     for (const Entity climber : climbers) EXPECT_GT(position(climber).x, 2);
 }
