@@ -3,6 +3,7 @@
 #include <Jolt/Physics/Collision/CollideShape.h>
 #include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
 #include <Jolt/Physics/Collision/CollisionDispatch.h>
+#include <Jolt/Physics/Collision/ShapeCast.h>
 
 #include <bit>
 
@@ -25,7 +26,64 @@ bool comes_before(const ContactBegan& first, const ContactBegan& second) {
     return key(first) < key(second);
 }
 
+/// How far a body's centre has moved in this step.
+JPH::Vec3 way_of(const BodySlot& slot, float seconds) {
+    if (slot.spec.role != BodyRole::Dynamic) return slot.body->GetLinearVelocity() * seconds;
+    const JPH::Vec3 centre = to_jolt(slot.pose.rotation) * slot.body->GetShape()->GetCenterOfMass();
+    return slot.body->GetCenterOfMassPosition() - (to_jolt(slot.pose.position) + centre);
+}
+
+/// The fraction of a way at which a shape is `depth` deep in something. So what it only slides along does not count.
+struct FirstImpact final : JPH::CastShapeCollector {
+    FirstImpact(JPH::Vec3Arg direction, float allowed) : way(direction), depth(allowed) {}
+
+    void AddHit(const JPH::ShapeCastResult& hit) override {
+        const float closing = hit.mPenetrationAxis.NormalizedOr(JPH::Vec3::sZero()).Dot(way);
+        if (closing > depth) fraction = std::min(fraction, hit.mFraction + depth / closing);
+    }
+
+    JPH::Vec3 way;
+    float depth;
+    float fraction = 1;
+};
+
 } // namespace
+
+void sweep(PhysicsScene& scene, BodySlot& slot, float seconds, std::vector<const BodySlot*>& nearby) {
+    const JPH::Body& body = *slot.body;
+    const JPH::Vec3 way = way_of(slot, seconds);
+    // On a shorter way than this, the next step still finds it on the near side.
+    const float safe = 0.75F * body.GetShape()->GetInnerRadius();
+    if (slot.parts.empty() || way.Length() < safe) return;
+    JPH::AABox box = body.GetWorldSpaceBounds();
+    box.Translate(-way);
+    box.Encapsulate(body.GetWorldSpaceBounds());
+    nearby.clear();
+    scene.gather(box, {Tree::Static, Tree::Moving}, nearby);
+    std::ranges::sort(nearby, {}, &BodySlot::entity);
+
+    JPH::ShapeCastSettings settings;
+    settings.mUseShrunkenShapeAndConvexRadius = true;
+    settings.mReturnDeepestPoint = true;
+    const JPH::Vec3 origin = body.GetCenterOfMassPosition();
+    float first = 1;
+    JPH::Vec3 back = JPH::Vec3::sZero();
+    for (const BodySlot* const other : nearby) {
+        if (other == &slot || !scene.layers.meet(slot.spec.layers, other->spec.layers)) continue;
+        FirstImpact impact(way - way_of(*other, seconds), std::min(0.01F, safe / 3));
+        if (impact.way.Length() < safe) continue;
+        const JPH::ShapeCast cast(body.GetShape(), JPH::Vec3::sOne(),
+                                  JPH::Mat44::sRotationTranslation(body.GetRotation(), -impact.way), impact.way);
+        JPH::CollisionDispatch::sCastShapeVsShapeWorldSpace(
+            cast, settings, other->body->GetShape(), JPH::Vec3::sOne(), {},
+            other->body->GetCenterOfMassTransform().PostTranslated(-origin), {}, {}, impact);
+        if (impact.fraction >= first) continue;
+        first = impact.fraction;
+        back = impact.way * (1 - first);
+    }
+    if (first < 1)
+        scene.jolt->bodies().SetPosition(body.GetID(), body.GetPosition() - back, JPH::EActivation::DontActivate);
+}
 
 void Contacts::add(ContactBegan contact) {
     if (contact.other < contact.target) contact = turned_round(contact);

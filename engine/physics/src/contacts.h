@@ -61,4 +61,8 @@ private:
     std::vector<const BodySlot*> nearby_;
 };
 
+/// After Jolt's step, takes a fast body back to the first thing in its way, for the next step to resolve. Jolt's own
+/// linear cast is not used: which of two moving bodies it hits depends on the history of the broad phase.
+void sweep(PhysicsScene& scene, BodySlot& slot, float seconds, std::vector<const BodySlot*>& nearby);
+
 } // namespace orrery::detail

@@ -21,7 +21,6 @@ JPH::BodyCreationSettings creation_settings(const BodySlot& slot, const JPH::Sha
     settings.mGravityFactor = spec.gravity_factor;
     settings.mAllowSleeping = spec.may_sleep != 0;
     settings.mMaxLinearVelocity = max_speed;
-    settings.mMotionQuality = spec.continuous != 0 ? JPH::EMotionQuality::LinearCast : JPH::EMotionQuality::Discrete;
     settings.mAllowedDOFs = ~static_cast<JPH::EAllowedDOFs>(spec.locked) & JPH::EAllowedDOFs::All;
     settings.mMassPropertiesOverride.mMass = spec.mass;
     // Triangles have no volume to take an inertia from.

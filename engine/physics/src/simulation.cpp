@@ -219,6 +219,10 @@ Result<> PhysicsSimulation::step(WorkerPool& workers, float seconds, const Physi
     scene_.jolt->system().SetContactListener(&contacts_);
     const JPH::EPhysicsUpdateError error = scene_.jolt->update(seconds, scene_.settings.sub_steps, workers);
     scene_.stepped();
+    list_awake();
+    for (const Entity entity : awake_) {
+        if (BodySlot& slot = *scene_.find(entity); slot.spec.continuous != 0) sweep(scene_, slot, seconds, nearby_);
+    }
     arrivals_.clear();
     move_characters(seconds);
     list_awake();

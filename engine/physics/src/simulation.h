@@ -62,6 +62,7 @@ private:
     std::vector<Entity> awake_;
     std::vector<Entity> teleported_;
     std::vector<Entity> below_;
+    std::vector<const BodySlot*> nearby_;
     std::vector<Arrival> arrivals_;
 };
 

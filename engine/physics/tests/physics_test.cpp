@@ -101,6 +101,22 @@ TEST_F(Bodies, OnlyAContinuousBulletStopsAtAThinWall) {
     EXPECT_GT(position(plain).x, 11);
 }
 
+TEST_F(Bodies, ContinuousOnesSlideFreelyFlyInFileAndMeetHeadOn) {
+    world.spawn(Transform::at(0, -0.5F, 0), Collider{.size = {500, 1, 500}, .friction = 0});
+    const auto shoot = [&](glm::vec3 from, float speed) {
+        return crate(from, {.linear_damping = 0, .continuous = true, .velocity = {speed, 0, 0}});
+    };
+    const Entity slider = shoot({0, 0.5F, 0}, 120);
+    const Entity leader = shoot({1.5F, 9, 5}, 120);
+    shoot({0, 9, 5}, 120);
+    const Entity left = shoot({-10.9F, 9, 10}, 240);
+    const Entity right = shoot({10.9F, 9, 10}, -240);
+    EXPECT_THAT(run(10), Contains(line("began", left, right)));
+    EXPECT_NEAR(position(slider).x, 20, 0.01);
+    EXPECT_NEAR(position(leader).x, 21.5, 0.01);
+    EXPECT_LT(position(left).x, position(right).x);
+}
+
 TEST_F(Bodies, SettingsWakeThemAndLayersLetThemThrough) {
     floor();
     const Entity solid = crate({0, 0.5F, 0});
