@@ -4,6 +4,8 @@
 #include <orrery/testing/files.h>
 #include <orrery/world/watch.h>
 
+#include <ranges>
+
 namespace orrery::testing {
 namespace {
 
@@ -97,6 +99,22 @@ TEST_F(Bodies, OnlyAContinuousBulletStopsAtAThinWall) {
     run(6);
     EXPECT_LT(position(swept).x, 10);
     EXPECT_GT(position(plain).x, 11);
+}
+
+TEST_F(Bodies, ContinuousOnesSlideFreelyFlyInFileAndMeetHeadOn) {
+    world.spawn(Transform::at(0, -0.5F, 0), Collider{.size = {500, 1, 500}, .friction = 0});
+    const auto shoot = [&](glm::vec3 from, float speed) {
+        return crate(from, {.linear_damping = 0, .continuous = true, .velocity = {speed, 0, 0}});
+    };
+    const Entity slider = shoot({0, 0.5F, 0}, 120);
+    const Entity leader = shoot({1.5F, 9, 5}, 120);
+    shoot({0, 9, 5}, 120);
+    const Entity left = shoot({-10.9F, 9, 10}, 240);
+    const Entity right = shoot({10.9F, 9, 10}, -240);
+    EXPECT_THAT(run(10), Contains(line("began", left, right)));
+    EXPECT_NEAR(position(slider).x, 20, 0.01);
+    EXPECT_NEAR(position(leader).x, 21.5, 0.01);
+    EXPECT_LT(position(left).x, position(right).x);
 }
 
 TEST_F(Bodies, SettingsWakeThemAndLayersLetThemThrough) {
@@ -475,7 +493,8 @@ TEST_F(Characters, ClimbStairsAtAnyPaceWithoutLeavingTheGround) {
     for (int tick = 0; tick < 300; ++tick) {
         run();
         for (const Entity climber : climbers)
-            ASSERT_TRUE(character(climber).grounded) << to_string(climber) << " " << tick;
+            ASSERT_TRUE(character(climber).grounded)
+                << "at x " << position(climber).x << ", y " << position(climber).y << ", z " << position(climber).z;
     }
     for (const Entity climber : climbers) EXPECT_GT(position(climber).x, 2);
 }
