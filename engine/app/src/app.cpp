@@ -74,9 +74,12 @@ Result<std::vector<std::string>> App::go_on_from(const SceneFile& file) {
 }
 
 History& App::keep_history(std::uint32_t ticks) {
-    ORRERY_CHECK(!ticker_, "call keep_history before the run");
-    history_.reset(); // A schedule has one at most.
-    history_ = std::make_unique<History>(schedule_, ticks);
+    ORRERY_CHECK(!ticker_ || !ticker_->started(), "call keep_history before the run, or in before_run");
+    if (history_) {
+        history_->set_capacity(ticks);
+    } else {
+        history_ = std::make_unique<History>(schedule_, ticks);
+    }
     return *history_;
 }
 

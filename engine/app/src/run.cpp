@@ -44,6 +44,11 @@ private:
     Clock::time_point last_ = Clock::now();
 };
 
+void restart(FixedStep& clock) {
+    if (clock.paused()) clock.set_paused(false);
+    if (clock.time_scale() == 0) clock.set_time_scale(1);
+}
+
 /// Refuses to write anything over a recording that the run reads or writes.
 Result<> check_recordings(const RunOptions& options) {
     for (const std::string& recording : {options.record, options.replay}) {
@@ -161,6 +166,8 @@ Result<> App::run_frames(const RunOptions& options, detail::Display* display, de
             report.mean_tick_us += (tick_us - report.mean_tick_us) / static_cast<double>(++report.ticks);
             report.max_tick_us = std::max(report.max_tick_us, tick_us);
         }
+        // The recording goes on past a system's pause, and here no player could end it.
+        if (replaying() && !display && !stepping) restart(clock_);
         // A stopped clock shows its last tick whole, and going on must not step back from there.
         if (clock_.stopped()) shown_whole = report.ticks;
         reader.end_frame(shown_whole == report.ticks ? 1 : static_cast<float>(clock_.fraction()));
@@ -207,6 +214,10 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
     bool interrupted = false;
     const auto ask = [&] { return interrupted |= handle_alerts(warn) || !keep_going(report.ticks); };
     const Result<> outcome = run_frames(options, display, reader, ask, report);
+    if (outcome && ticker.replaying() && !ticker.at_end() && report.ticks != options.ticks) {
+        add_warning(options.replay + ": the run ended after " + std::to_string(report.ticks) +
+                    " ticks, and the rest of the recording was not compared");
+    }
     const Result<> finished = ticker.finish();
 
     const Result<SnapshotReport> snapshots = reader.finish();

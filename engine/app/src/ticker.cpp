@@ -7,22 +7,15 @@
 namespace orrery::detail {
 
 Ticker::Ticker(App& app, const RunOptions& options, WorkerPool& workers, Warn warn)
-    : app_(app),
-      options_(options),
-      workers_(workers),
-      warn_(warn),
-      own_history_(app.history_ ? app.history_->capacity() : 0),
-      resumed_(app.exchange_.published() > 0) {
+    : app_(app), options_(options), workers_(workers), warn_(warn), resumed_(app.exchange_.published() > 0) {
     ORRERY_CHECK(!app.ticker_, "an app cannot be run from within its own run");
-    if (options.check_rollback > own_history_) app.keep_history(options.check_rollback);
     app.ticker_ = this;
 }
 
 Ticker::~Ticker() {
     app_.ticker_ = nullptr;
-    if (options_.check_rollback <= own_history_) return;
-    app_.history_.reset();
-    if (own_history_ > 0) app_.keep_history(own_history_);
+    if (!started_ || options_.check_rollback <= own_history_) return;
+    own_history_ > 0 ? app_.history_->set_capacity(own_history_) : app_.history_.reset();
 }
 
 Result<> Ticker::open() {
@@ -71,12 +64,20 @@ Result<> Ticker::record_start() {
     if (app_.schedule_.task_count() > 0) warn_(options_.record + ": tasks are still running, and are not recorded");
     const std::filesystem::path path = options_.record + ".scene.bin"; // It chooses the form, and is never written.
     std::string bytes;
-    if (const Result<Saved> saved = encode_simulation(app_.schedule_, path, bytes); !saved) return saved.error();
+    const Result<Saved> saved = encode_simulation(app_.schedule_, path, bytes);
+    if (!saved) return saved.error();
+    for (const TypeKey type : saved->left_out) {
+        if (type != type_key<Exit>)
+            warn_(options_.record + ": " + std::string(type->name) + " has no schema, and is not recorded");
+    }
     const Result<SceneFile> save = SceneFile::parse(std::move(bytes), path, app_.schemas());
     return save ? recorder_->loaded(*save) : save.error();
 }
 
 Result<> Ticker::start() {
+    own_history_ = app_.history_ ? app_.history_->capacity() : 0;
+    if (options_.check_rollback > own_history_) app_.keep_history(options_.check_rollback);
+    started_ = true;
     Result<> done = replayer_ ? attach_replay() : load_start();
     if (done) done = recorded_;
     if (done) done = app_.schedule_.start(workers_);
@@ -86,8 +87,9 @@ Result<> Ticker::start() {
 }
 
 void Ticker::loaded(const SceneFile& file) {
-    resumed_ = resumed_ && !file.moment();
-    if (recorder_ && recorded_) recorded_ = recorder_->loaded(file);
+    // A replay runs the before_run hooks too, so it must be given what they left, and not their loads a second time.
+    resumed_ = !started_ || (resumed_ && !file.moment());
+    if (started_ && recorder_ && recorded_) recorded_ = recorder_->loaded(file);
 }
 
 Result<> Ticker::take_input() {

@@ -28,6 +28,7 @@ public:
     /// The world has been replaced with this. A failure to record that ends the run at the next tick.
     void loaded(const SceneFile& file);
 
+    bool started() const { return started_; }
     bool replaying() const { return attached_; }
     bool recording() const { return recorder_.has_value(); }
     bool at_end() const { return attached_ && replayer_->at_end(); }
@@ -40,7 +41,7 @@ private:
     RecordedProgram program() const { return {options_.title, options_.game_flags}; }
     Result<> attach_replay();
     Result<> load_start();
-    /// Gives the recording a save of the world that an earlier run or load has left.
+    /// Gives the recording a save of the world that an earlier run, a load or a hook has left.
     Result<> record_start();
     Result<> take_input();
     Result<> check_rollback();
@@ -52,8 +53,9 @@ private:
     std::optional<Replayer> replayer_;
     std::optional<Recorder> recorder_;
     Result<> recorded_;
-    std::uint32_t own_history_; // How many ticks the game keeps for itself.
-    bool resumed_;              // Whether the run goes on from a state that is in no file that it has loaded.
+    std::uint32_t own_history_ = 0; // How many ticks the game keeps for itself.
+    bool resumed_;                  // Whether the run goes on from a state that is in no file that it has loaded.
+    bool started_ = false;
     bool attached_ = false;
     double tick_us_ = 0;
     std::uint64_t resimulated_ = 0;

@@ -1,4 +1,5 @@
 #include <orrery/orrery.h>
+#include <orrery/platform/file.h>
 #include <orrery/testing/files.h>
 #include <orrery/testing/results.h>
 
@@ -94,6 +95,63 @@ TEST_F(AppReplay, ARecordingThatBeginsInTheMiddleOfAGameStandsAlone) {
     ASSERT_TRUE(succeeds(second.app.run({.headless = true, .replay = file})));
     EXPECT_EQ(second.app.schedule().ticks(), 20U);
     EXPECT_EQ(second.hash(), first.hash());
+}
+
+TEST_F(AppReplay, ARecordingSaysWhatItsStartLacks) {
+    struct Secret {};
+    ASSERT_TRUE(succeeds(first.app.run({.headless = true, .ticks = 1})));
+    first.app.world().spawn(Secret{});
+    const Result<RunReport> report = first.app.run({.headless = true, .ticks = 1, .record = file});
+    ASSERT_TRUE(succeeds(report));
+    EXPECT_THAT(report->warnings, ::testing::ElementsAre(HasSubstr("Secret has no schema, and is not recorded")));
+}
+
+TEST_F(AppReplay, ALevelThatAHookLoadsAndChangesBeforeTheRunReplays) {
+    const std::filesystem::path level = folder.path() / "level.scene.json";
+    ASSERT_TRUE(succeeds(write_file(level, R"({"format": "orrery-scene", "version": 1, "entities": []})")));
+    for (Track* track : {&first, &second}) {
+        track->app.before_run([track, level](const RunOptions&) -> Result<> {
+            if (const auto loaded = track->app.load(level); !loaded) return loaded.error();
+            track->app.world().spawn(Cart{});
+            return {};
+        });
+    }
+    ASSERT_TRUE(succeeds(first.app.run({.headless = true, .ticks = 10, .record = file})));
+    ASSERT_TRUE(succeeds(second.app.run({.headless = true, .replay = file})));
+    EXPECT_EQ(second.hash(), first.hash());
+}
+
+TEST_F(AppReplay, AReplayWithoutAWindowGoesOnPastASystemsPause) {
+    for (Track* track : {&first, &second}) {
+        track->app.add_system("pause", [track](World&, const Time& time) {
+            if (time.tick == 4) track->app.clock().set_paused(true);
+            if (time.tick == 7) track->app.clock().set_time_scale(0);
+        });
+    }
+    first.app.on_frame([](const World&, FixedStep& clock, Exit&) { clock.set_paused(false), clock.set_time_scale(1); });
+    ASSERT_TRUE(succeeds(first.app.run({.headless = true, .ticks = 10, .record = file})));
+    ASSERT_TRUE(succeeds(second.app.run({.headless = true, .replay = file})));
+    EXPECT_EQ(second.hash(), first.hash());
+}
+
+TEST_F(AppReplay, AReplayThatEndsEarlySaysSo) {
+    ASSERT_TRUE(succeeds(first.app.run({.headless = true, .ticks = 10, .record = file})));
+    second.app.add_system("quit", [](const Time& time, Exit& exit) { exit.requested = time.tick == 4; });
+    EXPECT_THAT(second.main({"--replay", file}), HasSubstr(file + ": the run ended after 4 ticks"));
+    EXPECT_THAT(Track().main({"--replay", file, "--ticks", "4"}), HasSubstr("exit 0: {"));
+}
+
+TEST_F(AppReplay, AGamesHistoryOutlastsADeeperRollbackCheck) {
+    const History* kept = nullptr;
+    first.app.before_run([&](const RunOptions&) { return kept = &first.app.keep_history(2), Result<>{}; });
+    std::uint32_t most = 0;
+    first.app.before_tick([&](const World&) { most = std::max(most, kept->size()); });
+    ASSERT_TRUE(succeeds(first.app.run({.headless = true, .ticks = 10, .check_rollback = 5})));
+    EXPECT_EQ(most, 5U);
+    ASSERT_EQ(first.app.history(), kept);
+    EXPECT_EQ(kept->capacity(), 2U);
+    ASSERT_TRUE(succeeds(first.app.run({.headless = true, .ticks = 10})));
+    EXPECT_EQ(kept->size(), 2U);
 }
 
 TEST_F(AppReplay, ARunThatFailsLeavesARecordingOfEveryWholeTick) {

@@ -136,9 +136,7 @@ Result<> History::State::resimulate(std::uint32_t count, WorkerPool& workers, Fu
 }
 
 History::History(Schedule& schedule, std::uint32_t capacity) : state_(std::make_unique<State>(schedule)) {
-    ORRERY_CHECK(capacity > 0, "give a history room for at least one tick");
-    state_->ticks.reserve(capacity);
-    while (state_->ticks.size() < capacity) state_->ticks.emplace_back(schedule);
+    set_capacity(capacity);
     schedule.events().bus().keep_entered();
 }
 
@@ -183,6 +181,17 @@ std::uint32_t History::size() const {
 
 std::uint32_t History::capacity() const {
     return static_cast<std::uint32_t>(state_->ticks.size());
+}
+
+void History::set_capacity(std::uint32_t capacity) {
+    ORRERY_CHECK(capacity > 0, "give a history room for at least one tick");
+    State& state = *state_;
+    clear();
+    state.ticks.clear();
+    state.ticks.reserve(capacity);
+    while (state.ticks.size() < capacity) state.ticks.emplace_back(state.schedule);
+    if (Assets* const store = state.assets(); store && store == state.windowed)
+        detail::set_rewind_window(*store, capacity);
 }
 
 void History::clear() {

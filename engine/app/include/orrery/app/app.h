@@ -130,7 +130,8 @@ public:
     Result<std::vector<std::string>> load(const std::filesystem::path& path);
     Result<std::vector<std::string>> load(const SceneFile& file);
 
-    /// From now on, keeps the last `ticks` ticks of each run to go back to. Call it before a run.
+    /// From now on, keeps the last `ticks` ticks of each run to go back to. Call it before a run or in `before_run`.
+    /// The history lasts as long as the app.
     History& keep_history(std::uint32_t ticks);
 
     /// Null unless a history is kept.

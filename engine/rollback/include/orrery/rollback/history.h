@@ -25,6 +25,9 @@ public:
     std::uint32_t size() const;
     std::uint32_t capacity() const;
 
+    /// Forgets all ticks, and keeps up to `capacity` from now on. Aborts on 0.
+    void set_capacity(std::uint32_t capacity);
+
     /// Forgets all ticks. Call it after changing the world between ticks, since a re-simulation would undo that.
     void clear();
 
