@@ -44,7 +44,8 @@ public:
 
     void operator()(const World& world) const {
         Controls& controls = app_.controls();
-        const Entity hero = world.resource<Match>().hero;
+        const Match* const match = app_.world().find_resource<Match>(); // An edited save may lack it.
+        const Entity hero = match ? match->hero : Entity{};
         if (world.has<Dead>(hero)) controls.press(actions::restart);
         const auto* const legs = world.get<CharacterController>(hero);
         if (!legs) return;

@@ -172,6 +172,17 @@ TEST_F(Arena, AFallenHeroStartsAgainWithTheBestScore) {
     EXPECT_EQ(world.entity_count(), entities);
 }
 
+TEST_F(Arena, ASaveWithoutItsMatchIsAnErrorAlsoOnAutopilot) {
+    const std::string save = folder.path() / "edited.scene.json";
+    run(1);
+    world.remove_resource<Match>();
+    ASSERT_TRUE(succeeds(app.save(save)));
+    game.options.autopilot = true;
+    const Result<RunReport> report = app.run({.headless = true, .ticks = 1, .load = save});
+    ASSERT_FALSE(report);
+    EXPECT_THAT(report.error().message, ::testing::HasSubstr("no resource arena::Match"));
+}
+
 TEST_F(Arena, AGameWithAQuickSaveALoadAndARewindReplays) {
     game.options.autopilot = true;
     std::vector<std::uint64_t> ticks; // At each frame.
