@@ -6,8 +6,8 @@ set(ORRERY_ROWS
     "world assets"
     "schedule snapshot serialize"
     "scene render"
-    "gameplay input rollback"
-    "animation physics replay"
+    "gameplay input rollback spatial"
+    "animation physics replay streaming"
     "app")
 
 # What the second thread reads must never reach the world.
