@@ -71,6 +71,7 @@ void World::propagate(WorkerPool* workers) {
     // A loop marks its rows before it visits them, so what it wrote from here on would go unnoticed.
     ORRERY_CHECK(state_->open_loops == 0, "call propagate() after a query's loop, not within it");
     state_->hierarchy.propagate(workers);
+    for (const auto& hook : state_->propagation_hooks) hook();
 }
 
 Affine World::compute_world_transform(Entity entity) const {

@@ -2,10 +2,16 @@
 
 #include "world_state.h"
 
+#include <orrery/world/detail/propagation_hook.h>
+
 namespace orrery::detail {
 
 const std::vector<Pool*>& WorldAccess::pools(const World& world) {
     return world.state_->pools;
+}
+
+void on_propagated(World& world, std::function<void()> hook) {
+    WorldAccess::state(world).propagation_hooks.push_back(std::move(hook));
 }
 
 bool WorldAccess::switched_off(const World& world, Entity entity) {

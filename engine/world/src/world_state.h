@@ -94,6 +94,7 @@ public:
     std::uint64_t arrangement = 0;
     std::uint64_t arrangements = 0; ///< How many have been named.
     std::vector<std::weak_ptr<const std::function<void(const FieldWrite&)>>> write_observers;
+    std::vector<std::function<void()>> propagation_hooks;
     std::vector<Pool*> pools;
     std::vector<std::unique_ptr<Group>> groups;
     SlotMap<std::string, SceneTag> scenes;
