@@ -90,14 +90,17 @@ void AssetStore::unload_unused(std::uint64_t tick, Assets::FindUses find_uses) {
         dropped_->load(std::memory_order_relaxed) && dropped_->exchange(false, std::memory_order_acquire);
     maybe_unused_ = maybe_unused_ || dropped;
     const bool unloading = maybe_unused_ && tick % unload_period == 0;
-    if (!unloading && !(dropped && loading_ > 0) && !any_unused_) return;
+    if (!unloading && !(dropped && (loading_ > 0 || any_held_only)) && !any_unused_) return;
 
     const bool all_held = mark_from([&](const Origin& origin) {
         return origin.kept || origin.holds->holds.load(std::memory_order_relaxed) > 0 ||
-               (!unloading && origin.state != LoadState::Loading && !origin.unused_since);
+               (!unloading && origin.state != LoadState::Loading && !origin.unused_since && !origin.held_only);
     });
     if (all_held && unloading) maybe_unused_ = false;
-    if (!all_held) find_uses([&](std::uint64_t bits) { mark(bits); });
+    const auto may_be_named = [](const auto& whole) {
+        return !whole.second->origin->marked && !whole.second->origin->held_only;
+    };
+    if (!all_held && std::ranges::any_of(wholes_, may_be_named)) find_uses([&](std::uint64_t bits) { mark(bits); });
     if (rewind_window_ > 0) spare_recently_used(tick);
     erase_unmarked(false);
 }

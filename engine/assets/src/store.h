@@ -54,6 +54,7 @@ struct Origin {
     bool named_by_save = false;  ///< It stands for whatever file its name leads to.
     bool refused = false;        ///< It stands for a request that cannot succeed, and does not own its name.
     bool kept = false;           ///< It stays until `remove`.
+    bool held_only = false;      ///< No component names it.
     bool marked = false;
     std::shared_ptr<HoldCount> holds;
     std::unique_ptr<Attempt> attempt;
@@ -118,6 +119,7 @@ public:
     Entry& refuse(const Target& target, const Error& reason);
     Result<std::uint64_t> load(const Target& target, const ModelLimits& limits, bool may_fail);
     Terms terms_of_request();
+    void finish(Entry* whole);
 
     // Ticks: advance.cpp
 
@@ -149,6 +151,7 @@ public:
     std::map<TypeKey, std::shared_ptr<const AssetLoader>> loaders;
     Arrival arrival = Arrival::after(1);
     std::uint32_t unload_period = 60;
+    bool any_held_only = false; ///< Now or earlier.
     /// Counts ticks, and goes on counting when a restored world turns them back. Only `rewind` lowers it.
     std::uint64_t clock = 0;
 

@@ -1,6 +1,7 @@
 #include <orrery/scene/simulation.h>
 
 #include <orrery/platform/file.h>
+#include <orrery/scene/detail/saving.h>
 #include <orrery/scene/scene_files.h>
 
 namespace orrery {
@@ -63,20 +64,27 @@ class StatesInWorld {
 public:
     explicit StatesInWorld(Schedule& schedule) : world_(schedule.world()) {
         StoredPluginStates stored;
+        world_.emplace_resource<detail::Saving>();
         for (const PluginState& state : schedule.plugin_states()) {
             std::string bytes;
             state.store(world_, bytes);
             if (!bytes.empty()) stored.states.push_back({state.name, to_base64(bytes)});
         }
+        afterwards_ = std::move(world_.resource<detail::Saving>().afterwards);
+        world_.remove_resource<detail::Saving>();
         std::ranges::sort(stored.states, {}, &StoredPluginState::name);
         if (!stored.states.empty()) world_.set_resource(std::move(stored));
     }
-    ~StatesInWorld() { world_.remove_resource<StoredPluginStates>(); }
+    ~StatesInWorld() {
+        world_.remove_resource<StoredPluginStates>();
+        for (const std::function<void()>& undo : afterwards_) undo();
+    }
     StatesInWorld(const StatesInWorld&) = delete;
     StatesInWorld& operator=(const StatesInWorld&) = delete;
 
 private:
     World& world_;
+    std::vector<std::function<void()>> afterwards_;
 };
 
 void restore_plugins(Schedule& schedule, const SceneFile& file, Warnings& warnings) {
@@ -103,6 +111,10 @@ void restore_plugins(Schedule& schedule, const SceneFile& file, Warnings& warnin
 }
 
 } // namespace
+
+void detail::add_save_schemas(Schedule& schedule) {
+    add_schemas(schedule);
+}
 
 Result<Saved> encode_simulation(Schedule& schedule, const std::filesystem::path& path, std::string& bytes,
                                 const WriteOptions& options) {

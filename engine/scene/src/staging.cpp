@@ -4,6 +4,7 @@
 
 #include <orrery/assets/assets.h>
 #include <orrery/core/nearest_name.h>
+#include <orrery/scene/detail/detached_scene.h>
 #include <orrery/serialize/detail/load.h>
 #include <orrery/serialize/detail/paths.h>
 #include <orrery/world/detail/world_access.h>
@@ -37,10 +38,49 @@ PartState state_of(const World& world, const StoredPart& stored) {
     return part;
 }
 
+/// Where a file that is being staged gets its schemas, assets and prefabs.
+class Host {
+public:
+    explicit Host(World& world) : schemas(world.schemas()), world_(&world) {}
+    /// Without a world: it only numbers the assets, and keeps the prefabs that it reads.
+    explicit Host(const Schemas& table) : schemas(table) {}
+
+    Result<Loaded> load(World& target, const SceneFile& file) {
+        if (world_) return load_into(target, file, *world_);
+        return load_into(target, file, schemas, [&](const std::string& path, TypeKey type) -> Result<std::uint64_t> {
+            const auto [entry, added] = numbers_.try_emplace({path, type}, static_cast<std::uint32_t>(assets.size()));
+            if (added) assets.push_back({path, type});
+            return Handle<void>(entry->second, 0).bits();
+        });
+    }
+
+    /// Null if the prefab is not loaded.
+    std::shared_ptr<PrefabSource> source_of(Handle<Prefab> prefab) {
+        if (world_) {
+            const Prefab* const asset = world_->resource<Assets>().get(prefab);
+            return asset ? asset->source : nullptr;
+        }
+        std::shared_ptr<PrefabSource>& source = sources_[prefab];
+        if (!source) source = std::make_shared<PrefabSource>(PrefabSource{assets.at(prefab.index()).path});
+        return source;
+    }
+
+    const Schemas& schemas;
+    std::vector<DetachedScene::Asset> assets;
+
+private:
+    World* world_ = nullptr;
+    std::map<std::pair<std::string, TypeKey>, std::uint32_t> numbers_;
+    std::map<Handle<Prefab>, std::shared_ptr<PrefabSource>> sources_;
+};
+
+Result<std::unique_ptr<Staged>> stage(Host& host, const SceneFile& file, unsigned depth, std::uint64_t salt = 0);
+Result<std::shared_ptr<const Staged>> prefab_contents(Host& host, Handle<Prefab> prefab, unsigned depth);
+
 /// Expands the instances of a file that has been loaded as it stands, where each part that it mentions is a stub.
 class Expansion {
 public:
-    Expansion(World& host, const SceneFile& file, Staged& staged)
+    Expansion(Host& host, const SceneFile& file, Staged& staged)
         : host_(host), file_(file), staged_(staged), world_(staged.world) {}
 
     Result<> run(std::span<const StoredPart> parts, unsigned depth) {
@@ -131,7 +171,7 @@ private:
                      suggest_name(join_path(within), std::vector<std::string_view>(names.begin(), names.end())));
             }
         }
-        for (const std::string& warning : apply_prefab(world_, host_.schemas(), holder, prefab, state).warnings)
+        for (const std::string& warning : apply_prefab(world_, host_.schemas, holder, prefab, state).warnings)
             warn(warning);
     }
 
@@ -142,15 +182,15 @@ private:
             staged_.warnings.push_back(warning);
     }
 
-    World& host_;
+    Host& host_;
     const SceneFile& file_;
     Staged& staged_;
     World& world_;
     std::map<Handle<Prefab>, std::shared_ptr<const Staged>> prefabs_;
 };
 
-Result<std::shared_ptr<const Staged>> read_prefab(World& host, const std::filesystem::path& path, unsigned depth) {
-    const Result<SceneFile> file = SceneFile::read(path, host.schemas());
+Result<std::shared_ptr<const Staged>> read_prefab(Host& host, const std::filesystem::path& path, unsigned depth) {
+    const Result<SceneFile> file = SceneFile::read(path, host.schemas);
     if (!file) return file.error();
     if (file->moment()) return in_file(path, {"is a save, and only a scene can be a prefab"});
     Result<std::unique_ptr<Staged>> staged = stage(host, *file, depth);
@@ -164,15 +204,13 @@ Result<std::shared_ptr<const Staged>> read_prefab(World& host, const std::filesy
     return *std::move(staged);
 }
 
-} // namespace
-
-Result<std::unique_ptr<Staged>> stage(World& host, const SceneFile& file, unsigned depth) {
+Result<std::unique_ptr<Staged>> stage(Host& host, const SceneFile& file, unsigned depth, std::uint64_t salt) {
     return within_memory(file.path(), [&]() -> Result<std::unique_ptr<Staged>> {
         auto staged = std::make_unique<Staged>();
-        Result<Loaded> loaded = load_into(staged->world, file, host);
+        Result<Loaded> loaded = host.load(staged->world, file);
         if (!loaded) return loaded.error();
         staged->warnings = std::move(loaded->warnings);
-        staged->world.salt_ids(hash_name(file.path().filename().native()));
+        staged->world.salt_ids(hash_name(file.path().filename().native()) + salt);
         if (!file.moment()) {
             const Result<> expanded = Expansion(host, file, *staged).run(loaded->parts, depth);
             if (!expanded) return in_file(file.path(), expanded.error());
@@ -182,10 +220,9 @@ Result<std::unique_ptr<Staged>> stage(World& host, const SceneFile& file, unsign
     });
 }
 
-Result<std::shared_ptr<const Staged>> prefab_contents(World& host, Handle<Prefab> prefab, unsigned depth) {
-    const Prefab* const asset = host.resource<Assets>().get(prefab);
-    if (!asset || !asset->source) return Error{"prefab " + to_string(prefab) + " is not loaded"};
-    const std::shared_ptr<PrefabSource> source = asset->source;
+Result<std::shared_ptr<const Staged>> prefab_contents(Host& host, Handle<Prefab> prefab, unsigned depth) {
+    const std::shared_ptr<PrefabSource> source = host.source_of(prefab);
+    if (!source) return Error{"prefab " + to_string(prefab) + " is not loaded"};
     if (source->contents) return source->contents;
     if (source->being_read) return in_file(source->file, {"holds an instance of itself, which would never end"});
     if (depth >= max_depth)
@@ -197,6 +234,39 @@ Result<std::shared_ptr<const Staged>> prefab_contents(World& host, Handle<Prefab
     source->being_read = false;
     if (contents) source->contents = *contents;
     return contents;
+}
+
+DetachedScene detach(const std::shared_ptr<Staged>& staged, Host& host) {
+    return {{staged, &staged->world}, std::move(staged->entities), std::move(host.assets), std::move(staged->warnings)};
+}
+
+} // namespace
+
+Result<std::unique_ptr<Staged>> stage(World& host, const SceneFile& file, unsigned depth) {
+    Host through(host);
+    return stage(through, file, depth);
+}
+
+Result<std::shared_ptr<const Staged>> prefab_contents(World& host, Handle<Prefab> prefab, unsigned depth) {
+    Host through(host);
+    return prefab_contents(through, prefab, depth);
+}
+
+Result<DetachedScene> detach_scene(const SceneFile& file, const Schemas& schemas, std::uint64_t salt) {
+    if (file.moment()) return in_file(file.path(), {"is a save, not a scene"});
+    Host host(schemas);
+    Result<std::unique_ptr<Staged>> staged = stage(host, file, 0, salt);
+    if (!staged) return staged.error();
+    for (const Entity entity : (*staged)->entities) (*staged)->world.identify(entity);
+    return detach(*std::move(staged), host);
+}
+
+Result<DetachedScene> detach_whole_scene(const SceneFile& file, const Schemas& schemas) {
+    Host host(schemas);
+    const auto staged = std::make_shared<Staged>();
+    if (const Result<Loaded> loaded = host.load(staged->world, file); !loaded) return loaded.error();
+    staged->entities = list_all(staged->world);
+    return detach(staged, host);
 }
 
 PrefabRefresh::PrefabRefresh(World& host, const std::set<Handle<Prefab>>& kept) {

@@ -3,6 +3,7 @@
 // Between asset handles and the paths that a file holds. Either store may be null, if the world has none.
 
 #include <orrery/assets/assets.h>
+#include <orrery/reflect/detail/objects.h>
 #include <orrery/serialize/detail/scene_data.h>
 
 namespace orrery::detail {
@@ -42,10 +43,12 @@ private:
 
 class AssetReader {
 public:
-    AssetReader(Assets* store, const SceneData& data)
-        : store_(store), data_(data), by_number_(data.assets.paths().size()) {}
+    /// `resolver`, if given, takes the place of the store.
+    AssetReader(Assets* store, const SceneData& data, const AssetResolver* resolver = nullptr)
+        : store_(store), resolver_(resolver), data_(data), by_number_(data.assets.paths().size()) {}
 
     Result<std::uint64_t> load(const std::string& path, TypeKey type) {
+        if (resolver_) return (*resolver_)(path, type);
         if (const auto known = by_path_.find(path); known != by_path_.end() && known->second.type == type)
             return known->second.bits;
         if (!store_) return Error{"the world has no Assets to load " + path + " into"};
@@ -83,6 +86,7 @@ private:
     }
 
     Assets* store_;
+    const AssetResolver* resolver_;
     const SceneData& data_;
     std::vector<Known> by_number_;
     std::unordered_map<std::string, Known> by_path_;

@@ -1,4 +1,5 @@
 #include "column_writer.h"
+#include "forms.h"
 
 #include <orrery/serialize/detail/capture.h>
 #include <orrery/serialize/detail/copier.h>
@@ -149,6 +150,10 @@ private:
 Result<SceneData> capture_selection(World& world, const Selection& selection, FunctionRef<bool(Entity, TypeKey)> keeps,
                                     Saved& saved) {
     return SelectionWriter(world, selection, saved).run(keeps);
+}
+
+Result<> encode_capture(const SceneData& data, const std::filesystem::path& path, std::string& bytes) {
+    return write_binary(data, path, false, bytes);
 }
 
 } // namespace orrery::detail

@@ -22,11 +22,11 @@ struct Decoded {
 
 class Decoder {
 public:
-    Decoder(const SceneFile& file, World& host)
+    Decoder(const SceneFile& file, const Schemas& schemas, Assets* assets, const AssetResolver* resolver)
         : file_(file),
           data_(file.data()),
-          schemas_(host.schemas()),
-          reader_(data_, schemas_, host.find_resource<Assets>()) {}
+          schemas_(schemas),
+          reader_(data_, schemas_, assets, resolver) {}
 
     Result<Decoded> run() {
         out_.loaded.warnings = file_.warnings();
@@ -98,19 +98,27 @@ void replace_resources(World& world, const SceneData& data, const Schemas& schem
     if (!decoded.memory.unknown_resources.items.empty()) world.set_resource(std::move(decoded.memory));
 }
 
-} // namespace
-
-Result<Loaded> load_into(World& target, const SceneFile& file, World& host) {
-    Result<Decoded> decoded = within_memory(file.path(), [&] { return Decoder(file, host).run(); });
+Result<Loaded> load(World& target, const SceneFile& file, const Schemas& schemas, Assets* assets, const AssetResolver* resolver) {
+    Result<Decoded> decoded = within_memory(file.path(), [&] { return Decoder(file, schemas, assets, resolver).run(); });
     if (!decoded) return decoded.error();
     const SceneData& data = file.data();
     const Continuation fresh{.slots = static_cast<std::uint32_t>(data.structure.entities.size()),
                              .scenes = {{0, true, "main"}}};
     restore_entities(target, data.structure, data.state ? data.state->world : fresh, decoded->columns, [&] {
-        replace_resources(target, data, host.schemas(), *decoded);
-        if (&target == &host) run_load_hooks(target, data.structure.entities);
+        replace_resources(target, data, schemas, *decoded);
+        if (&target.schemas() == &schemas) run_load_hooks(target, data.structure.entities);
     });
     return std::move(decoded->loaded);
+}
+
+} // namespace
+
+Result<Loaded> load_into(World& target, const SceneFile& file, World& host) {
+    return load(target, file, host.schemas(), host.find_resource<Assets>(), nullptr);
+}
+
+Result<Loaded> load_into(World& target, const SceneFile& file, const Schemas& schemas, AssetResolver assets) {
+    return load(target, file, schemas, nullptr, &assets);
 }
 
 void run_load_hooks(World& world, std::span<const Entity> entities) {

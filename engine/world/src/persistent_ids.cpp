@@ -3,6 +3,7 @@
 #include "world_state.h"
 
 #include <orrery/core/random.h>
+#include <orrery/world/detail/ended_ids.h>
 
 namespace orrery {
 
@@ -34,6 +35,10 @@ Entity World::resolve(SoftRef reference) const {
 void World::salt_ids(std::uint64_t salt) {
     std::uint64_t& own = restructure().id_salt;
     own = RandomStream(own).fork(salt).bits();
+}
+
+std::function<void(PersistentId)> detail::exchange_ended_id_hook(World& world, std::function<void(PersistentId)> hook) {
+    return std::exchange(WorldAccess::state(world).ended_id_hook, std::move(hook));
 }
 
 } // namespace orrery

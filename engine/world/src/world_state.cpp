@@ -82,9 +82,14 @@ void WorldState::erase(Entity entity, Pool& pool) {
 }
 
 void WorldState::set_id(Entity entity, PersistentId id) {
-    if (const PersistentId* const old = Lookup<const PersistentId>(ids).get(entity)) by_id.erase(*old);
+    if (const PersistentId* const old = Lookup<const PersistentId>(ids).get(entity)) end_id(*old);
     by_id.emplace(id, entity);
     add(entity, ids, &id);
+}
+
+void WorldState::end_id(PersistentId id) {
+    by_id.erase(id);
+    if (ended_id_hook) ended_id_hook(id);
 }
 
 void WorldState::mark_for_destruction(Entity entity, Children children) {
@@ -138,7 +143,7 @@ void WorldState::release(std::span<const Entity> ending) {
     each_pool_in(bits, [&](Pool& pool) {
         if (&pool == &transforms.locals || &pool == &transforms.worlds) return;
         for (std::size_t index = 0; &pool == &ids && index < ending.size(); ++index) {
-            if (const PersistentId* const id = Lookup<const PersistentId>(ids).get(ending[index])) by_id.erase(*id);
+            if (const PersistentId* const id = Lookup<const PersistentId>(ids).get(ending[index])) end_id(*id);
         }
         if (pool.group) {
             for (const Entity entity : ending | std::views::reverse) pool.group->evict(entity);

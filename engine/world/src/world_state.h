@@ -95,6 +95,7 @@ public:
     std::uint64_t arrangements = 0; ///< How many have been named.
     std::vector<std::weak_ptr<const std::function<void(const FieldWrite&)>>> write_observers;
     std::vector<std::function<void()>> propagation_hooks;
+    std::function<void(PersistentId)> ended_id_hook;
     std::vector<Pool*> pools;
     std::vector<std::unique_ptr<Group>> groups;
     SlotMap<std::string, SceneTag> scenes;
@@ -106,6 +107,7 @@ public:
 private:
     void insert(Entity entity, Pool& pool, void* value);
     void erase(Entity entity, Pool& pool);
+    void end_id(PersistentId id);
     void add_world_bounds(Entity entity);
     void release(std::span<const Entity> ending);
     bool set_inactive(Entity entity, bool inactive);

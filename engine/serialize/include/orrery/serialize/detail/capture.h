@@ -27,4 +27,7 @@ struct Selection {
 Result<SceneData> capture_selection(World& world, const Selection& selection, FunctionRef<bool(Entity, TypeKey)> keeps,
                                     Saved& saved);
 
+/// The binary form without compression, with asset paths as from `path`, which is absolute.
+Result<> encode_capture(const SceneData& data, const std::filesystem::path& path, std::string& bytes);
+
 } // namespace orrery::detail

@@ -1,0 +1,36 @@
+#include <orrery/assets/detail/ahead.h>
+
+#include "store.h"
+
+#include <algorithm>
+
+namespace orrery::detail {
+
+AnyAssetHold request_ahead(Assets& assets, const std::filesystem::path& path, TypeKey type, std::uint32_t ticks,
+                           bool held_only) {
+    AssetStore& store = assets.store();
+    const Target target = target_of(store.root, path, type);
+    Terms terms = store.terms_of_request();
+    if (terms.due) terms.due = store.clock + ticks;
+    terms.begun = 0; // Before any failure.
+    const Result<Entry*> placed = store.place(target, terms);
+    Entry& entry = placed ? **placed : store.refuse(target, placed.error());
+    if (Origin* const origin = entry.whole ? entry.whole->origin.get() : nullptr) {
+        origin->held_only = held_only;
+        store.any_held_only = store.any_held_only || held_only;
+        if (origin->state == LoadState::Loading && origin->attempt->terms.due && terms.due)
+            origin->attempt->terms.due = std::min(*origin->attempt->terms.due, *terms.due);
+    }
+    return assets.hold(entry.bits);
+}
+
+void finish_load(Assets& assets, std::uint64_t handle_bits) {
+    assets.store().finish(assets.store().whole_of(handle_bits));
+}
+
+void AssetStore::finish(Entry* whole) {
+    catch_up(whole);
+    if (whole && whole->origin->state == LoadState::Loading) settle(*whole, true);
+}
+
+} // namespace orrery::detail
