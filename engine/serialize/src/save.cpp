@@ -1,10 +1,9 @@
 #include <orrery/serialize/save.h>
 
-#include "encode.h"
-
 #include <orrery/assets/assets.h>
 #include <orrery/platform/file.h>
 #include <orrery/serialize/detail/capture.h>
+#include <orrery/serialize/detail/encode.h>
 #include <orrery/serialize/detail/load.h>
 #include <orrery/serialize/detail/paths.h>
 #include <orrery/serialize/detail/unknown.h>

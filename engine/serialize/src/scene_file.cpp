@@ -1,11 +1,11 @@
 #include <orrery/serialize/scene_file.h>
 
-#include "encode.h"
 #include "forms.h"
 
 #include <orrery/assets/assets.h>
 #include <orrery/core/lower_case.h>
 #include <orrery/platform/file.h>
+#include <orrery/serialize/detail/encode.h>
 #include <orrery/serialize/detail/paths.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "json.h"
+#include <orrery/serialize/detail/json.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // All that needs the JSON library, whose header is slow to compile.
 
-#include "json.h"
+#include <orrery/serialize/detail/json.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "json.h"
+#include <orrery/serialize/detail/json.h>
 
 namespace orrery::detail::text {
 

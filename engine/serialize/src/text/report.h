@@ -1,8 +1,7 @@
 #pragma once
 
-#include "json.h"
-
 #include <orrery/core/function_ref.h>
+#include <orrery/serialize/detail/json.h>
 
 #include <initializer_list>
 #include <map>

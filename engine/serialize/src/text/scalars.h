@@ -2,8 +2,7 @@
 
 // How single values are spelt. What reads one throws a `Mistake`.
 
-#include "json.h"
-
+#include <orrery/serialize/detail/json.h>
 #include <orrery/serialize/detail/stored_type.h>
 
 #include <span>

@@ -108,7 +108,7 @@ struct Json::Children {
     std::uint32_t count = 0;
 };
 
-/// Ends the reading of a file. It never leaves `read_text`.
+/// Ends the reading of a file. It never leaves the function that reads one.
 struct Mistake {
     Json where;
     std::string cause;
