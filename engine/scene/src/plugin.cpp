@@ -1,6 +1,8 @@
 #include "staging.h"
 
 #include <orrery/scene/model.h>
+#include <orrery/scene/origin.h>
+#include <orrery/scene/suspended.h>
 #include <orrery/scene/update_assets.h>
 
 #include <mutex>
@@ -71,6 +73,13 @@ void add_schemas(Schemas& schemas) {
     schemas.add<ModelPart>("orrery.ModelPart")
         .field(1, "instance", &ModelPart::instance)
         .field(2, "node", &ModelPart::node);
+
+    schemas.add<WorldOrigin>("orrery.WorldOrigin").field(1, "position", &WorldOrigin::position, read_only);
+    schemas.add<OriginShifted>("orrery.OriginShifted")
+        .field(1, "offset", &OriginShifted::offset)
+        .field(2, "origin", &OriginShifted::origin);
+    schemas.add<RenderingSuspended>("orrery.RenderingSuspended");
+    schemas.add<PhysicsSuspended>("orrery.PhysicsSuspended");
 
     using detail::OverriddenField, detail::StatedOverrides;
     schemas.add<OverriddenField>("orrery.OverriddenField")

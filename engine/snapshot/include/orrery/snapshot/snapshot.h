@@ -51,7 +51,8 @@ struct Pose {
     std::uint64_t snapped; ///< The last tick on which it appeared, was teleported or was restored.
 };
 
-/// The pose of every active entity with a `Transform`. Lasts as long as the lease.
+/// The pose of every active entity with a `Transform`, but for those under `RenderingSuspended`. Lasts as long as the
+/// lease.
 class SnapshotPoses {
 public:
     SnapshotPoses(std::span<const detail::PoseEntry> entries, std::uint64_t tick) : entries_(entries), tick_(tick) {}
@@ -68,7 +69,7 @@ public:
         }
     }
 
-    /// Empty if the entity had no `Transform`, was inactive, or did not live at that tick.
+    /// Empty if the entity had no `Transform`, was inactive or suspended, or did not live at that tick.
     std::optional<Pose> find(Entity entity) const {
         if (!entity || entity.index() / lanes >= entries_.size()) return std::nullopt;
         const detail::PoseEntry& entry = entries_[entity.index() / lanes];
@@ -123,6 +124,10 @@ public:
     /// The world's epoch, which every restore advances.
     std::uint64_t epoch() const { return epoch_; }
 
+    /// The absolute position of the world's (0, 0, 0). All positions in the snapshot are relative to it, previous poses
+    /// too. A reader that keeps a position from one snapshot to another subtracts the change in this.
+    glm::dvec3 origin() const { return origin_; }
+
     /// Empty if `T` is not published.
     template <class T>
     SnapshotTable<T> table() const {
@@ -159,6 +164,7 @@ public:
 
     void set_tick(std::uint64_t tick) { tick_ = tick; }
     void set_epoch(std::uint64_t epoch) { epoch_ = epoch; }
+    void set_origin(glm::dvec3 origin) { origin_ = origin; }
     void set_lines(std::span<const DebugLine> lines) { lines_.assign(lines.begin(), lines.end()); }
 
     /// Adds or overwrites the entity's `T`.
@@ -201,6 +207,7 @@ private:
 
     std::uint64_t tick_ = 0;
     std::uint64_t epoch_ = 0;
+    glm::dvec3 origin_{0};
     std::deque<detail::SnapshotColumn> columns_;
     std::vector<EventRing> events_;
     std::vector<DebugLine> lines_;
