@@ -1,6 +1,7 @@
 #include "file_memory.h"
 #include "selection.h"
 
+#include <orrery/scene/detail/capture_subtrees.h>
 #include <orrery/scene/scene_files.h>
 #include <orrery/serialize/detail/paths.h>
 #include <orrery/world/detail/world_access.h>
@@ -52,6 +53,12 @@ Result<Saved> save(World& world, std::span<const Entity> roots, const std::set<s
 }
 
 } // namespace
+
+Result<detail::SceneData> detail::capture_subtrees(World& world, std::span<const Entity> roots,
+                                                   const std::filesystem::path& path, const SceneOptions& options,
+                                                   Saved& saved) {
+    return capture(world, roots, {}, path, options, saved);
+}
 
 Result<Saved> save_scene(World& world, SceneId scene, const std::filesystem::path& path, const SceneOptions& options) {
     if (!world.scene_name(scene)) return detail::in_file(path, {"scene " + to_string(scene) + " is not loaded"});

@@ -7,5 +7,6 @@ namespace orrery::tool {
 int run(int argc, const char* const* argv);
 int inspect(int argc, const char* const* argv);
 int convert(int argc, const char* const* argv);
+int partition(int argc, const char* const* argv);
 
 } // namespace orrery::tool

@@ -12,28 +12,6 @@ struct Request {
     bool compress = false;
 };
 
-/// Ids follow from the names on the way down, so a model that is exported again with more nodes keeps those it had,
-/// and with them every override and soft reference.
-void identify_by_names(World& world, Entity root) {
-    const auto give = [&](Entity entity, std::uint64_t scope, std::uint64_t repeat) {
-        const auto* const name = world.get<Name>(entity);
-        if (!world.identify(entity, PersistentId::derive(scope + repeat, hash_name(name ? name->text : ""))))
-            world.identify(entity);
-    };
-    give(root, 0, 0);
-    for (std::vector open{root}; !open.empty();) {
-        const Entity parent = open.back();
-        open.pop_back();
-        std::map<std::string, std::uint64_t> repeats;
-        const std::size_t first = open.size();
-        std::ranges::copy(world.children(parent), std::back_inserter(open));
-        for (const Entity child : std::span(open).subspan(first)) {
-            const auto* const name = world.get<Name>(child);
-            give(child, world.identify(parent).bits(), repeats[name ? name->text : ""]++);
-        }
-    }
-}
-
 Result<> convert(const Request& request) {
     App app;
     World& world = app.world();

@@ -88,6 +88,33 @@ Result<> animate_models(World& world, const Input& input, std::span<const Entity
                  (most_clips == 0 ? "none" : "0 to " + std::to_string(most_clips - 1))};
 }
 
+void identify_by_names(World& world, Entity root) {
+    const auto give = [&](Entity entity, std::uint64_t scope, std::uint64_t repeat) {
+        const auto* const name = world.get<Name>(entity);
+        if (!world.identify(entity, PersistentId::derive(scope + repeat, hash_name(name ? name->text : ""))))
+            world.identify(entity);
+    };
+    give(root, 0, 0);
+    for (std::vector open{root}; !open.empty();) {
+        const Entity parent = open.back();
+        open.pop_back();
+        std::map<std::string, std::uint64_t> repeats;
+        const std::size_t first = open.size();
+        std::ranges::copy(world.children(parent), std::back_inserter(open));
+        for (const Entity child : std::span(open).subspan(first)) {
+            const auto* const name = world.get<Name>(child);
+            give(child, world.identify(parent).bits(), repeats[name ? name->text : ""]++);
+        }
+    }
+}
+
+void add_optional_plugins(App& app) {
+#if __has_include(<orrery/physics/physics.h>)
+    app.add_plugin(physics_plugin());
+#endif
+    app.add_plugin(streaming_plugin());
+}
+
 void print_warnings(std::span<const std::string> warnings) {
     for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
 }
