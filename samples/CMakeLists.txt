@@ -26,6 +26,7 @@ orrery_precompile(swarm source)
 
 if(ORRERY_WITH_JOLT)
     add_subdirectory(arena)
+    add_subdirectory(openworld)
     add_subdirectory(tutorial)
 endif()
 
@@ -45,6 +46,7 @@ check_sample(crowd ON --count 600)
 check_sample(swarm ON --count 3000)
 if(ORRERY_WITH_JOLT)
     check_sample(tutorial ON --autopilot)
+    check_sample(openworld OFF --cells 4 --view 48 --world ${CMAKE_CURRENT_BINARY_DIR}/openworld.cells)
 endif()
 
 function(check_listing sample page)

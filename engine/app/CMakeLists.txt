@@ -1,6 +1,6 @@
 orrery_module(app
     USES core platform window events rhi assets world schedule serialize snapshot scene render
-        gameplay input rollback animation replay
+        gameplay input rollback spatial animation replay streaming
     PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json
     TESTS orrery_allocation_counter orrery_gpu_testing orrery_window_testing nlohmann_json::nlohmann_json)
 

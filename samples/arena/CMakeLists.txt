@@ -1,9 +1,17 @@
+# The sample "openworld" uses it too.
+file(GLOB sources CONFIGURE_DEPENDS art/*.cpp)
+add_library(arena_art STATIC ${sources})
+target_include_directories(arena_art INTERFACE .)
+target_link_libraries(arena_art PUBLIC orrery::orrery)
+orrery_enable_warnings(arena_art)
+orrery_precompile(arena_art source)
+
 # A library, so that tests can look inside a run.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp art/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(arena_game STATIC ${sources})
 target_include_directories(arena_game PUBLIC .)
-target_link_libraries(arena_game PUBLIC orrery::orrery)
+target_link_libraries(arena_game PUBLIC arena_art)
 orrery_enable_warnings(arena_game)
 orrery_precompile(arena_game source)
 orrery_reflect(arena_game HEADERS components.h)

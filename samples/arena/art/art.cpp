@@ -11,23 +11,6 @@ namespace {
 
 using namespace palette;
 
-Shape crate() {
-    const Color frame = rgb(0xD9A566);
-    Shape side = box({1.1F, 0.12F, 0.04F}, frame, 0).turned(45, z_axis).at(0, 0, 0.47F);
-    Shape lid;
-    for (const float plank : {-1.0F, 0.0F, 1.0F}) {
-        const Shape board =
-            box({0.8F, 0.24F, 0.04F}, wood * (0.85F + 0.12F * plank * plank), 0).at(0, 0.26F * plank, 0.44F);
-        side += board;
-        lid += board;
-    }
-    for (const float height : {-0.435F, 0.435F}) side += box({0.74F, 0.13F, 0.13F}, frame, 0).at(0, height, 0.435F);
-    side += box({0.13F, 1, 0.13F}, frame * 0.9F, 0.015F).at(0.435F, 0, 0.435F);
-    Shape whole = box(glm::vec3(0.9F), leather, 0) + lid.turned(90, x_axis) + lid.turned(-90, x_axis);
-    for (const float angle : {0.0F, 90.0F, 180.0F, 270.0F}) whole += side.turned(angle);
-    return whole;
-}
-
 Shape barrel() {
     const Color dark = wood * 0.6F;
     const Shape half = lathe({{0.44F, 0, wood},
@@ -100,17 +83,34 @@ Shape heart() {
     return lobe.at(0, 0.33F, 0).turned(-19, z_axis).at(0, -0.28F, 0).paired().scaled({0.95F, 0.95F, 0.65F});
 }
 
-Shape gem() {
-    const Color violet = rgb(0xA45CF0);
-    return lathe({{0, -0.3F, violet * 0.6F}, {0.26F, 0.1F, violet}, {0.16F, 0.3F, violet}, {0, 0.3F, cream}}, 6)
-        .faceted();
-}
-
 Shape spark() {
     return lathe({{0, -0.1F, ink}, {0.12F, 0, ink}, {0, 0.1F, ink}}, 4).faceted();
 }
 
 } // namespace
+
+Shape crate() {
+    const Color frame = rgb(0xD9A566);
+    Shape side = box({1.1F, 0.12F, 0.04F}, frame, 0).turned(45, z_axis).at(0, 0, 0.47F);
+    Shape lid;
+    for (const float plank : {-1.0F, 0.0F, 1.0F}) {
+        const Shape board =
+            box({0.8F, 0.24F, 0.04F}, wood * (0.85F + 0.12F * plank * plank), 0).at(0, 0.26F * plank, 0.44F);
+        side += board;
+        lid += board;
+    }
+    for (const float height : {-0.435F, 0.435F}) side += box({0.74F, 0.13F, 0.13F}, frame, 0).at(0, height, 0.435F);
+    side += box({0.13F, 1, 0.13F}, frame * 0.9F, 0.015F).at(0.435F, 0, 0.435F);
+    Shape whole = box(glm::vec3(0.9F), leather, 0) + lid.turned(90, x_axis) + lid.turned(-90, x_axis);
+    for (const float angle : {0.0F, 90.0F, 180.0F, 270.0F}) whole += side.turned(angle);
+    return whole;
+}
+
+Shape gem() {
+    const Color violet = rgb(0xA45CF0);
+    return lathe({{0, -0.3F, violet * 0.6F}, {0.26F, 0.1F, violet}, {0.16F, 0.3F, violet}, {0, 0.3F, cream}}, 6)
+        .faceted();
+}
 
 Art make_art(Assets& assets) {
     const Workshop shop(assets);

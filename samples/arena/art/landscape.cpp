@@ -33,6 +33,15 @@ Shape ground(RandomStream& random) {
     return land.faceted();
 }
 
+bool is_on_path(glm::vec3 place) {
+    const bool terrace = std::abs(place.x) < 7.5F && place.z < 0 && place.z > -19;
+    return terrace || std::ranges::any_of(places::gates, [&](glm::vec3 gate) {
+               return glm::distance(glm::normalize(gate) * glm::length(place), place) < 2.8F;
+           });
+}
+
+} // namespace
+
 Shape pine(RandomStream& random) {
     const Color green = vary(rgb(0x3F7F52), random, 0.25F);
     Shape tree = lathe({{0.26F, -0.5F, leather}, {0.18F, 1.2F, leather}}, 5);
@@ -65,15 +74,6 @@ Shape tuft(RandomStream& random) {
     const Shape blade = lathe({{0.07F, 0, green * 0.6F}, {0, 0.45F, green * 1.3F}}, 3);
     return blade + blade.turned(28, z_axis).at(-0.06F, 0, 0).paired();
 }
-
-bool is_on_path(glm::vec3 place) {
-    const bool terrace = std::abs(place.x) < 7.5F && place.z < 0 && place.z > -19;
-    return terrace || std::ranges::any_of(places::gates, [&](glm::vec3 gate) {
-               return glm::distance(glm::normalize(gate) * glm::length(place), place) < 2.8F;
-           });
-}
-
-} // namespace
 
 Shape bush(RandomStream& random) {
     const Color green = vary(rgb(0x55953F), random, 0.25F);

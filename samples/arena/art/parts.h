@@ -56,6 +56,12 @@ void add_figures(const Workshop& shop, Art& art);
 void add_level(const Workshop& shop, Art& art);
 void add_landscape(const Workshop& shop, Art& art);
 
+Shape crate();
+Shape gem();
+Shape pine(orrery::RandomStream& random);
+Shape oak(orrery::RandomStream& random);
+Shape rock(orrery::RandomStream& random);
+Shape tuft(orrery::RandomStream& random);
 Shape bush(orrery::RandomStream& random);
 Shape flower(orrery::RandomStream& random);
 

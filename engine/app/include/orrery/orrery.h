@@ -12,9 +12,14 @@
 #include <orrery/rollback/checkpoint.h>
 #include <orrery/scene/mesh.h>
 #include <orrery/scene/model.h>
+#include <orrery/scene/origin.h>
 #include <orrery/scene/prefab.h>
 #include <orrery/scene/scene_files.h>
+#include <orrery/scene/suspended.h>
 #include <orrery/snapshot/hud.h>
+#include <orrery/spatial/spatial_index.h>
+#include <orrery/streaming/cell_writer.h>
+#include <orrery/streaming/streaming.h>
 #include <orrery/world/accessor.h>
 #include <orrery/world/commands.h>
 #include <orrery/world/watch.h>
