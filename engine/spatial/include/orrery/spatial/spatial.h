@@ -14,11 +14,12 @@ public:
     explicit SpatialIndex(detail::SpatialSource source = {}) : SpatialQueries(source) {}
 };
 
-/// Gives a world its `SpatialIndex`, which every `World::propagate` then brings up to date. Does nothing the second time.
+/// For a world without a schedule: gives it a `SpatialIndex`, unless it has one. Every `World::propagate` then brings
+/// that up to date.
 void add_spatial_index(World& world);
 
-/// `add_spatial_index`, and the state "orrery.spatial", which is empty and updates it after a rollback. It has no
-/// systems.
+/// The same, and the state "orrery.spatial", which is empty and updates it after a rollback. It has no systems. Aborts
+/// if the world has an index already.
 Plugin spatial_plugin();
 
 } // namespace orrery

@@ -1,0 +1,246 @@
+// The queries that find a set. Each shape does the same arithmetic on a node as on the boxes under it, and rounding is
+// monotonic, so a node's verdict is exactly theirs: how the boxes are grouped cannot show in a result.
+
+#include "slot_sorter.h"
+#include "spatial_source.h"
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace orrery::detail {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::Full128<float> quad;
+/// One value of each of four or eight boxes.
+constexpr hn::CappedTag<float, 8> wide;
+constexpr hn::RebindToUnsigned<decltype(wide)> words;
+using Wide = hn::Vec<decltype(wide)>;
+using Mask = hn::Mask<decltype(wide)>;
+constexpr std::uint32_t lanes = hn::MaxLanes(wide);
+
+/// The fields of an `Extent`: three of `min`, three of `max`, and the layers.
+using Fields = std::array<Wide, 8>;
+
+/// Which of a shape's sides pass through a node, a bit for each. With none, the node is inside.
+using Sides = std::uint32_t;
+constexpr Sides outside = ~Sides{0};
+
+/// Four fields, from `offset` on, of the boxes in the next slots.
+template <class Tag>
+HWY_INLINE void load_fields(Tag tag, const BoxTrie::Extent* extents, const BoxTrie::Slot* slots, std::size_t offset,
+                            Fields& fields) {
+    const auto one = [&](std::size_t index) {
+        return hn::LoadU(quad, reinterpret_cast<const float*>(extents + slots[index]) + offset);
+    };
+    const auto load = [&](std::size_t index) {
+        if constexpr (hn::MaxLanes(Tag{}) == 8) {
+            return hn::Combine(tag, one(index + 4), one(index));
+        } else {
+            return hn::ResizeBitCast(tag, one(index));
+        }
+    };
+    const hn::Repartition<double, Tag> pairs;
+    const auto a = load(0), b = load(1), c = load(2), d = load(3);
+    const auto low_ab = hn::BitCast(pairs, hn::InterleaveLower(tag, a, b));
+    const auto low_cd = hn::BitCast(pairs, hn::InterleaveLower(tag, c, d));
+    const auto high_ab = hn::BitCast(pairs, hn::InterleaveUpper(tag, a, b));
+    const auto high_cd = hn::BitCast(pairs, hn::InterleaveUpper(tag, c, d));
+    fields[offset] = hn::BitCast(tag, hn::InterleaveLower(pairs, low_ab, low_cd));
+    fields[offset + 1] = hn::BitCast(tag, hn::InterleaveUpper(pairs, low_ab, low_cd));
+    fields[offset + 2] = hn::BitCast(tag, hn::InterleaveLower(pairs, high_ab, high_cd));
+    fields[offset + 3] = hn::BitCast(tag, hn::InterleaveUpper(pairs, high_ab, high_cd));
+}
+
+struct BoxShape {
+    Sides cut(const Box& node) const {
+        const auto ordered = [](glm::vec3 low, glm::vec3 high) { return BoxTrie::is_proper({low, high}); };
+        if (!ordered(box.min, node.max) || !ordered(node.min, box.max)) return outside;
+        return ordered(box.min, node.min) && ordered(node.max, box.max) ? 0 : 1;
+    }
+
+    HWY_INLINE Mask keep(Mask kept, const Fields& fields, Sides /*sides*/) const {
+        for (int axis = 0; axis < 3; ++axis) {
+            kept = hn::And(kept, fields[axis] <= hn::Set(wide, box.max[axis]));
+            kept = hn::And(kept, fields[axis + 3] >= hn::Set(wide, box.min[axis]));
+        }
+        return kept;
+    }
+
+    Box box;
+};
+
+struct SphereShape {
+    Sides cut(const Box& node) const {
+        if (squared_distance(node, centre) > squared_radius) return outside;
+        return squared_length(glm::max(centre - node.min, node.max - centre)) <= squared_radius ? 0 : 1;
+    }
+
+    HWY_INLINE Mask keep(Mask kept, const Fields& fields, Sides /*sides*/) const {
+        Wide sum = hn::Zero(wide);
+        for (int axis = 0; axis < 3; ++axis) {
+            const Wide point = hn::Set(wide, centre[axis]);
+            const Wide gap = hn::Max(hn::Max(fields[axis] - point, point - fields[axis + 3]), hn::Zero(wide));
+            sum += gap * gap;
+        }
+        return hn::And(kept, sum <= hn::Set(wide, squared_radius));
+    }
+
+    glm::vec3 centre;
+    float squared_radius;
+};
+
+class FrustumShape {
+public:
+    explicit FrustumShape(const ViewFrustum& frustum) {
+        for (std::size_t side = 0; side < frustum.planes.size(); ++side) {
+            const glm::vec4 plane = frustum.planes[side];
+            for (int axis = 0; axis < 3; ++axis) {
+                normals_[axis][side] = plane[axis];
+                innermost_[side][axis] = static_cast<std::uint8_t>(plane[axis] < 0 ? axis : axis + 3);
+            }
+            thresholds_[side] = -plane.w;
+        }
+    }
+
+    HWY_INLINE Sides cut(const Box& node) const {
+        std::uint64_t beyond = 0, sides = 0;
+        for (std::uint32_t first = 0; first < 6; first += lanes) {
+            Wide least = hn::Zero(wide), most = least;
+            for (int axis = 0; axis < 3; ++axis) {
+                const Wide normals = hn::LoadU(wide, &normals_[axis][first]);
+                const Wide low = normals * hn::Set(wide, node.min[axis]);
+                const Wide high = normals * hn::Set(wide, node.max[axis]);
+                least = axis == 0 ? hn::Min(low, high) : least + hn::Min(low, high);
+                most = axis == 0 ? hn::Max(low, high) : most + hn::Max(low, high);
+            }
+            const Wide thresholds = hn::LoadU(wide, &thresholds_[first]);
+            beyond |= hn::BitsFromMask(wide, most < thresholds);
+            sides |= hn::BitsFromMask(wide, least < thresholds) << first;
+        }
+        return beyond != 0 ? outside : static_cast<Sides>(sides);
+    }
+
+    HWY_INLINE Mask keep(Mask kept, const Fields& fields, Sides sides) const {
+        for (; sides != 0; sides &= sides - 1) {
+            const int side = std::countr_zero(sides);
+            const auto term = [&](int axis) {
+                return hn::Set(wide, normals_[axis][side]) * fields[innermost_[side][axis]];
+            };
+            kept = hn::And(kept, term(0) + term(1) + term(2) >= hn::Set(wide, thresholds_[side]));
+        }
+        return kept;
+    }
+
+private:
+    // By side. The two to spare are zeros.
+    std::array<std::array<float, 8>, 3> normals_{};
+    std::array<float, 8> thresholds_{};
+    std::array<std::array<std::uint8_t, 4>, 6> innermost_{}; // The fields of the corner that is furthest inside.
+};
+
+struct Visit {
+    BoxTrie::NodeId node;
+    Sides sides;
+};
+
+/// Passes on a leaf's slots that are in the shape and on the layers, and returns how many boxes that took.
+template <class Shape>
+HWY_INLINE std::uint32_t take_leaf(const BoxTrie& trie, const Shape& shape, std::uint32_t layers, Visit leaf,
+                                   SlotSorter& sorter) {
+    const BoxTrie::Node& node = trie.node(leaf.node);
+    const BoxTrie::Members& slots = trie.members(leaf.node);
+    const std::uint32_t count = node.count;
+    BoxTrie::Slot* const room = sorter.room();
+    if (leaf.sides == 0 && (node.extent.layers & ~layers) == 0) {
+        std::ranges::copy(slots, room);
+        sorter.keep(count);
+        return 0;
+    }
+
+    const BoxTrie::Extent* const extents = trie.extents();
+    std::size_t kept = 0;
+    for (std::uint32_t first = 0; first < count; first += lanes) {
+        Fields fields;
+        load_fields(wide, extents, &slots[first], 0, fields);
+        load_fields(wide, extents, &slots[first], 4, fields);
+        const auto on_layers = (hn::BitCast(words, fields[6]) & hn::Set(words, layers)) != hn::Zero(words);
+        const Mask wanted = hn::And(hn::FirstN(wide, count - first), hn::RebindMask(wide, on_layers));
+        const auto mask = hn::RebindMask(words, shape.keep(wanted, fields, leaf.sides));
+        kept += hn::CompressStore(hn::LoadU(words, &slots[first]), mask, words, room + kept);
+    }
+    sorter.keep(kept);
+    return count;
+}
+
+template <class Shape>
+void overlap(const SpatialSource& source, const Shape& shape, const SpatialFilter& filter, std::vector<Entity>& found) {
+    if (!source.trie || source.trie->size() == 0) return;
+    const BoxTrie& trie = *source.trie;
+    const std::uint32_t layers = filter.layers;
+    SlotSorter sorter(trie, found);
+    SpatialCost cost;
+
+    std::array<Visit, BoxTrie::max_pending> branches;
+    std::size_t branch_count = 0;
+    // Leaves wait, so that their misses in the cache overlap.
+    std::array<Visit, 64> leaves;
+    std::size_t leaf_count = 0;
+    // Written to both lists and counted in one or neither, because no branch here could be predicted.
+    const auto consider = [&](BoxTrie::NodeId id) {
+        const BoxTrie::Node& node = trie.node(id);
+        const Sides sides = shape.cut(node.extent.box);
+        const std::size_t wanted = std::size_t{sides != outside} & std::size_t{(node.extent.layers & layers) != 0};
+        branches[branch_count] = leaves[leaf_count] = {id, sides};
+        branch_count += wanted & std::size_t{!node.is_leaf()};
+        leaf_count += wanted & std::size_t{node.is_leaf()};
+        ++cost.nodes;
+    };
+    consider(trie.root());
+    while (branch_count + leaf_count > 0) {
+        while (branch_count > 0 && leaf_count + 2 <= leaves.size()) {
+            for (const BoxTrie::NodeId child : trie.node(branches[--branch_count].node).children) consider(child);
+        }
+        const std::span waiting(leaves.data(), std::exchange(leaf_count, 0));
+        for (const Visit& leaf : waiting) {
+            for (std::uint32_t first = 0; first < BoxTrie::leaf_capacity; first += 16)
+                __builtin_prefetch(&trie.members(leaf.node)[first]);
+        }
+        for (const Visit& leaf : waiting) cost.boxes += take_leaf(trie, shape, layers, leaf, sorter);
+    }
+
+    sorter.finish();
+    if (source.pool || filter.ignore)
+        std::erase_if(found, [&](Entity entity) { return !may_find(source, filter, entity); });
+    report(filter, cost);
+}
+
+} // namespace
+} // namespace orrery::detail
+HWY_AFTER_NAMESPACE();
+
+namespace orrery {
+
+void SpatialQueries::overlap_box(const Box& box, std::vector<Entity>& found, const SpatialFilter& filter) const {
+    found.clear();
+    if (detail::BoxTrie::is_proper(box))
+        detail::overlap(source_, detail::BoxShape{detail::BoxTrie::clamped(box)}, filter, found);
+}
+
+void SpatialQueries::overlap_sphere(glm::vec3 centre, float radius, std::vector<Entity>& found,
+                                    const SpatialFilter& filter) const {
+    found.clear();
+    if (detail::is_proper_point(centre) && radius >= 0)
+        detail::overlap(source_, detail::SphereShape{centre, radius * radius}, filter, found);
+}
+
+void SpatialQueries::overlap_frustum(const ViewFrustum& frustum, std::vector<Entity>& found,
+                                     const SpatialFilter& filter) const {
+    found.clear();
+    const auto is_proper = [](glm::vec4 plane) { return detail::is_proper_point(plane) && !std::isnan(plane.w); };
+    if (std::ranges::all_of(frustum.planes, is_proper))
+        detail::overlap(source_, detail::FrustumShape(frustum), filter, found);
+}
+
+} // namespace orrery
