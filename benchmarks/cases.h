@@ -11,5 +11,6 @@ void add_schedule();
 void add_saves();
 void add_events();
 void add_frame();
+void add_spatial();
 
 } // namespace orrery::bench

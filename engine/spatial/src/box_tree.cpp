@@ -102,7 +102,7 @@ std::optional<glm::dvec3> BoxTrie::common_move(std::span<const Entry> entries) c
     const std::span moves(all.data(), count);
     glm::dvec3 median(0);
     for (int axis = 0; axis < 3; ++axis) {
-        std::array<double, samples> values;
+        std::array<double, samples> values{};
         std::ranges::transform(moves, values.begin(), [&](const glm::dvec3& move) { return move[axis]; });
         std::nth_element(values.data(), values.data() + count / 2, values.data() + count);
         median[axis] = values[count / 2];

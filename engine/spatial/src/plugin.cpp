@@ -45,7 +45,7 @@ private:
     void attach() {
         const SpatialIndex index({&trie_, &bounds_});
         auto* const resource = world_.find_resource<SpatialIndex>();
-        resource ? *resource = index : world_.set_resource(index);
+        resource ? * resource = index : world_.set_resource(index);
     }
 
     void mark(Entity entity) {

@@ -20,8 +20,7 @@ struct FromPoint {
 
 class AlongRay {
 public:
-    AlongRay(glm::vec3 origin, glm::vec3 direction)
-        : origin_(origin), length_(glm::length(glm::dvec3(direction))) {
+    AlongRay(glm::vec3 origin, glm::vec3 direction) : origin_(origin), length_(glm::length(glm::dvec3(direction))) {
         for (int axis = 0; axis < 3; ++axis) {
             const bool crosses = std::abs(direction[axis]) * double{std::numeric_limits<float>::max()} > length_;
             inverse_[axis] = crosses ? static_cast<float>(length_ / direction[axis]) : 0;

@@ -40,7 +40,8 @@ void SlotSorter::finish() {
     const std::size_t count = words();
     found_.resize(flushed_ + burst + count);
     Entity* next = found_.data();
-    const Entity* const moved = std::copy_backward(next + *first_word_, next + *first_word_ + count, next + found_.size());
+    const Entity* const moved =
+        std::copy_backward(next + *first_word_, next + *first_word_ + count, next + found_.size());
     const std::uint32_t* const generations = trie_.generations().data();
     for (std::uint32_t word = 0; word < count; ++word) {
         std::uint64_t bits = moved[word].bits();
