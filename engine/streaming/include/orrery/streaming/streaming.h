@@ -66,7 +66,7 @@ struct CellStatus {
 
 /// An event, at most one in a tick for each cell and layer.
 struct CellChanged {
-    glm::ivec2 cell{0};      ///< On X and Z.
+    CellCoord cell;
     std::uint64_t layer = 0; ///< `hash_name` of its name.
     CellStatus before;
     CellStatus after;
@@ -84,10 +84,10 @@ class Streaming {
 public:
     bool is_open() const { return state.manifest != nullptr; }
 
-    /// The cell, on X and Z, of a position relative to the present origin. {0, 0} if nothing is open.
-    glm::ivec2 cell_at(glm::vec3 position) const;
+    /// The cell of a world position. {0, 0} if nothing is open.
+    CellCoord cell_at(glm::vec3 position) const;
 
-    CellStatus status(glm::ivec2 cell, std::string_view layer) const;
+    CellStatus status(CellCoord cell, std::string_view layer) const;
 
     /// Whether every cell within the source's active radius has loaded or failed, and the ground is in physics.
     bool ready(Entity source) const;
@@ -111,10 +111,10 @@ public:
 /// Adds the two resources, and the system "stream_cells" in a phase of its own, "Streaming", before Physics.
 Plugin streaming_plugin();
 
-/// Reads the manifest in `folder`, which is absolute or relative to the root of the assets, and adds the persistent
-/// entities to the current scene. Cells join that scene, and it is closed when that is unloaded. Closes the one that
-/// was open, unless it fails. Call it in start-up, or wherever else the world may be used directly.
-Result<> open_streamed_world(World& world, const std::filesystem::path& folder);
+/// Reads a manifest, closes the streamed world that was open, and adds the persistent entities to the current scene.
+/// Cells join that scene, and close when it is unloaded. `path` is the manifest or its folder, absolute or relative to
+/// the root of the assets. Call it in start-up, or wherever else the world may be used directly, but not in a hook.
+Result<> open_streamed_world(World& world, const std::filesystem::path& path);
 
 /// Destroys the entities of all cells and the persistent ones that came with them, and forgets all changes.
 void close_streamed_world(World& world);

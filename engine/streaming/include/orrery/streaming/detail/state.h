@@ -4,8 +4,7 @@
 // and so is cheap to hash and to copy.
 
 #include <orrery/core/entity.h>
-
-#include <glm/vec2.hpp>
+#include <orrery/streaming/manifest.h>
 
 #include <memory>
 #include <vector>
@@ -13,11 +12,9 @@
 namespace orrery::detail {
 
 class Ledger;
-struct StreamedFolder;
 
 struct CellKey {
-    std::int32_t x = 0;
-    std::int32_t z = 0;
+    CellCoord cell;
     std::uint64_t layer = 0; ///< `hash_name` of its name.
 
     friend auto operator<=>(const CellKey&, const CellKey&) = default;
@@ -44,6 +41,8 @@ struct CellRecord {
     bool visible = false;
     bool ground = false; ///< That what stands still be in physics.
     bool active = false;
+    /// Its ground was asked for when that of another layer was in already, so what moves there does not wait for it.
+    bool late = false;
 
     // How far that has come.
     bool tagged = true;
@@ -58,7 +57,7 @@ struct CellRecord {
 /// A source as it was when the cells were last chosen.
 struct PlannedSource {
     Entity entity;
-    glm::dvec2 position{0};
+    glm::dvec3 position{0};
     std::uint64_t wishes = 0; ///< A hash of its radii and layers.
     float active = 0;
     bool ready = false;
@@ -67,7 +66,7 @@ struct PlannedSource {
 struct StreamingState {
     double cell_size = 0; ///< 0 while nothing is open.
     SceneId scene;
-    glm::dvec2 origin{0};
+    glm::dvec3 origin{0};
     std::vector<Entity> persistent;        ///< The roots that came with the manifest.
     std::vector<std::uint64_t> layers_off; ///< Ascending.
     std::vector<CellRecord> cells;         ///< In order of key.
@@ -78,7 +77,7 @@ struct StreamingState {
     std::uint64_t ledger_digest = 0; ///< Stands for the ledger in the state hash.
 
     // Transient. A checkpoint shares them, and a save holds them in a resource of their own.
-    std::shared_ptr<const StreamedFolder> manifest;
+    std::shared_ptr<const CellManifest> manifest;
     std::shared_ptr<Ledger> ledger; ///< Copied before a write if it is shared.
 };
 
