@@ -36,7 +36,8 @@ Result<> set_out(World& world, Events& events, const Art& art, float view) {
               StreamingSource{.loaded = view + 32, .visible = view, .active = 32, .primary = true});
     world.spawn(Transform{}, Camera{.follow = *traveller, .offset = {0, 11, 17}, .look_height = 1.2F, .lag = 0.2F});
     world.spawn(StatusLine{}, HudText{.place = {.offset = {24, 18}}, .size = 22});
-    world.spawn(HudText{.text = "WASD move   Space jump   F flowers", .place = {.anchor = {0.5F, 1}, .offset = {0, -12}}, .size = 20});
+    world.spawn(HudText{
+        .text = "WASD move   Space jump   F flowers", .place = {.anchor = {0.5F, 1}, .offset = {0, -12}}, .size = 20});
     return play_animation(world, *traveller, "move");
 }
 
@@ -68,10 +69,13 @@ void walk(Query<CharacterController, Transform, With<Traveller>> travellers, con
 }
 
 void kick_crates(Query<const Transform, const CharacterController, With<Traveller>> travellers,
-                 const SpatialIndex& index, Lookup<RigidBody> bodies, Lookup<const Transform> places, Journey& journey) {
+                 const SpatialIndex& index, Lookup<RigidBody> bodies, Lookup<const Transform> places,
+                 Journey& journey) {
     travellers.each([&](const Transform& transform, const CharacterController& legs) {
         if (glm::length(legs.desired_velocity) < 2) return;
-        const auto resting = [&](Entity crate) { return bodies.has(crate) && glm::length(bodies.get(crate)->velocity) < 2; };
+        const auto resting = [&](Entity crate) {
+            return bodies.has(crate) && glm::length(bodies.get(crate)->velocity) < 2;
+        };
         const std::optional<SpatialHit> hit = index.nearest(transform.position + up * 0.6F, 1, {kinds::crate}, resting);
         if (!hit) return;
         const glm::vec3 way = towards(transform.position, places.get(hit->entity)->position);
@@ -134,12 +138,12 @@ void show_status(Query<Lazy<HudText>, With<StatusLine>> lines, Lookup<const Tran
     const Transform* const traveller = places.get(journey.traveller);
     if (!traveller) return;
     const glm::dvec3 place = origin_of(origin).to_absolute(traveller->position);
-    const glm::ivec2 cell = streaming.cell_at(traveller->position);
+    const CellCoord cell = streaming.cell_at(traveller->position);
     int loaded = 0;
     constexpr int reach = 10; // Cells; beyond the longest view.
     for (int x = -reach; x <= reach; ++x) {
         for (int z = -reach; z <= reach; ++z)
-            loaded += streaming.status(cell + glm::ivec2(x, z), "land").state == CellState::Loaded ? 1 : 0;
+            loaded += streaming.status({cell.x + x, cell.z + z}, "land").state == CellState::Loaded ? 1 : 0;
     }
     const glm::vec3 way = level(beacon_place(journey.side, journey.stop) - place);
     const bool near = streaming.whereabouts(entities, beacon(journey.side, journey.stop)) == Whereabouts::Loaded;
@@ -148,9 +152,9 @@ void show_status(Query<Lazy<HudText>, With<StatusLine>> lines, Lookup<const Tran
         buffer.data(), buffer.size(),
         "{:.3f} km east, {:.3f} km south\nCell {}, {}   {} of {} loaded   {} changes kept\n"
         "Beacon {}: {:.0f} m {}, {:.0f} m {}{}\n{} gems   {} kicks",
-        place.x / 1000, place.z / 1000, cell.x, cell.y, loaded, journey.side * journey.side, streaming.stored_entities(),
-        journey.stop, std::abs(way.z), way.z < 0 ? "north" : "south", std::abs(way.x), way.x < 0 ? "west" : "east",
-        near ? "" : ", not loaded", journey.gems, journey.kicks);
+        place.x / 1000, place.z / 1000, cell.x, cell.z, loaded, journey.side * journey.side,
+        streaming.stored_entities(), journey.stop, std::abs(way.z), way.z < 0 ? "north" : "south", std::abs(way.x),
+        way.x < 0 ? "west" : "east", near ? "" : ", not loaded", journey.gems, journey.kicks);
     lines.each([&](Lazy<HudText> line) { line.write().text.assign(buffer.data(), written.out); });
 }
 

@@ -53,7 +53,8 @@ public:
         if (stop || random_.chance(0.3F)) build_hamlet();
         grow();
         for (int gem = 0; gem < 6; ++gem) world_.add(put(things, art_.gem, free_place() + up), Layers{kinds::gem});
-        const CellCoord pasture = random_.chance(0.5F) ? CellCoord{cell_.x + 1, cell_.z} : CellCoord{cell_.x, cell_.z + 1};
+        const CellCoord pasture =
+            random_.chance(0.5F) ? CellCoord{cell_.x + 1, cell_.z} : CellCoord{cell_.x, cell_.z + 1};
         if (random_.chance(0.4F) && pasture.x < first_cell.x + side && pasture.z < first_cell.z + side) {
             for (int sheep = 0; sheep < 3; ++sheep) {
                 const Entity wanderer = put(things, art_.sheep, free_place());
@@ -103,8 +104,8 @@ private:
 
     /// Pines thicken into woods, and where they thin out there are oaks and flowers.
     void grow() {
-        const float woods = 0.5F + 0.5F * std::sin(static_cast<float>(cell_.x) * 0.7F) *
-                                       std::cos(static_cast<float>(cell_.z) * 0.9F);
+        const float woods =
+            0.5F + 0.5F * std::sin(static_cast<float>(cell_.x) * 0.7F) * std::cos(static_cast<float>(cell_.z) * 0.9F);
         const int trees = 14 + static_cast<int>(woods * 44);
         for (int tree = 0; tree < trees; ++tree) {
             const Art::Mesh mesh = any(random_.chance(woods) ? art_.pines : art_.oaks);
@@ -142,26 +143,31 @@ Result<> write_land(CellWriter& writer, std::int32_t side) {
     const Art art = make_art(app.assets());
 
     std::map<CellCoord, std::uint32_t> stops;
-    for (std::uint32_t stop = 0; stop < beacon_count(side); ++stop) stops[grid.cell_at(beacon_place(side, stop))] = stop;
+    for (std::uint32_t stop = 0; stop < beacon_count(side); ++stop)
+        stops[grid.cell_at(beacon_place(side, stop))] = stop;
     const bool on_terminal = isatty(STDERR_FILENO) != 0;
     for (std::int32_t index = 0; index < side * side; ++index) {
-        if (on_terminal && index % side == 0) std::cerr << "\rgenerating the land, once: " << 100 * index / (side * side) << '%';
+        if (on_terminal && index % side == 0)
+            std::cerr << "\rgenerating the land, once: " << 100 * index / (side * side) << '%';
         const CellCoord cell{first_cell.x + index / side, first_cell.z + index % side};
         Plot plot(world, art, cell);
         const auto stop = stops.find(cell);
-        if (Result<> filled = plot.fill(side, stop == stops.end() ? std::nullopt : std::optional(stop->second)); !filled)
+        if (Result<> filled = plot.fill(side, stop == stops.end() ? std::nullopt : std::optional(stop->second));
+            !filled)
             return filled;
-        for (const auto& [layer, roots] : {std::pair("land", &plot.land), {"plants", &plot.plants}, {"things", &plot.things}}) {
-            if (const Result<Saved> written = writer.write(world, cell, layer, *roots); !written) return written.error();
+        for (const auto& [layer, roots] :
+             {std::pair("land", &plot.land), {"plants", &plot.plants}, {"things", &plot.things}}) {
+            if (const Result<Saved> written = writer.write(world, cell, layer, *roots); !written)
+                return written.error();
             world.destroy(*roots);
         }
     }
     world.set_resource(Journey{.side = side});
     const Entity sun = world.spawn(Transform{}, Lighting{.to_sun = {-0.55F, 0.68F, 0.48F},
-                                                        .sun = {2.9F, 2.5F, 1.95F},
-                                                        .sky = {0.36F, 0.47F, 0.68F},
-                                                        .ground = {0.3F, 0.36F, 0.18F},
-                                                        .shadow_distance = 90});
+                                                         .sun = {2.9F, 2.5F, 1.95F},
+                                                         .sky = {0.36F, 0.47F, 0.68F},
+                                                         .ground = {0.3F, 0.36F, 0.18F},
+                                                         .shadow_distance = 90});
     if (const Result<Saved> written = writer.write_persistent(world, {&sun, 1}, {type_key<Journey>}); !written)
         return written.error();
     const Result<CellManifest> finished = writer.finish();
@@ -212,7 +218,8 @@ SoftRef beacon(std::int32_t side, std::uint32_t stop) {
 }
 
 Result<fs::path> provide_land(const Options& options) {
-    const fs::path folder = fs::absolute(options.folder.empty() ? usual_folder(options.cells) : fs::path(options.folder));
+    const fs::path folder =
+        fs::absolute(options.folder.empty() ? usual_folder(options.cells) : fs::path(options.folder));
     const std::string generator = std::format("{} {}, {} cells", generator_name, version, options.cells);
     const auto found = [&] {
         const Result<CellManifest> manifest = CellManifest::read(folder);

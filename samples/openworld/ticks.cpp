@@ -82,7 +82,8 @@ int main(int argc, char** argv) {
         }
     }
     const auto first = static_cast<std::size_t>(std::ranges::find(least, false, &Tick::streams) - least.begin());
-    if (first == least.size()) return std::cerr << "openworld-ticks: the first cells were still loading at the end\n", 1;
+    if (first == least.size())
+        return std::cerr << "openworld-ticks: the first cells were still loading at the end\n", 1;
     const std::span<const Tick> journey = std::span(least).subspan(first);
     std::cout << std::format("{} ticks after the {} that load the first cells; streaming has work in {}\n\n",
                              journey.size(), first, std::ranges::count(journey, true, &Tick::streams));

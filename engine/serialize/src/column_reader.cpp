@@ -8,7 +8,11 @@
 namespace orrery::detail {
 
 ColumnReader::ColumnReader(const SceneData& data, const Schemas& schemas, Assets* assets, const AssetResolver* resolver)
-    : parts(data.parts), data_(data), schemas_(schemas), upgrader_(*data.types, schemas), assets_(assets, data, resolver) {}
+    : parts(data.parts),
+      data_(data),
+      schemas_(schemas),
+      upgrader_(*data.types, schemas),
+      assets_(assets, data, resolver) {}
 
 Result<ColumnReader::Rows> ColumnReader::read(std::uint64_t type_id, std::span<const Entity> owners,
                                               std::span<const std::byte> bytes) {

@@ -19,7 +19,8 @@ public:
         std::vector<std::pair<std::size_t, UnknownData::Item>> unknown; ///< By row.
     };
 
-    ColumnReader(const SceneData& data, const Schemas& schemas, Assets* assets, const AssetResolver* resolver = nullptr);
+    ColumnReader(const SceneData& data, const Schemas& schemas, Assets* assets,
+                 const AssetResolver* resolver = nullptr);
 
     /// `owners` has the entity of each row, or one null for a resource. The error names the entity and the field.
     Result<Rows> read(std::uint64_t type_id, std::span<const Entity> owners, std::span<const std::byte> bytes);

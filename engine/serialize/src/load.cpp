@@ -23,10 +23,7 @@ struct Decoded {
 class Decoder {
 public:
     Decoder(const SceneFile& file, const Schemas& schemas, Assets* assets, const AssetResolver* resolver)
-        : file_(file),
-          data_(file.data()),
-          schemas_(schemas),
-          reader_(data_, schemas_, assets, resolver) {}
+        : file_(file), data_(file.data()), schemas_(schemas), reader_(data_, schemas_, assets, resolver) {}
 
     Result<Decoded> run() {
         out_.loaded.warnings = file_.warnings();
@@ -98,8 +95,10 @@ void replace_resources(World& world, const SceneData& data, const Schemas& schem
     if (!decoded.memory.unknown_resources.items.empty()) world.set_resource(std::move(decoded.memory));
 }
 
-Result<Loaded> load(World& target, const SceneFile& file, const Schemas& schemas, Assets* assets, const AssetResolver* resolver) {
-    Result<Decoded> decoded = within_memory(file.path(), [&] { return Decoder(file, schemas, assets, resolver).run(); });
+Result<Loaded> load(World& target, const SceneFile& file, const Schemas& schemas, Assets* assets,
+                    const AssetResolver* resolver) {
+    Result<Decoded> decoded =
+        within_memory(file.path(), [&] { return Decoder(file, schemas, assets, resolver).run(); });
     if (!decoded) return decoded.error();
     const SceneData& data = file.data();
     const Continuation fresh{.slots = static_cast<std::uint32_t>(data.structure.entities.size()),

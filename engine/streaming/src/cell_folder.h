@@ -55,9 +55,9 @@ private:
     std::filesystem::path folder_, cells_, staging_;
     int descriptor_ = -1; // Of the folder. It holds the lock.
     bool had_world_ = false;
-    std::set<std::string> own_;     // Names in `cells_` that may be replaced or removed.
-    std::set<std::string> in_use_;  // The folders that the manifest on disk points into.
-    bool needs_journal_ = false;    // Whether the manifest on disk lacks some of `own_`.
+    std::set<std::string> own_;    // Names in `cells_` that may be replaced or removed.
+    std::set<std::string> in_use_; // The folders that the manifest on disk points into.
+    bool needs_journal_ = false;   // Whether the manifest on disk lacks some of `own_`.
     std::set<Slot> written_;
 };
 

@@ -63,9 +63,10 @@ Result<Saved> CellWriter::State::write(World& world, const Slot& slot, std::span
         if (!id) continue;
         const auto& record = chosen.contains(*id) ? chosen : living;
         if (const auto earlier = record.find(*id); earlier != record.end() && earlier->second != slot) {
-            return detail::in_file(path, {"the id \"" + to_string(*id) + "\" is already in " +
-                                          folder.destination(earlier->second).filename().string() +
-                                          "; give each file entities of its own, from one world or with ids of your choice"});
+            return detail::in_file(path,
+                                   {"the id \"" + to_string(*id) + "\" is already in " +
+                                    folder.destination(earlier->second).filename().string() +
+                                    "; give each file entities of its own, from one world or with ids of your choice"});
         }
         brought.push_back(*id);
     }

@@ -32,7 +32,8 @@ bool same_position(const glm::vec3& first, const glm::vec3& second) {
 /// One whose position is not finite stays where it was last.
 bool is_near(const CellGrid& grid, CellCoord cell, const glm::dvec3& position) {
     const glm::dvec3 way = position - grid.corner(cell) - grid.cell_size / 2;
-    return !std::isfinite(way.x + way.z) || std::max(std::abs(way.x), std::abs(way.z)) <= (0.5 + border) * grid.cell_size;
+    return !std::isfinite(way.x + way.z) ||
+           std::max(std::abs(way.x), std::abs(way.z)) <= (0.5 + border) * grid.cell_size;
 }
 
 } // namespace

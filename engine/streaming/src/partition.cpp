@@ -258,7 +258,8 @@ private:
             if (nodes_[node].parent != none || nodes_[node].part) continue;
             tree.persistent = true;
             promoted_.add([&] {
-                return describe(node) + " and " + describe(tree.root) + " share an instance of a prefab, so both stay loaded";
+                return describe(node) + " and " + describe(tree.root) +
+                       " share an instance of a prefab, so both stay loaded";
             });
         }
     }
@@ -288,7 +289,8 @@ private:
         each_row("orrery.Transform", [&](std::uint32_t node, Value& row) {
             const glm::dvec3 position = read_numbers(row, 1, glm::dvec3(0));
             const glm::vec4 turn = read_numbers(row, 2, glm::vec4(0, 0, 0, 1));
-            Transform local{position, glm::quat::wxyz(turn.w, turn.x, turn.y, turn.z), read_numbers(row, 3, glm::vec3(1))};
+            Transform local{position, glm::quat::wxyz(turn.w, turn.x, turn.y, turn.z),
+                            read_numbers(row, 3, glm::vec3(1))};
             if (Tree& tree = tree_of(node); tree.root == node) {
                 tree.placed = true;
                 tree.position = position;
@@ -400,7 +402,8 @@ private:
             const std::string_view text = json.substr(start + 1, end - start - 1);
             const bool is_key = end + 1 < json.size() && json[end + 1] == ':';
             start = json.find('"', end + 1);
-            const auto target = by_id_.find(PersistentId::parse(text.substr(0, text.find('/'))).value_or(PersistentId{}));
+            const auto target =
+                by_id_.find(PersistentId::parse(text.substr(0, text.find('/'))).value_or(PersistentId{}));
             if (is_key || target == by_id_.end() || tree_of(target->second).file == file) continue;
             doubtful_.add([&] {
                 return place() + " has no schema, and names " + describe(target->second) + " in " +
@@ -417,7 +420,8 @@ private:
             if (!value) continue;
             const auto place = [&] {
                 const std::string where = " in " + describe(outputs_[file].slot);
-                return (holder == none ? "the resource" : describe(holder) + where + ':') + ' ' + type.name + '.' + field.name;
+                return (holder == none ? "the resource" : describe(holder) + where + ':') + ' ' + type.name + '.' +
+                       field.name;
             };
             if (field.is_untyped() && value->get<std::string>()) check_untyped(value->as<std::string>(), file, place);
             const auto entity = [&](Entity handle) {
@@ -425,7 +429,8 @@ private:
                 if (target == none) return Entity{};
                 if (tree_of(target).file == file) return Entity(nodes_[target].place, 0);
                 crossing_.add([&] {
-                    return place() + " leads to " + describe(target) + " in " + describe(outputs_[tree_of(target).file].slot) +
+                    return place() + " leads to " + describe(target) + " in " +
+                           describe(outputs_[tree_of(target).file].slot) +
                            (options_.drop_references ? ", and is now null" : "");
                 });
                 return Entity{};
@@ -516,7 +521,8 @@ private:
         if (!manifest) return manifest.error();
         Partitioned result{*std::move(manifest), nodes_.size(), outputs_[0].nodes.size(), scene_.warnings()};
         for (const Notes* const notes : {&crossing_, &doubtful_, &promoted_, &large_, &ignored_}) {
-            for (const std::string& line : notes->lines()) result.warnings.push_back(in_file(scene_.path(), {line}).message);
+            for (const std::string& line : notes->lines())
+                result.warnings.push_back(in_file(scene_.path(), {line}).message);
         }
         return result;
     }
@@ -549,7 +555,8 @@ Result<Partitioned> partition_scene(const SceneFile& scene, const std::filesyste
             return detail::in_file(scene.path(), {refusal.cause});
         } catch (const std::runtime_error& mismatch) {
             // From a `Value`, where the file gives one of the engine's types another shape.
-            return detail::in_file(scene.path(), {std::string("a component of the engine's is not as it defines it: ") + mismatch.what()});
+            return detail::in_file(
+                scene.path(), {std::string("a component of the engine's is not as it defines it: ") + mismatch.what()});
         }
     });
 }

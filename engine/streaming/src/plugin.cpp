@@ -1,5 +1,6 @@
 // The public face of streaming, its schemas, and its part in a save.
 
+#include "cell_folder.h"
 #include "streamer.h"
 
 #include <orrery/scene/detail/saving.h>
@@ -200,6 +201,7 @@ void install(Schedule& schedule) {
     World& world = schedule.world();
     add_public_schemas(world.schemas());
     add_own_schemas(world.schemas());
+    detail::add_placement_schema(world.schemas());
     world.emplace_resource<Streaming>();
     if (!world.find_resource<StreamingSettings>()) world.emplace_resource<StreamingSettings>();
     world.resource<Assets>().set_loader<SavedManifest>([](LoadContext& context) -> Result<SavedManifest> {
@@ -322,7 +324,9 @@ void close_streamed_world(World& world) {
     auto* const streaming = world.find_resource<Streaming>();
     if (!streaming || streaming->state.cell_size == 0) return;
     std::vector<Entity> doomed = std::exchange(streaming->state, {}).persistent;
-    const auto holders = [&](const detail::Pool& pool) { return std::vector(pool.entities(), pool.entities() + pool.rows()); };
+    const auto holders = [&](const detail::Pool& pool) {
+        return std::vector(pool.entities(), pool.entities() + pool.rows());
+    };
     for (const Entity root : holders(detail::WorldAccess::pool<detail::CellMember>(world))) {
         // It may have left its cell since the last tick.
         if (world.has<Streamed>(root) && !world.parent(root)) {

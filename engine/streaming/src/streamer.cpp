@@ -86,12 +86,14 @@ void Streamer::sync(std::uint64_t tick) {
         if (!members_.contains(streamed_.entities()[row])) to_review_.push_back(streamed_.entities()[row]);
     }
     for (const BodyType& type : body_types_) {
-        std::copy_if(type.pool->entities(), type.pool->entities() + type.pool->rows(), std::inserter(loose_, loose_.end()),
+        std::copy_if(type.pool->entities(), type.pool->entities() + type.pool->rows(),
+                     std::inserter(loose_, loose_.end()),
                      [&](Entity body) { return !members_.contains(root_of(world_, body)); });
     }
 
     for (const CellRecord& record : state_->cells) {
-        const auto left = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(record.due - std::min(record.due, tick), 1, ~0U));
+        const auto left =
+            static_cast<std::uint32_t>(std::clamp<std::uint64_t>(record.due - std::min(record.due, tick), 1, ~0U));
         if (record.stage == CellStage::Reading) request_file(record.key, left);
         if (record.stage != CellStage::Fetching) continue;
         each_asset(record.key, [&](const DetachedScene::Asset& asset) { request_asset(record.key, asset, left); });
@@ -184,7 +186,8 @@ void Streamer::read(CellRecord& record, std::uint32_t& reads) {
 }
 
 const CellFile* Streamer::file_of(const CellKey& key) const {
-    return manifest_->find(key.cell, static_cast<std::uint32_t>(std::ranges::find(layers_, key.layer) - layers_.begin()));
+    return manifest_->find(key.cell,
+                           static_cast<std::uint32_t>(std::ranges::find(layers_, key.layer) - layers_.begin()));
 }
 
 void Streamer::request_file(const CellKey& key, std::uint32_t ticks) {

@@ -174,7 +174,8 @@ private:
             if (!target || world_.resolve(target)) continue;
             if (const std::shared_ptr<const Parcel> parcel = find_parcel(target)) {
                 spawn(parcel);
-            } else if (const Entity source = supply_.authored ? supply_.authored->scene.world->resolve(target) : Entity{}) {
+            } else if (const Entity source =
+                           supply_.authored ? supply_.authored->scene.world->resolve(target) : Entity{}) {
                 const std::uint32_t subtree = supply_.authored->nodes[source.index()].subtree;
                 if (is_due(subtree)) spawn(*supply_.authored, subtree);
             }

@@ -24,7 +24,8 @@ See orrery COMMAND --help for the flags, and orrery --version for the version.
 int main(int argc, char** argv) try {
     const std::string_view command = argc > 1 ? argv[1] : "";
     using namespace orrery::tool;
-    for (const auto& [known, function] : {std::pair("run", &run), {"inspect", &inspect}, {"convert", &convert}, {"partition", &partition}}) {
+    for (const auto& [known, function] :
+         {std::pair("run", &run), {"inspect", &inspect}, {"convert", &convert}, {"partition", &partition}}) {
         if (command != known) continue;
         const std::string name = "orrery " + std::string(command);
         std::vector<const char*> arguments(argv + 1, argv + argc);

@@ -56,7 +56,8 @@ Result<SceneFile> model_as_scene(World& world, const Input& input, double cell_s
     const Result<Entity> root = spawn_model(world, input.model);
     if (!root) return root.error();
     identify_by_names(world, *root);
-    const bool moves = !world.resource<Assets>().get(input.model)->clips.empty() || !world.query<const Skeleton>().empty();
+    const bool moves =
+        !world.resource<Assets>().get(input.model)->clips.empty() || !world.query<const Skeleton>().empty();
     const Result<std::vector<Entity>> roots = moves ? std::vector{*root} : take_apart(world, *root, cell_size);
     if (!roots) return Error{input.file + ": " + roots.error().message};
     Saved saved;

@@ -167,7 +167,8 @@ int run(int argc, const char* const* argv) {
     add_optional_plugins(app);
     app.flags().describe("Shows and animates copies of a model or a scene, and reports the time of each system.");
     app.flags().option(loads ? "[FILE]" : "FILE", "",
-                       "A .gltf, .glb, .fbx, .obj, .scene.json or .scene.bin file, or the folder of a partitioned world; not needed with --load",
+                       "A .gltf, .glb, .fbx, .obj, .scene.json or .scene.bin file, or the folder of a partitioned "
+                       "world; not needed with --load",
                        request.file);
     app.flags().number("--copies", "How many to place on a grid (default: 1)", request.copies, 1, max_entities);
     app.flags().option("--clip", "K", "The clip to loop, by number or name (default: the first)", request.clip);

@@ -17,7 +17,7 @@
 #include <orrery/scene/scene_files.h>
 #include <orrery/scene/suspended.h>
 #include <orrery/snapshot/hud.h>
-#include <orrery/spatial/spatial_index.h>
+#include <orrery/spatial/spatial.h>
 #include <orrery/streaming/cell_writer.h>
 #include <orrery/streaming/streaming.h>
 #include <orrery/world/accessor.h>
