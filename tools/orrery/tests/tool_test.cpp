@@ -102,6 +102,26 @@ TEST_F(Tool, RunReportsOneHashWhereverTheFileLiesAndAnotherForAnotherSeed) {
     EXPECT_THAT(run({"run", "m.gltf", "--headless", "--ticks", "0"}).out, HasSubstr("apply_clips"));
 }
 
+TEST_F(Tool, PartitionCutsAStillModelAtItsGroupsAndRunStreamsIt) {
+    folder.write("town.gltf", R"({"asset": {"version": "2.0"}, "nodes": [{"children": [1, 2], "translation": [5, 0, 0]},
+        {"name": "mill", "children": [3]}, {"name": "inn", "translation": [20, 0, -1]}, {"name": "wheel"}]})");
+    EXPECT_EQ(run_json({"partition", "town.gltf", "town", "--cell-size", "10", "--text"}),
+              json::parse(R"({"entities": 3, "persistent": 0, "cells": 2, "layers": 1, "files": 2})"));
+    const json inn = run_json({"inspect", "town/cells/2_-1.main.scene.json"})["entities"][0];
+    EXPECT_EQ(inn["name"], "inn");
+    EXPECT_EQ(inn["world"][12], 5);
+    EXPECT_EQ(inn["world"][14], 9);
+    EXPECT_EQ(run_json({"run", "town", "--headless", "--ticks", "30"})["entities"], 4); // With the source.
+    EXPECT_EQ(run({"partition", "town.gltf", "town"}).err, "");
+
+    folder.write("m.gltf", sliding_model().dump());
+    const Outcome animated = run({"partition", "m.gltf", "whole", "--cell-size", "2"});
+    EXPECT_EQ(animated.status, 0);
+    EXPECT_THAT(animated.err, HasSubstr("reaches 12"));
+    EXPECT_EQ(run({"partition", "town.gltf", "town", "--cell-size", "0"}).status, 2);
+    EXPECT_EQ(run({"partition", "missing.scene.json", "town"}).status, 1);
+}
+
 TEST_F(Tool, AChainOf200000NodesLoadsAndIsRight) {
     constexpr int length = 200'000;
     std::string text = R"({"asset": {"version": "2.0"}, "nodes": [{"translation": [1, 0, 0]})";

@@ -1,0 +1,126 @@
+#include "openworld.h"
+
+#include <orrery/testing/files.h>
+
+#include <gmock/gmock.h>
+
+namespace openworld {
+namespace {
+
+using namespace orrery;
+using ::testing::HasSubstr;
+
+class Land : public ::testing::Test {
+public:
+    void start() {
+        add_game(app, options);
+        run(0);
+    }
+
+    RunReport run(std::uint64_t ticks) { return *app.run({.headless = true, .ticks = ticks, .workers = 1}); }
+
+    bool run_until(FunctionRef<bool()> done, int most_ticks = 1500) {
+        for (int ticks = 0; !done() && ticks < most_ticks; ticks += 10) run(10);
+        return done();
+    }
+
+    void teleport(glm::dvec3 place) {
+        place.y = ground_height(place);
+        world.edit<Transform>(journey().traveller)->position = world_origin(world).to_world(place);
+        run(2);
+        ASSERT_TRUE(run_until([&] { return world.resource<Streaming>().settled(); }));
+    }
+
+    const Journey& journey() const { return world.resource<Journey>(); }
+    glm::dvec3 place_of(Entity entity) const {
+        return world_origin(world).to_absolute(world.get<Transform>(entity)->position);
+    }
+
+    /// Where those of one kind are that are loaded.
+    std::map<PersistentId, glm::dvec3> loaded(std::uint32_t kind) {
+        std::map<PersistentId, glm::dvec3> found;
+        world.query<const Layers, const PersistentId>().each([&](Entity entity, Layers layers, PersistentId id) {
+            if (layers.mask == kind) found[id] = place_of(entity);
+        });
+        return found;
+    }
+
+    orrery::testing::TemporaryFolder folder;
+    Options options{.folder = folder.path() / "land", .cells = 5, .view = 16};
+    App app;
+    World& world = app.world();
+};
+
+TEST_F(Land, KickedCratesAndCollectedGemsStaySoAfterTheirCellHasUnloaded) {
+    options.autopilot_if_headless = false;
+    start();
+    const glm::dvec3 camp = beacon_place(options.cells, 0);
+    teleport(camp + glm::dvec3(4, 0, 8));
+    const auto untouched = loaded(kinds::crate);
+    app.controls().set(actions::move, glm::vec2(0, 1));
+    ASSERT_TRUE(run_until([&] { return journey().kicks > 0; }));
+    app.controls().set(actions::move, glm::vec2(0));
+    run(300);
+    const auto kicked = loaded(kinds::crate);
+    const auto [gem, gem_place] = *loaded(kinds::gem).begin();
+    teleport(gem_place);
+    run(2);
+    EXPECT_GT(journey().gems, 0U);
+
+    teleport(grid.corner(first_cell) + glm::dvec3(4, 0, 4));
+    EXPECT_FALSE(world.resolve(beacon(options.cells, 0)));
+    teleport(camp + glm::dvec3(0, 0, 12));
+    int moved = 0;
+    for (const auto& [id, place] : loaded(kinds::crate)) {
+        if (grid.cell_at(place) != grid.cell_at(camp)) continue;
+        EXPECT_LT(glm::distance(place, kicked.at(id)), 0.05);
+        moved += glm::distance(place, untouched.at(id)) > 2 ? 1 : 0;
+    }
+    EXPECT_GT(moved, 0);
+    teleport(gem_place);
+    EXPECT_EQ(world.resource<Streaming>().whereabouts(Entities(world), {gem}), Whereabouts::Destroyed);
+}
+
+TEST_F(Land, TheAutopilotLightsABeaconAHundredKilometresOutWhileTheOriginFollows) {
+    start();
+    world.resource<StreamingSettings>().shift_distance = 64;
+    const WorldOrigin first = world_origin(world);
+    ASSERT_TRUE(run_until([&] { return journey().stop == 2; }));
+    EXPECT_GT(place_of(journey().traveller).x, 100'000);
+    EXPECT_NE(world_origin(world), first);
+    const Entity pillar = world.resolve(beacon(options.cells, 1));
+    ASSERT_TRUE(pillar);
+    EXPECT_THAT(std::string(app.assets().name(world.get<MeshInstance>(pillar)->mesh)), HasSubstr("lit beacon"));
+}
+
+TEST_F(Land, TheJourneyGoesOnOverACellWhoseFileIsDamaged) {
+    const CellManifest manifest = *CellManifest::read(*provide_land(options));
+    folder.write(manifest.locate(manifest.find(grid.cell_at(beacon_place(options.cells, 0)), 0)->path), "damaged");
+    int alerts = 0;
+    app.on_alert([&](const Alert&) { ++alerts; });
+    start();
+    EXPECT_TRUE(run_until([&] { return journey().stop == 2; }));
+    EXPECT_EQ(alerts, 1);
+}
+
+TEST_F(Land, IsGeneratedAgainOnlyWhenItIsStaleAndNeverOverAnotherWorld) {
+    options.cells = 4;
+    CellManifest manifest = *CellManifest::read(*provide_land(options));
+    EXPECT_EQ(manifest.files.size(), 4U * 4 * 3);
+    const std::filesystem::path file = manifest.locate(manifest.files[0].path);
+    const std::string bytes = folder.read(file);
+    folder.write(file, "edited");
+    ASSERT_TRUE(provide_land(options));
+    EXPECT_EQ(folder.read(file), "edited");
+
+    manifest.generator = "another game";
+    folder.write(manifest.path, manifest.text());
+    EXPECT_THAT(provide_land(options).error().message, HasSubstr("holds another world"));
+    manifest.generator = "openworld 0";
+    folder.write(manifest.path, manifest.text());
+    ASSERT_TRUE(provide_land(options));
+    EXPECT_EQ(folder.read(file), bytes);
+}
+
+} // namespace
+} // namespace openworld
