@@ -1,5 +1,5 @@
 // 100,000 boxes of 1 to 4 m fly about in a cube of 1 km, at up to 1 m a move along each axis. In each frame a random
-// tenth of them move, and a camera that turns at the centre then sees about a tenth, in order of entity.
+// tenth of them move, and a camera that circles the centre then sees about a tenth, in order of entity.
 // Making up the frame's moves is not timed; all that a contestant does with them is.
 
 #include <orrery/spatial/spatial.h>
@@ -21,42 +21,30 @@ constexpr float reach = 500;
 
 using Moves = std::span<const BoxTree::Entry>;
 
+/// A box's place follows from its index and the frame, so that making up the moves leaves the caches alone.
 class Swarm {
 public:
-    Swarm() {
-        const auto vector = [&](float low, float high) {
-            return glm::vec3{random_.between(low, high), random_.between(low, high), random_.between(low, high)};
-        };
-        for (std::uint32_t index = 0; index < count; ++index)
-            flyers_.push_back({vector(-reach, reach), vector(-1, 1), vector(0.5F, 2)});
-    }
+    /// Until frame `age`, each box is also teleported once in a thousand frames.
+    explicit Swarm(std::uint32_t age) : age_(age) {}
 
     Moves all() {
-        moves_.clear();
-        for (std::uint32_t index = 0; index < count; ++index) list(index);
+        moves_.resize(count);
+        for (std::uint32_t index = 0; index < count; ++index) moves_[index] = entry(index);
         return moves_;
     }
 
     /// One of each ten, so in order of entity, as a reader of changes gets them.
-    Moves next_frame(float teleports = 0) {
+    Moves next_frame() {
         ++frame_;
-        moves_.clear();
-        for (std::uint32_t first = 0; first < count; first += 10) {
-            const std::uint32_t index = first + random_.below(10);
-            auto& [centre, velocity, half] = flyers_[index];
-            centre += velocity;
-            for (int axis = 0; axis < 3; ++axis) {
-                if (std::abs(centre[axis]) > reach) velocity[axis] = -std::copysign(velocity[axis], centre[axis]);
-                if (teleports > 0 && random_.chance(teleports)) centre[axis] = random_.between(-reach, reach);
-            }
-            list(index);
-        }
+        moves_.resize(count / 10);
+        for (std::uint32_t ten = 0; ten < count / 10; ++ten) moves_[ten] = entry(mover(ten, frame_), frame_);
+        if (shuffled) for (std::uint32_t i = 1; i < count / 10; ++i) std::swap(moves_[i], moves_[(i * 0x9E3779B9U * std::uint64_t{i + 1}) >> 32]); // TRY
         return moves_;
     }
 
     ViewFrustum view() const {
         const glm::quat turn = glm::angleAxis(static_cast<float>(frame_) * 0.01F, glm::vec3(0, 1, 0));
-        return ViewFrustum::from_camera(glm::vec3(0), turn, 1.1F, 16.0F / 9, 0.1F, 485);
+        return ViewFrustum::from_camera(turn * glm::vec3(0, 0, 450), turn, 0.7F, 16.0F / 9, 0.1F, 672);
     }
 
     /// Whether these are about a tenth, and in order just what the view shows. A millimetre is left to rounding.
@@ -77,18 +65,37 @@ public:
     }
 
 private:
-    struct Flyer {
-        glm::vec3 centre, velocity, half;
-    };
-
-    void list(std::uint32_t index) {
-        const Flyer& flyer = flyers_[index];
-        moves_.push_back({Entity(index, 0), {flyer.centre - flyer.half, flyer.centre + flyer.half}});
+    std::uint32_t mover(std::uint32_t ten, std::uint32_t frame) const {
+        if (fixed) frame = 0; // TRY
+        return ten * 10 + RandomStream(std::uint64_t{frame} << 32 | ten).below(10);
     }
 
-    RandomStream random_{1};
-    std::vector<Flyer> flyers_;
+    /// As of its last move.
+    BoxTree::Entry entry(std::uint32_t index) const {
+        std::uint32_t frame = frame_;
+        if (fixed) return entry(index, mover(index / 10, 0) == index ? frame : 0); // TRY
+        while (frame > 0 && mover(index / 10, frame) != index) --frame;
+        return entry(index, frame);
+    }
+
+    BoxTree::Entry entry(std::uint32_t index, std::uint32_t frame) const {
+        const std::uint64_t life = (std::min(frame, age_) + index % 1000) / 1000;
+        RandomStream random(life << 32 | index);
+        const std::uint64_t starts = random.bits(), traits = random.bits();
+        const auto along = [&](int shift) {
+            // There and back is once round 32 bits, and a metre is 2^31 / 1000.
+            const auto velocity = static_cast<std::int8_t>(traits >> shift) * (fixed ? 16777 : 1677);
+            const auto phase = static_cast<std::int32_t>(static_cast<std::uint32_t>(starts >> shift << 11) + velocity * frame);
+            return std::abs(static_cast<float>(phase)) * (2 * reach * 0x1p-31F) - reach;
+        };
+        const float half = 0.5F + static_cast<float>(traits >> 56) * (1.5F / 255);
+        const float x = along(0), y = along(21), z = along(42);
+        return {Entity(index, 0), {{x - half, y - half, z - half}, {x + half, y + half, z + half}}};
+    }
+
+    bool fixed = std::getenv("FIXED"), shuffled = std::getenv("SHUF"); // TRY
     std::vector<BoxTree::Entry> moves_;
+    std::uint32_t age_;
     std::uint32_t frame_ = 0;
 };
 
@@ -224,9 +231,9 @@ private:
 template <class Contestant>
 struct Game {
     /// It ages by so many frames first, with teleports.
-    explicit Game(std::uint32_t age) {
+    explicit Game(std::uint32_t age) : swarm(age) {
         contestant.move(swarm.all());
-        for (std::uint32_t frame = 0; frame < age; ++frame) contestant.move(swarm.next_frame(0.003F));
+        for (std::uint32_t frame = 0; frame < age; ++frame) contestant.move(swarm.next_frame());
         contestant.cull(swarm.view());
     }
 

@@ -41,46 +41,73 @@ void BoxTrie::set(std::span<const Entry> entries) {
     if (const std::optional<glm::dvec3> move = common_move(entries)) move_along(entries, *move);
     changes_ += entries.size();
 
-    constexpr std::ptrdiff_t lead = 24;
-    const Entry* const end = entries.data() + entries.size();
-    for (const Entry* next = entries.data(); next != end;) {
-        // Only the slow path moves these.
-        Extent* const extents = extents_.data();
-        std::uint32_t* const generations = generations_.data();
-        const Node* const nodes = nodes_.data();
-        const std::size_t slots = extents_.size();
-        for (; next != end; ++next) {
-            if (end - next > lead && next[lead].entity.index() < slots)
-                __builtin_prefetch(extents + next[lead].entity.index(), 1);
-            const Slot slot = next->entity.index();
-            if (slot >= slots || !next->entity || !fits(*next, nodes[extents[slot].parent].extent)) break;
-            extents[slot].box = next->box;
-            extents[slot].layers = next->layers;
-            generations[slot] = next->entity.generation();
+    constexpr std::size_t batch = 128;
+    std::array<Slot, settled_together> unsettled{};
+    std::size_t waiting = 0;
+    for (std::size_t first = 0; first < entries.size(); first += batch) {
+        const std::span some = entries.subspan(first, std::min(batch, entries.size() - first));
+        prefetch(some);
+        const Entry* const end = some.data() + some.size();
+        for (const Entry* next = set_quickly(some.data(), end); next != end; next = set_quickly(next + 1, end)) {
+            if (set_slowly(*next)) unsettled[waiting++] = next->entity.index();
+            if (waiting == unsettled.size()) settle({unsettled.data(), std::exchange(waiting, 0)});
         }
-        if (next != end) set_slowly(*next++);
+    }
+    if (waiting > 0) settle({unsettled.data(), waiting});
+}
+
+/// A loop this short keeps many more misses in flight than the one that does the work.
+void BoxTrie::prefetch(std::span<const Entry> entries) const {
+    for (const Entry& entry : entries) {
+        if (entry.entity.index() < places_.size()) __builtin_prefetch(&item_of(entry.entity.index()), 1);
     }
 }
 
-void BoxTrie::set_slowly(const Entry& entry) {
+/// Moves boxes within their leaves, and returns the first entry that takes more.
+const BoxTrie::Entry* BoxTrie::set_quickly(const Entry* next, const Entry* end) {
+    const std::span<const std::uint32_t> places = places_;
+    const std::uint32_t* const generations = generations_.data();
+    const Node* const nodes = nodes_.data();
+    for (; next != end; ++next) {
+        const Slot slot = next->entity.index();
+        if (slot >= places.size() || generations[slot] != next->entity.generation()) break;
+        const Node& node = nodes[places[slot] / leaf_capacity];
+        if (!fits(*next, node.extent)) break;
+        Item& item = node.leaf->items[places[slot] % leaf_capacity];
+        item.box = next->box;
+        item.layers = next->layers;
+    }
+    return next;
+}
+
+/// Returns whether the box has yet to be settled.
+bool BoxTrie::set_slowly(const Entry& entry) {
     ORRERY_CHECK(static_cast<bool>(entry.entity), "a null entity cannot have a box; give a handle with an index");
     const Slot slot = entry.entity.index();
-    if (!is_stored(entry)) return holds(slot) ? void(erase(entity(slot))) : void();
+    if (!is_stored(entry)) {
+        if (holds(slot)) erase(entity(slot));
+        return false;
+    }
 
-    if (slot >= extents_.size()) {
+    if (slot >= places_.size()) {
         const std::size_t slots = (std::size_t{slot} / 64 + 1) * 64;
         generations_.resize(slots);
-        extents_.resize(slots);
+        places_.resize(slots);
     }
-    Extent& extent = extents_[slot];
-    extent.box = clamped(entry.box);
-    extent.layers = entry.layers;
+    const Item item{clamped(entry.box), entry.layers, slot};
     generations_[slot] = entry.entity.generation();
-    if (holds(slot) && belongs(key_of(slot), extent.parent)) return enlarge(extent.parent, extent);
-
-    holds(slot) ? take_out(slot) : void(++size_);
-    homeless_.push_back(slot);
+    if (holds(slot)) {
+        item_of(slot) = item;
+        const Node& node = nodes_[leaf_of(slot)];
+        __builtin_prefetch(&nodes_[node.parent]);
+        __builtin_prefetch(&prefixes_[node.parent]);
+        __builtin_prefetch(&node.items().back());
+        return true;
+    }
+    ++size_;
+    homeless_.push_back(item);
     place_homeless();
+    return false;
 }
 
 /// How far most of the boxes are about to move, if they agree. It goes by a sample: a wrong guess costs only time.
@@ -95,7 +122,7 @@ std::optional<glm::dvec3> BoxTrie::common_move(std::span<const Entry> entries) c
         const Entry& entry = entries[(sample * entries.size() + sample * 0x9E37'79B9 % entries.size()) / samples];
         const Slot slot = entry.entity.index();
         if (holds(slot) && entity(slot) == entry.entity && is_stored(entry))
-            all[count++] = centre_of(clamped(entry.box)) - centre_of(extents_[slot].box);
+            all[count++] = centre_of(clamped(entry.box)) - centre_of(item_of(slot).box);
     }
     if (count == 0) return std::nullopt;
 
@@ -116,7 +143,7 @@ std::optional<glm::dvec3> BoxTrie::common_move(std::span<const Entry> entries) c
 void BoxTrie::move_along(std::span<const Entry> entries, const glm::dvec3& move) {
     origin_ += move;
     for (const Entry& entry : entries) {
-        if (holds(entry.entity.index()) && is_stored(entry)) extents_[entry.entity.index()].box = clamped(entry.box);
+        if (holds(entry.entity.index()) && is_stored(entry)) item_of(entry.entity.index()).box = clamped(entry.box);
     }
     // Boxes are all made right before the shape changes, since a merge takes them on trust.
     for (NodeId id = 0; id < nodes_.size(); ++id) {

@@ -2,6 +2,8 @@
 
 #include "box_trie.h"
 
+#include <orrery/core/assert.h>
+
 namespace orrery::detail {
 namespace {
 
@@ -11,20 +13,17 @@ using Extent = BoxTrie::Extent;
 constexpr std::size_t least_tidied = 4;
 constexpr std::size_t changes_per_tidied = 1024;
 
-void enclose(Extent& outer, const Extent& inner) {
+template <class Inner>
+void enclose(Extent& outer, const Inner& inner) {
     outer.box.enclose(inner.box);
     outer.layers |= inner.layers;
-}
-
-bool same(const Extent& first, const Extent& second) {
-    return first.box == second.box && first.layers == second.layers;
 }
 
 } // namespace
 
 BoxTrie::BoxTrie() {
-    create_node(); // Nowhere.
-    root_ = create_node();
+    create_node(&leaves_.emplace_back()); // Nowhere, which has items so that their addresses can be taken.
+    root_ = create_node(&leaves_.emplace_back());
 }
 
 bool BoxTrie::erase(Entity entity) {
@@ -61,14 +60,57 @@ bool BoxTrie::belongs(const BoxKey& key, NodeId id) const {
     return key.first_difference(prefixes_[parent(id)]) <= branch.rank && branch.children[key.bit(branch.rank)] == id;
 }
 
+/// Enlarges the leaves of boxes that have outgrown them, or moves the boxes to other leaves.
+void BoxTrie::settle(std::span<const Slot> slots) {
+    struct Mover {
+        BoxKey key;
+        Item item;
+        NodeId node;
+    };
+    std::array<Mover, settled_together> all;
+    std::size_t count = 0;
+    for (const Slot slot : slots) {
+        if (!holds(slot)) continue; // It was given twice.
+        const Item item = item_of(slot);
+        const BoxKey key = key_of(item);
+        if (belongs(key, leaf_of(slot))) {
+            enlarge(leaf_of(slot), item);
+        } else {
+            take_out(slot);
+            all[count++] = {key, item, nowhere};
+        }
+    }
+
+    // All go down in step, since each would wait for memory at every node.
+    const std::span movers(all.data(), count);
+    for (Mover& mover : movers) mover.node = root_;
+    for (std::size_t steps = count; steps > 0; upkeep_.nodes += steps) {
+        steps = 0;
+        for (Mover& mover : movers) {
+            const Node& node = nodes_[mover.node];
+            if (node.is_leaf()) continue;
+            mover.node = node.children[mover.key.bit(node.rank)];
+            __builtin_prefetch(&nodes_[mover.node]);
+            ++steps;
+        }
+    }
+    for (const Mover& mover : movers) {
+        const Node& node = nodes_[mover.node];
+        __builtin_prefetch(&prefixes_[node.parent]);
+        __builtin_prefetch(&node.leaf->slots[node.count % leaf_capacity]);
+        __builtin_prefetch(&node.leaf->items[node.count % leaf_capacity]);
+    }
+    for (const auto& [key, item, leaf] : movers)
+        nodes_[leaf].count < leaf_capacity && belongs(key, leaf) ? add(leaf, item) : homeless_.push_back(item);
+    place_homeless();
+}
+
 void BoxTrie::place_homeless() {
     while (!homeless_.empty()) {
-        const Slot slot = homeless_.back();
-        const NodeId leaf = find_leaf(key_of(slot));
+        const NodeId leaf = find_leaf(key_of(homeless_.back()));
         if (nodes_[leaf].count < leaf_capacity) {
+            add(leaf, homeless_.back());
             homeless_.pop_back();
-            append(leaf, slot);
-            enlarge(leaf, extents_[slot]);
         } else if (evict_strays(leaf)) {
             refit(leaf);
             merge_if_small(leaf);
@@ -91,43 +133,53 @@ BoxTrie::NodeId BoxTrie::find_leaf(const BoxKey& key) {
     return branch_off(id, rank, key);
 }
 
-void BoxTrie::append(NodeId leaf, Slot slot) {
-    members_[leaf][nodes_[leaf].count++] = slot;
-    extents_[slot].parent = leaf;
+void BoxTrie::put(NodeId leaf, std::uint32_t index, const Item& item) {
+    nodes_[leaf].leaf->slots[index] = item.slot;
+    nodes_[leaf].leaf->items[index] = item;
+    places_[item.slot] = leaf * leaf_capacity + index;
+}
+
+void BoxTrie::add(NodeId leaf, const Item& item) {
+    put(leaf, nodes_[leaf].count++, item);
+    enlarge(leaf, item);
 }
 
 void BoxTrie::take_out(Slot slot) {
-    const NodeId leaf = std::exchange(extents_[slot].parent, nowhere);
-    Members& slots = members_[leaf];
-    const Slot last = slots[--nodes_[leaf].count];
-    for (Slot& member : slots) member = member == slot ? last : member; // All of them, so that it vectorises.
+    const NodeId leaf = leaf_of(slot);
+    put(leaf, places_[slot] % leaf_capacity, nodes_[leaf].items().back());
+    places_[slot] = nowhere;
     ++upkeep_.nodes;
-    if (nodes_[leaf].count == 0) refit(leaf);
+    if (--nodes_[leaf].count == 0) refit(leaf);
     merge_if_small(leaf);
 }
 
 /// Makes those homeless whose keys belong elsewhere, and returns whether there were any.
 bool BoxTrie::evict_strays(NodeId leaf) {
-    const std::span<Slot> slots = slots_in(leaf);
-    upkeep_.boxes += slots.size();
-    for (const Slot slot : slots) __builtin_prefetch(&extents_[slot]);
-    std::uint32_t kept = 0;
-    for (const Slot slot : slots) belongs(key_of(slot), leaf) ? void(slots[kept++] = slot) : homeless_.push_back(slot);
-    return std::exchange(nodes_[leaf].count, kept) != kept;
+    const std::span<const Item> items = nodes_[leaf].items();
+    std::uint32_t& count = nodes_[leaf].count;
+    upkeep_.boxes += count;
+    for (std::uint32_t index = count; index-- > 0;) {
+        if (belongs(key_of(items[index]), leaf)) continue;
+        homeless_.push_back(items[index]);
+        if (index != --count) put(leaf, index, items[count]);
+    }
+    return count != items.size();
 }
 
 void BoxTrie::split(NodeId leaf) {
-    const Members slots = members_[leaf];
+    const std::span<const Item> items = nodes_[leaf].items();
     std::array<BoxKey, leaf_capacity> keys;
     int rank = -1;
     for (std::uint32_t index = 0; index < leaf_capacity; ++index) {
-        keys[index] = key_of(slots[index]);
+        keys[index] = key_of(items[index]);
         rank = std::max(rank, keys[index].first_difference(keys[0]));
     }
     const NodeId other = branch_off(leaf, rank, keys[0]);
     nodes_[leaf].count = 0;
-    for (std::uint32_t index = 0; index < leaf_capacity; ++index)
-        append(keys[index].bit(rank) == keys[0].bit(rank) ? other : leaf, slots[index]);
+    for (std::uint32_t index = 0; index < leaf_capacity; ++index) {
+        const NodeId side = keys[index].bit(rank) == keys[0].bit(rank) ? other : leaf;
+        put(side, nodes_[side].count++, items[index]);
+    }
     refit(other);
     refit(leaf);
 }
@@ -140,64 +192,58 @@ void BoxTrie::merge_if_small(NodeId leaf) {
     if (count > 0 && (!nodes_[other].is_leaf() || count + nodes_[other].count > leaf_capacity / 2)) return;
 
     upkeep_.boxes += count;
-    for (const Slot slot : slots_in(leaf)) append(other, slot);
+    for (const Item& item : nodes_[leaf].items()) put(other, nodes_[other].count++, item);
     enclose(nodes_[other].extent, nodes_[leaf].extent);
     const NodeId branch = parent(leaf);
     replace(branch, other);
-    for (const NodeId id : {branch, leaf}) {
-        nodes_[id] = {};
-        free_nodes_.push_back(id);
-    }
+    nodes_[branch] = {};
+    nodes_[leaf] = {.leaf = nodes_[leaf].leaf};
+    free_.emplace_back(branch, leaf);
 }
 
-BoxTrie::NodeId BoxTrie::create_node() {
-    if (!free_nodes_.empty()) {
-        const NodeId id = free_nodes_.back();
-        free_nodes_.pop_back();
-        return id;
-    }
-    members_.emplace_back();
+BoxTrie::NodeId BoxTrie::create_node(Leaf* leaf) {
+    ORRERY_CHECK(nodes_.size() < ~std::uint32_t{0} / leaf_capacity, "a BoxTree is full; use several");
     prefixes_.emplace_back();
-    nodes_.emplace_back();
-    free_nodes_.reserve(nodes_.capacity());
+    nodes_.push_back({.leaf = leaf});
+    free_.reserve(nodes_.capacity() / 2);
     return static_cast<NodeId>(nodes_.size() - 1);
 }
 
 /// Puts a branch in the place of `from`, with that on one side, and returns a new leaf on the side of `key`.
 BoxTrie::NodeId BoxTrie::branch_off(NodeId from, int rank, const BoxKey& key) {
-    const NodeId branch = create_node();
-    const NodeId leaf = create_node();
+    if (free_.empty()) free_.push_back(std::pair{create_node(nullptr), create_node(&leaves_.emplace_back())});
+    const auto [branch, leaf] = free_.back();
+    free_.pop_back();
     nodes_[branch].extent = nodes_[from].extent;
     nodes_[branch].rank = rank;
     nodes_[branch].children = key.bit(rank) == 0 ? std::array{leaf, from} : std::array{from, leaf};
     prefixes_[branch] = key;
     replace(from, branch);
-    nodes_[from].extent.parent = nodes_[leaf].extent.parent = branch;
+    nodes_[from].parent = nodes_[leaf].parent = branch;
     return leaf;
 }
 
 void BoxTrie::replace(NodeId old, NodeId fresh) {
-    nodes_[fresh].extent.parent = parent(old);
+    nodes_[fresh].parent = parent(old);
     std::array<NodeId, 2>& children = nodes_[parent(old)].children;
     (old == root_ ? root_ : children[children[0] == old ? 0 : 1]) = fresh;
 }
 
-void BoxTrie::enlarge(NodeId id, const Extent& extent) {
+void BoxTrie::enlarge(NodeId id, const Item& item) {
     for (; id != nowhere; id = parent(id), ++upkeep_.nodes) {
         const Extent before = nodes_[id].extent;
-        enclose(nodes_[id].extent, extent);
-        if (same(before, nodes_[id].extent)) return;
+        enclose(nodes_[id].extent, item);
+        if (before == nodes_[id].extent) return;
     }
 }
 
 /// Makes the boxes of a leaf and its ancestors as small as they can be.
 void BoxTrie::refit(NodeId leaf) {
     Extent tight;
-    for (const Slot slot : slots_in(leaf)) enclose(tight, extents_[slot]);
+    for (const Item& item : nodes_[leaf].items()) enclose(tight, item);
     upkeep_.boxes += nodes_[leaf].count;
-    for (NodeId id = leaf; !same(tight, nodes_[id].extent); id = parent(id), ++upkeep_.nodes) {
-        nodes_[id].extent.box = tight.box;
-        nodes_[id].extent.layers = tight.layers;
+    for (NodeId id = leaf; tight != nodes_[id].extent; id = parent(id), ++upkeep_.nodes) {
+        nodes_[id].extent = tight;
         if (id == root_) return;
         enclose(tight, nodes_[sibling(id)].extent);
     }

@@ -1,8 +1,13 @@
 #pragma once
+#ifndef CAP
+#define CAP 64
+#endif
 
 #include "box_key.h"
 
 #include <orrery/spatial/box_tree.h>
+
+#include <deque>
 
 namespace orrery::detail {
 
@@ -17,32 +22,48 @@ public:
     using Slot = std::uint32_t; ///< An entity's index.
     using Entry = BoxTree::Entry;
 
-    static constexpr std::uint32_t leaf_capacity = 64;
+    static constexpr std::uint32_t leaf_capacity = CAP;
     /// Enough for a walk that keeps the other child of each node on its way down.
     static constexpr std::size_t max_pending = BoxKey::ranks + 2;
     /// A node that is not in the trie and encloses nothing.
     static constexpr NodeId nowhere = 0;
 
-    /// Of an entity, or of all under a node.
-    struct alignas(32) Extent {
+    /// One entity's box.
+    struct alignas(32) Item {
         Box box;
         std::uint32_t layers = 0;
-        NodeId parent = nowhere;
+        Slot slot = 0;
+    };
+
+    struct alignas(64) Leaf {
+        /// The items' slots once more, so that a query which takes them all need not read the boxes.
+        std::array<Slot, leaf_capacity> slots{};
+        std::array<Item, leaf_capacity> items;
+    };
+
+    /// Around all that is under a node.
+    struct Extent {
+        Box box;
+        std::uint32_t layers = 0;
+
+        friend bool operator==(const Extent&, const Extent&) = default;
     };
 
     struct alignas(64) Node {
-        bool is_leaf() const { return rank < 0; }
+        bool is_leaf() const { return leaf != nullptr; }
+        std::span<Item> items() const { return {leaf->items.data(), count}; }
 
         Extent extent;
+        NodeId parent = nowhere;
         std::array<NodeId, 2> children{};
-        int rank = -1;           ///< The bit that tells the children apart.
+        int rank = 0;            ///< The bit that tells the children apart.
         std::uint32_t count = 0; ///< 0 unless it is a leaf in use.
+        Leaf* leaf = nullptr;
     };
 
-    /// Those past a leaf's count are valid slots too, so that a vector loop may read them.
-    struct alignas(64) Members : std::array<Slot, leaf_capacity> {};
-
     BoxTrie();
+    BoxTrie(const BoxTrie&) = delete;
+    BoxTrie& operator=(const BoxTrie&) = delete;
 
     void set(std::span<const Entry> entries);
     bool erase(Entity entity);
@@ -53,8 +74,6 @@ public:
 
     NodeId root() const { return root_; }
     const Node& node(NodeId id) const { return nodes_[id]; }
-    const Members& members(NodeId leaf) const { return members_[leaf]; }
-    const Extent* extents() const { return extents_.data(); }
     /// By slot, in whole words of 64.
     std::span<const std::uint32_t> generations() const { return generations_; }
     Entity entity(Slot slot) const { return {slot, generations_[slot]}; }
@@ -70,43 +89,51 @@ public:
     }
 
 private:
-    bool holds(Slot slot) const { return slot < extents_.size() && extents_[slot].parent != nowhere; }
-    NodeId parent(NodeId id) const { return nodes_[id].extent.parent; }
+    /// How many boxes that have outgrown their leaves are settled together, so that their misses in the cache overlap.
+    static constexpr std::size_t settled_together = 32;
+
+    bool holds(Slot slot) const { return slot < places_.size() && leaf_of(slot) != nowhere; }
+    NodeId leaf_of(Slot slot) const { return places_[slot] / leaf_capacity; }
+    Item& item_of(Slot slot) const { return nodes_[leaf_of(slot)].leaf->items[places_[slot] % leaf_capacity]; }
+    NodeId parent(NodeId id) const { return nodes_[id].parent; }
     NodeId sibling(NodeId id) const { return nodes_[parent(id)].children[0] ^ nodes_[parent(id)].children[1] ^ id; }
-    std::span<Slot> slots_in(NodeId leaf) { return {members_[leaf].data(), nodes_[leaf].count}; }
-    BoxKey key_of(Slot slot) const { return {extents_[slot].box, slot, origin_}; }
+    BoxKey key_of(const Item& item) const { return {item.box, item.slot, origin_}; }
     bool belongs(const BoxKey& key, NodeId id) const;
 
-    void set_slowly(const Entry& entry);
+    const Entry* set_quickly(const Entry* next, const Entry* end);
+    void prefetch(std::span<const Entry> entries) const;
+    bool set_slowly(const Entry& entry);
+    void settle(std::span<const Slot> slots);
     std::optional<glm::dvec3> common_move(std::span<const Entry> entries) const;
     void move_along(std::span<const Entry> entries, const glm::dvec3& move);
 
     void place_homeless();
     NodeId find_leaf(const BoxKey& key);
-    void append(NodeId leaf, Slot slot);
+    void put(NodeId leaf, std::uint32_t index, const Item& item);
+    void add(NodeId leaf, const Item& item);
     void take_out(Slot slot);
     bool evict_strays(NodeId leaf);
     void split(NodeId leaf);
     void merge_if_small(NodeId leaf);
     void tidy_leaf(NodeId leaf);
 
-    NodeId create_node();
+    NodeId create_node(Leaf* leaf);
     NodeId branch_off(NodeId from, int rank, const BoxKey& key);
     void replace(NodeId old, NodeId fresh);
-    void enlarge(NodeId id, const Extent& extent);
+    void enlarge(NodeId id, const Item& item);
     void refit(NodeId leaf);
 
-    // By slot, so that changes in the order of entities walk memory forwards.
-    std::vector<Extent> extents_;
+    // By slot.
+    std::vector<std::uint32_t> places_; // A leaf times its capacity, plus the item's index in it.
     std::vector<std::uint32_t> generations_;
 
     // By node.
     std::vector<Node> nodes_;
-    std::vector<Members> members_;
     std::vector<BoxKey> prefixes_; // Of a branch: above its rank, the bits of all keys that belong under it.
 
-    std::vector<NodeId> free_nodes_;
-    std::vector<Slot> homeless_; // Empty between calls.
+    std::deque<Leaf> leaves_; // Most of the memory, so growing must not copy it.
+    std::vector<std::pair<NodeId, NodeId>> free_; // A branch and a leaf, since they come and go together.
+    std::vector<Item> homeless_; // Empty between calls.
     NodeId root_ = nowhere;
     std::size_t size_ = 0;
     glm::dvec3 origin_{0}; // Of the keys.

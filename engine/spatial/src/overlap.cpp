@@ -20,19 +20,19 @@ using Wide = hn::Vec<decltype(wide)>;
 using Mask = hn::Mask<decltype(wide)>;
 constexpr std::uint32_t lanes = hn::MaxLanes(wide);
 
-/// The fields of an `Extent`: three of `min`, three of `max`, and the layers.
+/// The fields of an `Item`: three of `min`, three of `max`, the layers and the slot.
 using Fields = std::array<Wide, 8>;
 
 /// Which of a shape's sides pass through a node, a bit for each. With none, the node is inside.
 using Sides = std::uint32_t;
 constexpr Sides outside = ~Sides{0};
 
-/// Four fields, from `offset` on, of the boxes in the next slots.
+/// Four fields, from `offset` on, of the next items.
 template <class Tag>
-HWY_INLINE void load_fields(Tag tag, const BoxTrie::Extent* extents, const BoxTrie::Slot* slots, std::size_t offset,
+HWY_INLINE void load_fields(Tag tag, const BoxTrie::Item* items, std::size_t offset,
                             Fields& fields) {
     const auto one = [&](std::size_t index) {
-        return hn::LoadU(quad, reinterpret_cast<const float*>(extents + slots[index]) + offset);
+        return hn::LoadU(quad, reinterpret_cast<const float*>(items + index) + offset);
     };
     const auto load = [&](std::size_t index) {
         if constexpr (hn::MaxLanes(Tag{}) == 8) {
@@ -145,12 +145,18 @@ struct Visit {
     Sides sides;
 };
 
+HWY_INLINE void prefetch_leaf(const BoxTrie& trie, Visit leaf) {
+    const BoxTrie::Node& node = trie.node(leaf.node);
+    const std::span bytes = leaf.sides == 0 ? std::as_bytes(std::span<BoxTrie::Slot>(node.leaf->slots)) : std::as_bytes(node.items());
+    for (std::size_t at = 0; at < bytes.size(); at += cache_line) __builtin_prefetch(&bytes[at]);
+}
+
 /// Passes on a leaf's slots that are in the shape and on the layers, and returns how many boxes that took.
 template <class Shape>
 HWY_INLINE std::uint32_t take_leaf(const BoxTrie& trie, const Shape& shape, std::uint32_t layers, Visit leaf,
                                    SlotSorter& sorter) {
     const BoxTrie::Node& node = trie.node(leaf.node);
-    const BoxTrie::Members& slots = trie.members(leaf.node);
+    const auto& [slots, items] = *node.leaf;
     const std::uint32_t count = node.count;
     BoxTrie::Slot* const room = sorter.room();
     if (leaf.sides == 0 && (node.extent.layers & ~layers) == 0) {
@@ -159,16 +165,15 @@ HWY_INLINE std::uint32_t take_leaf(const BoxTrie& trie, const Shape& shape, std:
         return 0;
     }
 
-    const BoxTrie::Extent* const extents = trie.extents();
     std::size_t kept = 0;
     for (std::uint32_t first = 0; first < count; first += lanes) {
         Fields fields;
-        load_fields(wide, extents, &slots[first], 0, fields);
-        load_fields(wide, extents, &slots[first], 4, fields);
+        load_fields(wide, &items[first], 0, fields);
+        load_fields(wide, &items[first], 4, fields);
         const auto on_layers = (hn::BitCast(words, fields[6]) & hn::Set(words, layers)) != hn::Zero(words);
         const Mask wanted = hn::And(hn::FirstN(wide, count - first), hn::RebindMask(wide, on_layers));
         const auto mask = hn::RebindMask(words, shape.keep(wanted, fields, leaf.sides));
-        kept += hn::CompressStore(hn::LoadU(words, &slots[first]), mask, words, room + kept);
+        kept += hn::CompressStore(hn::BitCast(words, fields[7]), mask, words, room + kept);
     }
     sorter.keep(kept);
     return count;
@@ -184,7 +189,7 @@ void overlap(const SpatialSource& source, const Shape& shape, const SpatialFilte
 
     std::array<Visit, BoxTrie::max_pending> branches;
     std::size_t branch_count = 0;
-    // Leaves wait, so that their misses in the cache overlap.
+    // Leaves wait, so that each can be fetched while the one before is read.
     std::array<Visit, 64> leaves;
     std::size_t leaf_count = 0;
     // Written to both lists and counted in one or neither, because no branch here could be predicted.
@@ -203,11 +208,10 @@ void overlap(const SpatialSource& source, const Shape& shape, const SpatialFilte
             for (const BoxTrie::NodeId child : trie.node(branches[--branch_count].node).children) consider(child);
         }
         const std::span waiting(leaves.data(), std::exchange(leaf_count, 0));
-        for (const Visit& leaf : waiting) {
-            for (std::uint32_t first = 0; first < BoxTrie::leaf_capacity; first += 16)
-                __builtin_prefetch(&trie.members(leaf.node)[first]);
+        for (std::size_t index = 0; index < waiting.size(); ++index) {
+            if (index + 1 < waiting.size()) prefetch_leaf(trie, waiting[index + 1]);
+            cost.boxes += take_leaf(trie, shape, layers, waiting[index], sorter);
         }
-        for (const Visit& leaf : waiting) cost.boxes += take_leaf(trie, shape, layers, leaf, sorter);
     }
 
     sorter.finish();

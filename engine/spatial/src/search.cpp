@@ -60,7 +60,7 @@ void search(const detail::SpatialSource& source, const Metric& metric, float lim
     if (!source.trie || source.trie->size() == 0 || !metric.is_proper()) return;
     const BoxTrie& trie = *source.trie;
     SpatialCost cost{.nodes = 1};
-    const auto distance_to = [&](const BoxTrie::Extent& extent) {
+    const auto distance_to = [&](const auto& extent) {
         return (extent.layers & filter.layers) != 0 ? metric.distance(extent.box) : missed;
     };
 
@@ -82,14 +82,12 @@ void search(const detail::SpatialSource& source, const Metric& metric, float lim
             cost.nodes += 2;
             continue;
         }
-        const std::span slots(trie.members(next.node).data(), node.count);
-        for (const BoxTrie::Slot slot : slots) __builtin_prefetch(trie.extents() + slot);
-        for (const BoxTrie::Slot slot : slots) {
-            const float distance = distance_to(trie.extents()[slot]);
-            if (distance <= limit && may_find(source, filter, trie.entity(slot)))
-                take({trie.entity(slot), distance}, limit);
+        for (const BoxTrie::Item& item : node.items()) {
+            const float distance = distance_to(item);
+            if (distance <= limit && may_find(source, filter, trie.entity(item.slot)))
+                take({trie.entity(item.slot), distance}, limit);
         }
-        cost.boxes += slots.size();
+        cost.boxes += node.count;
     }
     detail::report(filter, cost);
 }
