@@ -5,3 +5,8 @@ if(ORRERY_BUILD_TESTS)
     # One iteration of everything, for the checks that the contestants agree. Nothing is timed here.
     add_test(NAME benchmarks.ContestantsAgree COMMAND orrery-bench --benchmark_dry_run)
 endif()
+
+if(ORRERY_WITH_JOLT)
+    target_link_libraries(orrery-bench PRIVATE orrery::physics)
+    set_property(SOURCE origin.cpp APPEND PROPERTY COMPILE_DEFINITIONS ORRERY_WITH_JOLT)
+endif()

@@ -9,6 +9,7 @@ void add_transform_queries();
 void add_transforms();
 void add_schedule();
 void add_saves();
+void add_origin();
 void add_events();
 void add_frame();
 

@@ -76,6 +76,7 @@ int main(int argc, char** argv) {
     orrery::bench::add_transforms();
     orrery::bench::add_schedule();
     orrery::bench::add_saves();
+    orrery::bench::add_origin();
     orrery::bench::add_events();
     orrery::bench::add_frame();
 

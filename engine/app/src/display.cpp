@@ -96,6 +96,12 @@ Result<bool> Display::begin_frame() {
     return static_cast<bool>(picture_);
 }
 
+void Display::move_origin(glm::dvec3 origin) {
+    const glm::dvec3 offset = origin - std::exchange(origin_, origin);
+    drawn_view_ = drawn_view_.shifted(offset);
+    if (view_) view_ = view_->shifted(offset);
+}
+
 void Display::steer(const Snapshot& snapshot, const WindowState& window) {
     const WindowState before = std::exchange(earlier_window_, window);
     const bool home = window.key_presses[WindowState::Home] != before.key_presses[WindowState::Home];
@@ -114,6 +120,7 @@ void Display::steer(const Snapshot& snapshot, const WindowState& window) {
 Result<> Display::draw(const Snapshot& snapshot, std::optional<float> fraction) {
     const Clock::time_point now = Clock::now();
     const float seconds = std::chrono::duration<float>(now - std::exchange(last_frame_, now)).count();
+    move_origin(snapshot.origin());
     if (!picture_) return renderer_->reclaim(snapshot), Result<>{};
 
     std::unique_lock lock(mutex_);

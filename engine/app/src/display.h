@@ -57,6 +57,7 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
+    void move_origin(glm::dvec3 origin);
     void steer(const Snapshot& snapshot, const WindowState& window);
 
     // They end in the reverse order.
@@ -83,6 +84,7 @@ private:
     WindowState earlier_window_;
     std::optional<View> view_; // Unless the game's camera or the renderer chooses it.
     View drawn_view_;
+    glm::dvec3 origin_{0}; // What those two are relative to.
     bool steered_ = false;
     bool vsync_ = true;
     bool statistics_at_first_ = true;

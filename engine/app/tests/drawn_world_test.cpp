@@ -2,7 +2,9 @@
 
 #include <orrery/assets/assets.h>
 #include <orrery/rhi/null_device.h>
+#include <orrery/scene/origin.h>
 #include <orrery/scene/publisher.h>
+#include <orrery/scene/suspended.h>
 #include <orrery/testing/stage.h>
 #include <orrery/world/world.h>
 
@@ -37,6 +39,56 @@ TEST_F(Pictures, ATeleportIsDrawnNowhereInBetweenAndNeitherAreTheChildren) {
         EXPECT_EQ(row(2), "............rr..");
     }
     EXPECT_EQ(row(-2), "......rr........");
+}
+
+TEST_F(Pictures, AShiftOfTheOriginDoesNotShowAndWhatIsSuspendedIsNotDrawn) {
+    World world;
+    Events events;
+    SnapshotExchange exchange;
+    SnapshotPublisher publisher(world, exchange);
+    publisher.include<Lighting>();
+    publisher.include<Camera>();
+    Assets& store = world.emplace_resource<Assets>();
+    const Handle<Material> material = store.add("red", Material{.base_color = red, .metallic = 0});
+    const MeshInstance drawn{store.add("square", Mesh{.primitives = {square(material)}})};
+    world.spawn(Lighting{.to_sun = {0.3F, 0.2F, 1}});
+    world.spawn(Transform::at(0, 0, 12), Camera{});
+    world.spawn(Transform{.scale = glm::vec3(7)}, drawn);
+    const Entity cloud = world.spawn(Transform::at(-2, 0, 3), drawn);
+    world.spawn_child(cloud, Transform{.position = {1, 1.5F, 0}, .rotation = glm::angleAxis(0.4F, glm::vec3(0, 0, 1))},
+                      drawn);
+    frame = {.size = {128, 128}};
+    std::uint64_t tick = 0;
+    const auto show = [&](float fraction) {
+        world.propagate();
+        publisher.publish(++tick);
+        draw(*exchange.lease(), fraction);
+        return picture;
+    };
+    const auto differing = [](const Image& one, const Image& other) {
+        int count = 0;
+        for (std::size_t index = 0; index < one.pixels.size(); ++index)
+            count += std::abs(one.pixels[index].r - other.pixels[index].r) > 3 ? 1 : 0;
+        return count;
+    };
+    const auto move = [&](float way) { world.edit<Transform>(cloud)->position.x += way; };
+
+    show(1);
+    move(2);
+    const Image halfway = show(0.5F);
+    move(-2);
+    EXPECT_GT(differing(show(1), halfway), 300);
+    move(2);
+    ASSERT_TRUE(succeeds(shift_origin(world, events, {100, -37, 64})));
+    EXPECT_LE(differing(show(0.5F), halfway), 2); // Rounding can move an edge across a sample.
+
+    const Image whole = show(1);
+    world.add(cloud, RenderingSuspended{});
+    const Image without = show(1);
+    world.remove<RenderingSuspended>(cloud);
+    EXPECT_EQ(differing(show(0), whole), 0);
+    world.destroy(cloud);
+    EXPECT_EQ(differing(show(1), without), 0);
 }
 
 TEST(DrawnWorld, AMeshThatIsDestroyedUnderTheRendererGoesAfterTheReleaseAndTheFence) {

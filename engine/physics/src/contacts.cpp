@@ -25,6 +25,16 @@ bool comes_before(const ContactBegan& first, const ContactBegan& second) {
     return key(first) < key(second);
 }
 
+/// The results are relative to the centre of mass of `one`.
+void collide(const JPH::Body& one, const JPH::Body& two, const JPH::CollideShapeSettings& settings,
+             JPH::CollideShapeCollector& collector) {
+    const JPH::Vec3 origin = -one.GetCenterOfMassPosition();
+    JPH::CollisionDispatch::sCollideShapeVsShape(one.GetShape(), two.GetShape(), JPH::Vec3::sOne(), JPH::Vec3::sOne(),
+                                                 one.GetCenterOfMassTransform().PostTranslated(origin),
+                                                 two.GetCenterOfMassTransform().PostTranslated(origin), {}, {},
+                                                 settings, collector);
+}
+
 } // namespace
 
 void Contacts::add(ContactBegan contact) {
@@ -55,6 +65,30 @@ void Contacts::OnContactAdded(const JPH::Body& first, const JPH::Body& second, c
     if ((one.spec.role == BodyRole::Character || two.spec.role == BodyRole::Character) && speed < bounce) return;
     add({two.entity, one.entity, part_two.collider, part_one.collider, to_glm(point),
          to_glm(manifold.mWorldSpaceNormal), speed});
+}
+
+std::uint32_t Contacts::add_resting(const BodySlot& slot) {
+    JPH::CollideShapeSettings settings;
+    settings.mMaxSeparationDistance = scene_.jolt->system().GetPhysicsSettings().mSpeculativeContactDistance;
+    JPH::AABox box = slot.body->GetWorldSpaceBounds();
+    box.ExpandBy(JPH::Vec3::sReplicate(settings.mMaxSeparationDistance));
+    nearby_.clear();
+    scene_.gather(box, {Tree::Static, Tree::Moving}, nearby_);
+    std::uint32_t count = 0;
+    for (const BodySlot* const other : nearby_) {
+        if (other == &slot || other->spec.role == BodyRole::Character ||
+            !scene_.layers.meet(slot.spec.layers, other->spec.layers))
+            continue;
+        JPH::ClosestHitCollisionCollector<JPH::CollideShapeCollector> deepest;
+        collide(*slot.body, *other->body, settings, deepest);
+        if (!deepest.HadHit()) continue;
+        const JPH::CollideShapeResult& hit = deepest.mHit;
+        add({other->entity, slot.entity, other->part(hit.mSubShapeID2).collider, slot.part(hit.mSubShapeID1).collider,
+             to_glm(slot.body->GetCenterOfMassPosition() + hit.mContactPointOn1),
+             to_glm(hit.mPenetrationAxis.NormalizedOr(JPH::Vec3::sAxisY())), 0});
+        ++count;
+    }
+    return count;
 }
 
 void Contacts::report(std::span<const Entity> looked_at, Writer<ContactBegan> began, Writer<ContactEnded> ended) {
@@ -119,11 +153,7 @@ bool Triggers::inside(const EntityPair& pair) const {
     JPH::CollideShapeSettings settings;
     settings.mBackFaceMode = JPH::EBackFaceMode::CollideWithBackFaces;
     JPH::AnyHitCollisionCollector<JPH::CollideShapeCollector> collector;
-    const JPH::Vec3 origin = -one.GetCenterOfMassPosition();
-    JPH::CollisionDispatch::sCollideShapeVsShape(one.GetShape(), two.GetShape(), JPH::Vec3::sOne(), JPH::Vec3::sOne(),
-                                                 one.GetCenterOfMassTransform().PostTranslated(origin),
-                                                 two.GetCenterOfMassTransform().PostTranslated(origin), {}, {},
-                                                 settings, collector);
+    collide(one, two, settings, collector);
     return collector.HadHit();
 }
 

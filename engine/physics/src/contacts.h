@@ -20,6 +20,10 @@ public:
     /// Notes a contact of this step, either way round. Any thread may call.
     void add(ContactBegan contact);
 
+    /// Notes what a sleeping body touches, which Jolt would not tell of, and returns how many bodies that is.
+    /// Characters find their own contacts.
+    std::uint32_t add_resting(const BodySlot& slot);
+
     void report(std::span<const Entity> looked_at, Writer<ContactBegan> began, Writer<ContactEnded> ended);
 
 private:
@@ -41,6 +45,7 @@ private:
     std::vector<EntityPair> found_;
     std::vector<ContactBegan> began_;
     std::vector<EntityPair> ended_;
+    std::vector<const BodySlot*> nearby_;
 };
 
 /// Whether a body is in a trigger depends only on where the two are now, and is asked whenever either has moved.

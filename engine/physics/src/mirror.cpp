@@ -46,11 +46,14 @@ Mirror::Mirror(World& world, PhysicsScene& scene, Complaints& complaints, Stirre
       colliders_(world.lookup<const Collider>()),
       bodies_(world.lookup<const RigidBody>()),
       characters_(world.lookup<const CharacterController>()),
+      tags_(world.lookup<const PhysicsSuspended>()),
+      tag_pool_(WorldAccess::pool<PhysicsSuspended>(world)),
       matrix_changes_(world),
       layer_changes_(world),
       collider_changes_(world),
       body_changes_(world),
       character_changes_(world),
+      tag_changes_(world),
       new_bodies_(world),
       new_characters_(world) {}
 
@@ -60,7 +63,7 @@ void Mirror::descendants(Entity root, bool into_bodies, std::vector<Entity>& fou
     std::size_t next = found.size();
     for (Entity parent = root;; parent = found[next++]) {
         for (const Entity child : world_.children(parent)) {
-            if (world_.active(child) && (into_bodies || !owns(child))) found.push_back(child);
+            if (world_.active(child) && !tags_.has(child) && (into_bodies || !owns(child))) found.push_back(child);
         }
         if (next == found.size()) return;
     }
@@ -71,7 +74,23 @@ Entity Mirror::owner_of(Entity entity) const {
     return entity;
 }
 
+bool Mirror::suspended(Entity entity) const {
+    if (tag_pool_.empty()) return false;
+    while (entity && !tags_.has(entity)) entity = world_.parent(entity);
+    return static_cast<bool>(entity);
+}
+
 void Mirror::suspect(Entity entity) {
+    if (suspended(entity)) {
+        // Most have never been in physics, or left it long ago.
+        if (const auto known = owners_.find(entity); known != owners_.end()) {
+            suspects_.push_back(known->second);
+            owners_.erase(known);
+        }
+        if (scene_.find(entity) || scene_.find(entity, true) || scene_.sleepers.contains(entity))
+            suspects_.push_back(entity);
+        return;
+    }
     suspects_.push_back(entity);
     const Entity owner = colliders_.has(entity) && !owns(entity) ? owner_of(entity) : Entity{};
     if (const auto known = owners_.find(entity); known != owners_.end() && known->second != owner) {
@@ -100,8 +119,19 @@ void Mirror::find_suspects() {
     };
     const auto lost_body = [&](Entity entity) { suspect(entity), colliders_below(entity); };
 
+    const auto subtree = [&](Entity entity) {
+        below_.assign(1, entity);
+        descendants(entity, true, below_);
+        std::ranges::for_each(below_, if_physical);
+    };
+    // A shift moves every root. One that has the tag itself was dealt with when it got it.
+    const auto moved = [&](Entity entity) {
+        if (!tags_.has(entity)) if_physical(entity);
+    };
+
     if (all_) owners_.clear();
-    poll(matrix_changes_, if_physical, if_physical);
+    poll(tag_changes_, subtree, subtree);
+    poll(matrix_changes_, moved, if_physical);
     poll(layer_changes_, if_physical, if_physical);
     poll(collider_changes_, any, any);
     poll(body_changes_, any, lost_body);
@@ -119,6 +149,7 @@ void Mirror::find_suspects() {
         for (const BodySlot& slot : scene_.slots) {
             if (slot.entity) suspects_.push_back(slot.entity);
         }
+        for (const auto& [entity, sleeper] : scene_.sleepers) suspects_.push_back(entity);
     }
     sort_unique(suspects_);
 }
@@ -222,6 +253,31 @@ bool Mirror::describe_trigger(Entity entity) {
     return !parts_.empty();
 }
 
+// Following the origin
+
+/// A root's is exact. A child's place is computed anew from its parent's, and rounds another way: that is taken as its
+/// place, unless it is further off than rounding explains, as when the game has moved it since the last step.
+glm::vec3 Mirror::shifted_position(Entity entity, glm::vec3 before, const OriginShifted& shift) const {
+    const glm::vec3 expected = shift.shifted(before);
+    const Affine* const parent = matrices_.get(world_.parent(entity));
+    if (!parent) return expected;
+    const glm::vec3 found(glm::dmat4(parent->matrix()) * glm::dvec4(transforms_.get(entity)->position, 1));
+    double reach = 0;
+    for (Entity node = entity; node; node = world_.parent(node))
+        reach += glm::length(glm::dvec3(matrices_.get(node)->position())) + glm::length(shift.offset);
+    const double rounding = 4 * std::numeric_limits<float>::epsilon() * reach;
+    return glm::distance(glm::dvec3(found), glm::dvec3(expected)) <= rounding ? found : expected;
+}
+
+void Mirror::follow(const OriginShifted& shift) {
+    for (BodySlot& slot : scene_.slots) {
+        if (slot.entity) scene_.shift(slot, shift, shifted_position(slot.entity, slot.pose.position, shift));
+    }
+    for (auto& [entity, sleeper] : scene_.sleepers)
+        sleeper.pose.position = shifted_position(entity, sleeper.pose.position, shift);
+    scene_.rebuild_trees();
+}
+
 // Making it so
 
 void Mirror::remove(BodySlot& slot) {
@@ -233,6 +289,23 @@ void Mirror::remove(BodySlot& slot) {
         scene_.wake_partners(slot.entity);
     }
     scene_.release(slot);
+}
+
+/// Takes out what an entity has that is inactive, suspended or gone.
+void Mirror::withdraw(Entity entity) {
+    const BodySlot* const body = scene_.find(entity);
+    if (!world_.active(entity) || !bodies_.has(entity)) {
+        scene_.sleepers.erase(entity);
+    } else if (body && body->spec.role == BodyRole::Dynamic && !body->body->IsActive()) {
+        const auto contacts = std::ranges::count_if(scene_.touching.starting_with(entity), [&](const EntityPair& pair) {
+            return !characters_.has(pair.second);
+        });
+        scene_.sleepers[entity] = {body->pose, static_cast<std::uint32_t>(contacts)};
+    }
+    owners_.erase(entity);
+    for (const bool trigger : {false, true}) {
+        if (BodySlot* const slot = scene_.find(entity, trigger)) remove(*slot);
+    }
 }
 
 void Mirror::disturb(BodySlot& slot) {
@@ -262,7 +335,10 @@ void Mirror::remake(BodySlot& slot, Entity entity, const JPH::Shape& shape) {
         slot.body->SetAngularVelocityClamped(angular);
     }
     if (spec_.role != BodyRole::Trigger) scene_.remade.push_back(entity);
-    disturb(slot);
+    const auto sleeper = spec_.role == BodyRole::Dynamic ? scene_.sleepers.find(entity) : scene_.sleepers.end();
+    if (sleeper == scene_.sleepers.end() || sleeper->second.pose != pose_) return disturb(slot);
+    stirred_.bodies.push_back(entity);
+    stirred_.returned.emplace_back(entity, sleeper->second.contacts);
 }
 
 void Mirror::move(BodySlot& slot) {
@@ -305,16 +381,22 @@ bool Mirror::update() {
     find_suspects();
     // First, so that what ends in a tick makes room for what begins in it.
     std::erase_if(suspects_, [&](Entity entity) {
-        if (world_.active(entity)) return false;
-        owners_.erase(entity);
-        for (const bool trigger : {false, true}) {
-            if (BodySlot* const slot = scene_.find(entity, trigger)) remove(*slot);
-        }
+        if (world_.active(entity) && !suspended(entity)) return false;
+        withdraw(entity);
         return true;
     });
     bool fits = true;
-    for (const Entity entity : suspects_) {
+    const auto match_both = [&](Entity entity) {
         for (const bool trigger : {false, true}) fits = match(entity, trigger) && fits;
+    };
+    returning_.clear();
+    for (const Entity entity : suspects_)
+        scene_.sleepers.contains(entity) ? returning_.push_back(entity) : match_both(entity);
+    scene_.flush();
+    // Last, so that the ground which comes back with them does not wake them.
+    for (const Entity entity : returning_) {
+        match_both(entity);
+        scene_.sleepers.erase(entity);
     }
     scene_.flush();
     all_ = !fits;

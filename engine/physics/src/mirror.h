@@ -3,6 +3,7 @@
 #include "scene.h"
 
 #include <orrery/events/alerts.h>
+#include <orrery/scene/suspended.h>
 #include <orrery/world/watch.h>
 
 namespace orrery::detail {
@@ -23,11 +24,18 @@ private:
     std::uint32_t in_step_ = 0;
 };
 
-/// What a step must look at again. Too much does no harm, except in `unseated`.
+/// What a step must look at again. Too much does no harm, except in `unseated` and `returned`.
 struct Stirred {
     std::vector<Entity> bodies;   ///< Made, moved or gone.
     std::vector<Entity> triggers; ///< Likewise.
     std::vector<Entity> unseated; ///< Bodies that keep only the contacts which this step finds.
+    /// Suspended sleepers that are back and still asleep, and how many bodies each touched.
+    std::vector<std::pair<Entity, std::uint32_t>> returned;
+
+    void clear() {
+        for (auto* const list : {&bodies, &triggers, &unseated}) list->clear();
+        returned.clear();
+    }
 };
 
 /// Makes the scene's bodies agree with the components.
@@ -44,10 +52,14 @@ public:
     /// Writes no component. World matrices must be current. False if `max_bodies` left something out.
     bool update();
 
+    /// Moves the bodies as the roots have been moved, so that `update` finds only what the game has changed.
+    void follow(const OriginShifted& shift);
+
     /// The entities that the last `update` looked at, in order.
     std::span<const Entity> examined() const { return suspects_; }
 
-    /// Appends the entity's active descendants. Without `into_bodies` it leaves out other bodies and what they own.
+    /// Appends the entity's active descendants, but for those at or under a `PhysicsSuspended` of their own. Without
+    /// `into_bodies` it leaves out other bodies and what they own.
     void descendants(Entity root, bool into_bodies, std::vector<Entity>& found) const;
 
 private:
@@ -63,6 +75,7 @@ private:
     void suspect(Entity entity);
     bool owns(Entity entity) const { return bodies_.has(entity) || characters_.has(entity); }
     Entity owner_of(Entity entity) const;
+    bool suspended(Entity entity) const;
 
     bool sound(Entity entity, const char* problem);
     std::optional<Placement> placement_of(Entity entity);
@@ -70,7 +83,10 @@ private:
     bool describe_body(Entity entity);
     bool describe_trigger(Entity entity);
 
+    glm::vec3 shifted_position(Entity entity, glm::vec3 before, const OriginShifted& shift) const;
+
     void remove(BodySlot& slot);
+    void withdraw(Entity entity);
     bool match(Entity entity, bool trigger);
     void remake(BodySlot& slot, Entity entity, const JPH::Shape& shape);
     void move(BodySlot& slot);
@@ -87,12 +103,15 @@ private:
     Lookup<const Collider> colliders_;
     Lookup<const RigidBody> bodies_;
     Lookup<const CharacterController> characters_;
+    Lookup<const PhysicsSuspended> tags_;
+    const Pool& tag_pool_;
 
     Changes<WorldTransform> matrix_changes_;
     Changes<Layers> layer_changes_;
     Changes<Collider> collider_changes_;
     Changes<RigidBody> body_changes_;
     Changes<CharacterController> character_changes_;
+    Changes<PhysicsSuspended> tag_changes_;
     Watch<Added<RigidBody>> new_bodies_;
     Watch<Added<CharacterController>> new_characters_;
     bool all_ = true;
@@ -101,6 +120,7 @@ private:
     std::unordered_map<Entity, Entity> owners_;
     std::vector<Entity> suspects_;
     std::vector<Entity> below_;
+    std::vector<Entity> returning_;
 
     // What the entity in hand should have.
     BodySpec spec_;

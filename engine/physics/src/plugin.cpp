@@ -104,6 +104,7 @@ void install(Schedule& schedule, const PhysicsOptions& options) {
         return simulation->step(workers, time.step, {teleports, began, ended, entered, exited});
     };
     schedule.add_system("step_physics", step).in(Phase::Physics);
+    schedule.events().on<OriginShifted>([simulation](const OriginShifted& shift) { simulation->follow(shift); });
     schedule.add_state({"orrery.physics", [simulation](World&, std::string& bytes) { simulation->store(bytes); },
                         [simulation](World&, std::string_view bytes) { return simulation->restore(bytes); }});
 }

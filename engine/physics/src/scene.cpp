@@ -44,6 +44,7 @@ void PhysicsScene::clear() {
     free_slots.clear();
     remade.clear();
     for (PairSet* const set : {&touching, &visitors, &visiting}) set->pairs.clear();
+    sleepers.clear();
     characters.clear();
     for (auto& table : index) table.clear();
     to_add_.clear();
@@ -113,10 +114,7 @@ void PhysicsScene::flush() {
     if (!to_add_.empty()) {
         // The nodes of removed bodies are not free until their tree is rebuilt, which only a step does unasked.
         churn_ += to_add_.size();
-        if (churn_ > 64 + count() / 2) {
-            jolt->system().OptimizeBroadPhase();
-            churn_ = 0;
-        }
+        if (churn_ > 64 + count() / 2) rebuild_trees();
         const auto added = static_cast<int>(to_add_.size());
         const JPH::BodyInterface::AddState batch = jolt->bodies().AddBodiesPrepare(to_add_.data(), added);
         jolt->bodies().AddBodiesFinalize(to_add_.data(), added, batch, JPH::EActivation::DontActivate);
@@ -139,6 +137,21 @@ void PhysicsScene::flush() {
         slot->body->ResetSleepTimer();
     }
     to_wake_.clear();
+}
+
+// Jolt remembers contacts relative to their bodies, so they last.
+void PhysicsScene::shift(BodySlot& slot, const OriginShifted& shift, glm::vec3 position) {
+    const bool arrived = slot.reached.position == slot.pose.position;
+    slot.reached.position = arrived ? position : shift.shifted(slot.reached.position);
+    slot.pose.position = position;
+    const bool integrated = slot.spec.role == BodyRole::Dynamic || slot.spec.role == BodyRole::Kinematic;
+    if (integrated) position = shift.shifted(to_glm(slot.body->GetPosition()));
+    jolt->bodies().SetPosition(slot.body->GetID(), to_jolt(position), JPH::EActivation::DontActivate);
+}
+
+void PhysicsScene::rebuild_trees() {
+    jolt->system().OptimizeBroadPhase();
+    churn_ = 0;
 }
 
 void PhysicsScene::gather(const JPH::AABox& box, const TreeFilter& trees, std::vector<const BodySlot*>& found) const {

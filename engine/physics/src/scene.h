@@ -4,7 +4,9 @@
 
 #include <orrery/physics/events.h>
 #include <orrery/physics/settings.h>
+#include <orrery/scene/origin.h>
 
+#include <map>
 #include <memory_resource>
 #include <ranges>
 #include <set>
@@ -32,6 +34,13 @@ struct BodySlot {
 
     const PartSpec& part(const JPH::SubShapeID& piece) const { return parts[part_index(*body->GetShape(), piece)]; }
 };
+
+/// A body that was asleep when it was suspended. It has no padding, and is stored as it lies.
+struct Sleeper {
+    RigidPose pose;
+    std::uint32_t contacts = 0; ///< How many bodies it touched, characters aside.
+};
+static_assert(sizeof(Sleeper) == 32);
 
 using EntityPair = std::pair<Entity, Entity>;
 
@@ -85,6 +94,10 @@ struct PhysicsScene {
 
     void flush();
 
+    /// Puts a body elsewhere without waking it. The caller ends a round of these with `rebuild_trees`.
+    void shift(BodySlot& slot, const OriginShifted& shift, glm::vec3 position);
+    void rebuild_trees();
+
     /// Jolt has stepped, and so tidied its broad phase.
     void stepped() { churn_ /= 2; }
 
@@ -107,6 +120,8 @@ struct PhysicsScene {
     PairSet touching; ///< Each pair both ways round.
     PairSet visitors; ///< A trigger, and what is in it.
     PairSet visiting; ///< The same, turned round.
+    std::pmr::unsynchronized_pool_resource sleeper_memory;
+    std::pmr::map<Entity, Sleeper> sleepers{&sleeper_memory};
 
     // These follow from the slots.
     std::set<Entity> characters;

@@ -61,6 +61,17 @@ void PhysicsSimulation::take_settings() {
     }
 }
 
+/// As `Mirror::update`. A sleeper that comes back sleeps on if it rests against as many bodies as it did.
+bool PhysicsSimulation::update_bodies() {
+    const bool fit = mirror_.update();
+    for (const auto& [entity, contacts] : stirred_.returned) {
+        if (contacts_.add_resting(*scene_.find(entity)) != contacts || contacts == 0) scene_.wake(entity);
+    }
+    stirred_.returned.clear();
+    scene_.flush();
+    return fit;
+}
+
 void PhysicsSimulation::take_pushes(Entity entity) {
     const RigidBody* const found = world_.get<RigidBody>(entity);
     if (!found) return;
@@ -191,7 +202,7 @@ Result<> PhysicsSimulation::step(WorkerPool& workers, float seconds, const Physi
     attach();
     world_.propagate(&workers);
     take_settings();
-    bool bodies_fit = mirror_.update();
+    bool bodies_fit = update_bodies();
     for (const Entity entity : mirror_.examined()) take_pushes(entity);
     // Those that the last step made at its end have yet to be given their velocities.
     sort_unique(scene_.remade);
@@ -226,7 +237,7 @@ Result<> PhysicsSimulation::step(WorkerPool& workers, float seconds, const Physi
 
     // Takes note of physics' own writes, and brings along what rides on the bodies that have moved.
     world_.propagate(&workers);
-    bodies_fit = mirror_.update() && bodies_fit;
+    bodies_fit = update_bodies() && bodies_fit;
     for (const Arrival& arrival : arrivals_) {
         if (BodySlot* const slot = scene_.find(arrival.entity)) slot->simulated = false;
     }
@@ -238,9 +249,16 @@ Result<> PhysicsSimulation::step(WorkerPool& workers, float seconds, const Physi
     sort_unique(stirred_.triggers);
     contacts_.report(stirred_.unseated, channels.began, channels.ended);
     triggers_.report(stirred_.triggers, stirred_.bodies, channels.entered, channels.exited);
-    for (auto* const list : {&stirred_.bodies, &stirred_.triggers, &stirred_.unseated}) list->clear();
+    stirred_.clear();
     complaints_.end_step();
     return check_limits(scene_.options, bodies_fit, error);
+}
+
+void PhysicsSimulation::follow(const OriginShifted& shift) {
+    if (epoch_ != world_.epoch()) return static_cast<void>(restore({}));
+    mirror_.follow(shift);
+    // Rounding may have carried a body across a trigger's edge. A restore would notice, so this must too.
+    review_triggers_ = true;
 }
 
 void PhysicsSimulation::store(std::string& bytes) {
@@ -261,7 +279,7 @@ Result<> PhysicsSimulation::restore(std::string_view bytes) {
         mirror_.suspect_all();
         mirror_.update();
     }
-    for (auto* const list : {&stirred_.bodies, &stirred_.triggers, &stirred_.unseated}) list->clear();
+    stirred_.clear();
     mirror_.suspect_all();
     review_triggers_ = true;
     if (restored) return {};

@@ -27,6 +27,9 @@ public:
     /// Fails if a limit is passed. The step is then whole, but for what did not fit.
     Result<> step(WorkerPool& workers, float seconds, const PhysicsChannels& channels);
 
+    /// The world's roots have just been shifted, and its matrices are current.
+    void follow(const OriginShifted& shift);
+
     /// As in `PluginState`.
     void store(std::string& bytes);
     Result<> restore(std::string_view bytes);
@@ -41,6 +44,7 @@ private:
 
     void attach();
     void take_settings();
+    bool update_bodies();
     void take_pushes(Entity entity);
     void drive(BodySlot& slot, float seconds);
     void list_awake();

@@ -1,4 +1,4 @@
-// The scene as bytes: a header, Orrery's part, and then Jolt's.
+// The scene as bytes: a header, Orrery's part, Jolt's, and the suspended sleepers if there are any.
 
 #include "scene.h"
 
@@ -89,6 +89,22 @@ void read_pairs(Stream& stream, PairSet& set) {
     }
 }
 
+void write_sleepers(Stream& stream, const PhysicsScene& scene) {
+    if (scene.sleepers.empty()) return;
+    stream.write_count(scene.sleepers.size());
+    for (const auto& [entity, sleeper] : scene.sleepers) stream.Write(entity), stream.Write(sleeper);
+}
+
+void read_sleepers(Stream& stream, PhysicsScene& scene) {
+    scene.sleepers.clear();
+    if (stream.used_up()) return;
+    for (std::uint32_t left = stream.read_count(sizeof(Entity) + sizeof(Sleeper)); left > 0; --left) {
+        Entity entity;
+        stream.Read(entity);
+        stream.Read(scene.sleepers.try_emplace(scene.sleepers.end(), entity)->second);
+    }
+}
+
 /// Assets are not rewound. A body whose mesh is no longer as it was stands in until the next step makes it anew.
 ShapeRef restored_shape(PhysicsScene& scene, const Assets& assets, BodySlot& slot) {
     for (PartSpec& part : slot.parts) {
@@ -155,6 +171,7 @@ void store_scene(const PhysicsScene& scene, std::string& bytes) {
     write_pairs(stream, scene.touching);
     write_pairs(stream, scene.visitors);
     scene.jolt->system().SaveState(stream);
+    write_sleepers(stream, scene);
     header.checksum = checksum(std::string_view(bytes).substr(start + sizeof header));
     std::memcpy(bytes.data() + start, &header, sizeof header);
 }
@@ -177,7 +194,9 @@ Result<> restore_scene(PhysicsScene& scene, const Assets& assets, std::string_vi
     read_pairs(stream, scene.visitors);
     scene.visiting.pairs.clear();
     for (const auto& [trigger, visitor] : scene.visitors.pairs) scene.visiting.pairs.emplace(visitor, trigger);
-    if (stream.IsFailed() || !scene.jolt->system().RestoreState(stream) || !stream.used_up())
+    const bool taken = !stream.IsFailed() && scene.jolt->system().RestoreState(stream);
+    if (taken) read_sleepers(stream, scene);
+    if (!taken || !stream.used_up())
         return Error{"Jolt refuses it; it may need a higher PhysicsOptions::max_pairs or max_contacts"};
     return {};
 }

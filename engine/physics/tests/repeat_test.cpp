@@ -2,6 +2,8 @@
 
 #include <orrery/core/hash.h>
 #include <orrery/rollback/history.h>
+#include <orrery/scene/origin.h>
+#include <orrery/scene/suspended.h>
 #include <orrery/serialize/save.h>
 
 #include <thread>
@@ -117,6 +119,20 @@ struct Pit : Stage {
             break;
         case 14:
             if (rigid) rigid->velocity = random_vector(random, -30, 30);
+            break;
+        case 15:
+            if (!world.remove<PhysicsSuspended>(entity)) world.add(entity, PhysicsSuspended{});
+            break;
+        case 16:
+            for (const Entity one : all) {
+                if (random.chance(0.5F)) world.remove<PhysicsSuspended>(one);
+                if (queries().awake(one) ? random.chance(0.02F) : random.chance(0.2F))
+                    world.add(one, PhysicsSuspended{});
+            }
+            break;
+        case 17:
+            EXPECT_TRUE(succeeds(shift_origin(world, schedule.events(),
+                                              random_vector(random, -1, 1) * glm::vec3(3, 0.3F, 3), workers.get())));
             break;
         default: break;
         }

@@ -116,6 +116,7 @@ glm::mat4 Eye::to_clip() const {
 
 View CameraRig::view(const Snapshot& snapshot, float fraction, float seconds, float aspect) {
     if (std::exchange(epoch_, snapshot.epoch()) != snapshot.epoch()) forget();
+    move_origin(snapshot.origin());
     const SnapshotPoses poses = snapshot.poses();
     const auto placed = [&](Entity entity) {
         const std::optional<Pose> pose = poses.find(entity);
@@ -147,6 +148,13 @@ View CameraRig::view(const Snapshot& snapshot, float fraction, float seconds, fl
 void CameraRig::forget() {
     trail_.reset();
     framed_ = {};
+}
+
+void CameraRig::move_origin(glm::dvec3 origin) {
+    const glm::dvec3 offset = origin - std::exchange(origin_, origin);
+    const auto shift = [&](glm::vec3& position) { position = glm::vec3(glm::dvec3(position) - offset); };
+    if (trail_) shift(trail_->position);
+    if (!framed_.empty()) shift(framed_.min), shift(framed_.max);
 }
 
 View CameraRig::follow(const Camera& camera, const Pose& target, float fraction, float seconds) {
@@ -181,6 +189,13 @@ std::optional<glm::vec2> View::project(glm::vec3 point, float aspect) const {
     const glm::vec4 clip = seer.to_clip() * glm::vec4(point - seer.position, 1);
     if (!(clip.w >= seer.near_plane)) return std::nullopt;
     return glm::vec2(clip) / clip.w / 2.0F + 0.5F;
+}
+
+View View::shifted(glm::dvec3 offset) const {
+    View view = *this;
+    view.eye = glm::vec3(glm::dvec3(eye) - offset);
+    view.target = glm::vec3(glm::dvec3(target) - offset);
+    return view;
 }
 
 View View::framing(const Box& box, float aspect) {

@@ -51,10 +51,12 @@ private:
         glm::vec3 behind;   // From there to the point that the camera keeps its offset from.
     };
 
+    void move_origin(glm::dvec3 origin);
     View follow(const Camera& camera, const Pose& target, float fraction, float seconds);
     View frame_everything(const Snapshot& snapshot, float aspect);
 
     std::uint64_t epoch_ = 0;
+    glm::dvec3 origin_{0};
     std::optional<Trail> trail_;
     Box framed_;
     std::vector<Affine> joints_;

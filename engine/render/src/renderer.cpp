@@ -179,7 +179,7 @@ Result<DrawnFrame> Renderer::State::draw(const Snapshot& snapshot, const Frame& 
         return prepared.error();
     float shadow_distance = 0;
     FrameBlock block = block_of(snapshot, eye, shadow_distance);
-    Shadows shadows(eye, block.to_sun, shadow_distance,
+    Shadows shadows(eye, snapshot.origin(), block.to_sun, shadow_distance,
                     glm::vec3(block.sun) == glm::vec3(0) ? 0 : options_.shadow_size);
 
     list_.gather(snapshot, fraction, resources);

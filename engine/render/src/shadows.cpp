@@ -14,8 +14,8 @@ Box overlap(const Box& first, const Box& second) {
 
 } // namespace
 
-Shadows::Shadows(const Eye& eye, glm::vec3 to_sun, float distance, std::uint32_t size)
-    : eye_(eye), distance_(distance), size_(size) {
+Shadows::Shadows(const Eye& eye, glm::dvec3 origin, glm::vec3 to_sun, float distance, std::uint32_t size)
+    : eye_(eye), absolute_eye_(origin + glm::dvec3(eye.position)), distance_(distance), size_(size) {
     const glm::vec3 side = std::abs(to_sun.y) < 0.99F ? glm::vec3(0, 1, 0) : glm::vec3(0, 0, 1);
     const glm::vec3 across = glm::normalize(glm::cross(side, to_sun));
     axes_ = {across, glm::cross(to_sun, across), to_sun};
@@ -52,10 +52,10 @@ Shadows::Cascade Shadows::cover(float from, float to) const {
     if (shaded.empty() || !std::isnormal(width)) return {};
 
     // Edges would crawl if the texels moved with the camera. So their size changes in steps, and their grid is fixed in
-    // the world.
+    // the world, whatever its origin.
     const auto texels = static_cast<float>(tile_texels());
     const float texel = std::exp2(std::ceil(std::log2(width / (texels - 2 * border)) * 4) / 4);
-    const glm::dvec2 origin(glm::dvec3(eye_.position) * glm::dmat3(axes_));
+    const glm::dvec2 origin(absolute_eye_ * glm::dmat3(axes_));
     const glm::dvec2 middle = origin + glm::dvec2(shaded.min + shaded.max) / 2.0;
     const glm::dvec2 corner = (glm::round(middle / double{texel}) - double{texels} / 2) * double{texel} - origin;
     shaded.min -= border * texel;

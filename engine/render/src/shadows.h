@@ -10,8 +10,8 @@ namespace orrery::rendering {
 /// the eye.
 class Shadows {
 public:
-    /// `distance` is `Lighting::shadow_distance`. A `size` of 0 gives no cascades.
-    Shadows(const Eye& eye, glm::vec3 to_sun, float distance, std::uint32_t size);
+    /// `origin` is the snapshot's, and `distance` is `Lighting::shadow_distance`. A `size` of 0 gives no cascades.
+    Shadows(const Eye& eye, glm::dvec3 origin, glm::vec3 to_sun, float distance, std::uint32_t size);
 
     void add(const Sphere& sphere, bool seen, bool casts) {
         const Box box = across_rays(sphere);
@@ -63,6 +63,7 @@ private:
     glm::vec4 depth_row() const;
 
     Eye eye_;
+    glm::dvec3 absolute_eye_;
     glm::mat3 axes_; // Two across the rays, then towards the sun. Every box here is along these.
     float distance_;
     std::uint32_t size_;

@@ -173,6 +173,19 @@ TEST_F(Following, TheCameraJumpsWhenItsTargetSnapsOrTheEpochChanges) {
     EXPECT_EQ(move_to(400, not_a_number, 7).eye.x, 300);
 }
 
+TEST_F(Following, TheCameraTrailsOnAcrossAShiftOfTheOrigin) {
+    move_to(0, 0);
+    move_to(3, 0.1F);
+    const CameraRig before = rig;
+    const View unshifted = move_to(5, 0.1F);
+    rig = before;
+    snapshot.set_origin({64, 0, 0});
+    const View shifted = move_to(5 - 64, 0.1F);
+    EXPECT_LT(unshifted.eye.x, 4);
+    EXPECT_TRUE(near(shifted.eye, unshifted.shifted({64, 0, 0}).eye));
+    EXPECT_EQ(shifted.target, unshifted.shifted({64, 0, 0}).target);
+}
+
 TEST_F(Following, TheHighestCameraThatHasAPlaceIsUsedAndElseEverythingIsFramed) {
     const Entity fixed = spawn(at(0), at(4) * turned(pi / 2, {0, 1, 0}));
     snapshot.set(fixed, Camera{.field_of_view = 0.5F, .priority = 1});

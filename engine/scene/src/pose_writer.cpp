@@ -1,6 +1,7 @@
 #include "pose_writer.h"
 
 #include <orrery/platform/worker_pool.h>
+#include <orrery/scene/suspended.h>
 
 #include <glm/matrix.hpp>
 
@@ -29,6 +30,20 @@ glm::dmat4 way_back(const Pose& root) {
     back = glm::dmat4(1);
     back[3] = {glm::dvec3(root.previous.position()) - glm::dvec3(root.current.position()), 1};
     return back;
+}
+
+Affine shifted(Affine matrix, const OriginShifted& shift) {
+    const glm::vec3 position = shift.shifted(matrix.position());
+    for (int axis = 0; axis < 3; ++axis) matrix.rows[axis].w = position[axis];
+    return matrix;
+}
+
+/// Makes the lanes that only the shift has changed rest.
+void discount(PoseEntry& entry, const OriginShifted& shift) {
+    each_row(0, entry.moved, [&](std::uint32_t lane) {
+        if (shifted(entry.previous->matrices[lane], shift) == entry.current->matrices[lane])
+            entry.moved &= ~(1U << lane);
+    });
 }
 
 } // namespace
@@ -73,6 +88,9 @@ PoseWriter::PoseWriter(World& world, std::size_t slots)
       pool_(WorldAccess::pool<WorldTransform>(world)),
       written_(pool_, Tracker::Kind::Changed),
       removed_(pool_, Tracker::Kind::Removed),
+      tags_(WorldAccess::pool<RenderingSuspended>(world)),
+      tagged_(tags_, Tracker::Kind::Added),
+      untagged_(tags_, Tracker::Kind::Removed),
       pages_(std::make_shared<Pages>()),
       missed_(slots),
       entries_(slots) {}
@@ -118,17 +136,59 @@ void PoseWriter::cut(Entity root) {
     walk(root, [&](Entity entity) { return change(entity.index() / lanes), true; });
 }
 
+/// Empties the entity's lane, unless it is empty.
+void PoseWriter::vacate(Entity entity) {
+    const std::uint32_t place = entity.index() / lanes;
+    const PosePage* const page = place < places_.size() ? places_[place].latest : nullptr;
+    if (page && page->generations[entity.index() % lanes] != PosePage::vacant) change(place).gone |= lane_bit(entity);
+}
+
+/// Counts all that a new or lost tag covers as written. What joins or leaves such a subtree is written anyway.
+void PoseWriter::review_suspensions() {
+    const auto review = [&](Entity root) {
+        if (!pool_.contains(root)) return;
+        walk(root, [&](Entity entity) { return written_.rows().insert(pool_.find_row(entity)), true; });
+    };
+    untagged_.latch();
+    std::ranges::for_each(untagged_.removed(), review);
+    tagged_.latch();
+    tagged_.rows().each_word([&](std::uint32_t word, std::uint64_t rows) {
+        each_row(word, rows, [&](Row row) { review(tags_.entities()[row]); });
+    });
+    if (tags_.empty()) suspended_.clear();
+}
+
+// Rows come parents first, so a parent's bit is up to date.
+std::uint64_t PoseWriter::leave_out_suspended(std::uint32_t word, std::uint64_t rows) {
+    const auto inherits = [&](Entity entity) {
+        const Entity parent = world_.parent(entity);
+        return parent && parent.index() < indices_ && suspended_.contains(parent.index());
+    };
+    each_row(word, rows, [&](Row row) {
+        const Entity entity = pool_.entities()[row];
+        const bool suspended = tags_.contains(entity) || inherits(entity);
+        if (entity.index() >= indices_) suspended_.grow(indices_ = std::bit_ceil(std::size_t{entity.index()} + 1));
+        suspended_.assign(entity.index(), suspended);
+        if (!suspended) return;
+        rows &= ~(std::uint64_t{1} << row % 64);
+        vacate(entity);
+    });
+    return rows;
+}
+
 // Deactivating and restoring count as removals, so whatever comes back from either is new to its lane.
 void PoseWriter::collect() {
     removed_.latch();
-    for (const Entity entity : removed_.removed()) change(entity.index() / lanes).gone |= lane_bit(entity);
+    for (const Entity entity : removed_.removed()) vacate(entity);
 
     written_.latch();
+    review_suspensions();
     const Entity* const entities = pool_.entities();
     std::uint32_t place = no_row;
     std::uint32_t bits = 0;
     written_.rows().each_word([&](std::uint32_t word, std::uint64_t rows) {
-        each_row(word, rows & ~pool_.hidden().word(word), [&](Row row) {
+        rows &= ~pool_.hidden().word(word);
+        each_row(word, tags_.empty() ? rows : leave_out_suspended(word, rows), [&](Row row) {
             const std::uint32_t index = entities[row].index();
             if (index / lanes != place) {
                 if (bits != 0) places_[place].written |= std::exchange(bits, 0);
@@ -191,6 +251,16 @@ void PoseWriter::fill(std::uint32_t place, PoseEntry& entry, std::uint32_t tick)
     entry.moved = written & ~snapped;
 }
 
+/// Other snapshots share the previous page, so a place where something moves gets a shifted copy.
+void PoseWriter::shift_past(std::uint32_t place, PoseEntry& entry, const OriginShifted& shift) {
+    PosePage* const shared = entry.previous;
+    entry.previous = ::new (pages_->take()) PosePage(*shared);
+    places_[place].own_past = true;
+    each_row(0, entry.moved,
+             [&](std::uint32_t lane) { entry.previous->matrices[lane] = {shifted(shared->matrices[lane], shift)}; });
+    release(shared, place);
+}
+
 void PoseWriter::carry_descendants(Entity root, Snapshot& snapshot) {
     const std::optional<Pose> pose = snapshot.poses().find(root);
     if (!pose) return;
@@ -211,7 +281,7 @@ void PoseWriter::carry_descendants(Entity root, Snapshot& snapshot) {
     });
 }
 
-void PoseWriter::write(Snapshot& snapshot, std::size_t slot, WorkerPool* workers) {
+void PoseWriter::write(Snapshot& snapshot, std::size_t slot, const OriginShifted& shift, WorkerPool* workers) {
     collect();
     std::vector<PoseEntry>& entries = snapshot.poses_;
     if (!snapshot.pose_memory_) snapshot.pose_memory_ = pages_;
@@ -232,15 +302,22 @@ void PoseWriter::write(Snapshot& snapshot, std::size_t slot, WorkerPool* workers
 
     const auto tick = static_cast<std::uint32_t>(snapshot.tick());
     const auto tasks = static_cast<std::uint32_t>((changed_.size() + places_per_task - 1) / places_per_task);
+    const bool shifts = shift.offset != glm::dvec3(0);
     const auto fill_some = [&](std::uint32_t task, unsigned /*worker*/) {
         const std::size_t end = std::min(changed_.size(), (std::size_t{task} + 1) * places_per_task);
-        for (std::size_t index = std::size_t{task} * places_per_task; index < end; ++index)
+        for (std::size_t index = std::size_t{task} * places_per_task; index < end; ++index) {
             fill(changed_[index], entries[changed_[index]], tick);
+            if (shifts) discount(entries[changed_[index]], shift);
+        }
     };
     if (workers && tasks > 2) {
         workers->parallel_for(tasks, fill_some);
     } else {
         for (std::uint32_t task = 0; task < tasks; ++task) fill_some(task, 0);
+    }
+
+    for (const std::uint32_t place : shifts ? changed_ : std::span<std::uint32_t>()) {
+        if (entries[place].moved != 0) shift_past(place, entries[place], shift);
     }
 
     // The outermost cut decides, so the order of the events does not.

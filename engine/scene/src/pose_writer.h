@@ -1,5 +1,6 @@
 #pragma once
 
+#include <orrery/scene/origin.h>
 #include <orrery/snapshot/snapshot.h>
 #include <orrery/world/detail/world_access.h>
 
@@ -16,7 +17,8 @@ public:
     void teleport_all();
     void cut(Entity root);
 
-    void write(Snapshot& snapshot, std::size_t slot, WorkerPool* workers);
+    /// `shift` leads from the origin of the last `write` to the present one.
+    void write(Snapshot& snapshot, std::size_t slot, const OriginShifted& shift, WorkerPool* workers);
 
 private:
     class Pages;
@@ -34,16 +36,24 @@ private:
     Place& change(std::uint32_t place);
     template <class Visit>
     void walk(Entity root, Visit visit);
+    void vacate(Entity entity);
+    void review_suspensions();
+    std::uint64_t leave_out_suspended(std::uint32_t word, std::uint64_t rows);
     void collect();
     void catch_up(std::vector<PoseEntry>& entries, std::size_t slot);
     void release(PosePage* page, std::uint32_t place);
     void fill(std::uint32_t place, PoseEntry& entry, std::uint32_t tick);
+    void shift_past(std::uint32_t place, PoseEntry& entry, const OriginShifted& shift);
     void carry_descendants(Entity root, Snapshot& snapshot);
 
     World& world_;
     Pool& pool_;
     Tracker written_;
     Tracker removed_;
+    Pool& tags_; ///< Of `RenderingSuspended`.
+    Tracker tagged_;
+    Tracker untagged_;
+    RowSet suspended_; ///< By entity index, as of when each was last written.
     std::shared_ptr<Pages> pages_;
     std::vector<Place> places_;
     std::size_t places_in_use_ = 0;
@@ -53,6 +63,7 @@ private:
     std::vector<const std::vector<PoseEntry>*> entries_; ///< Of each slot that has been written.
     std::vector<Entity> cuts_;
     std::vector<Entity> open_;
+    std::size_t indices_ = 0; ///< What `suspended_` has room for.
 };
 
 } // namespace orrery::detail

@@ -38,6 +38,13 @@ void refresh(detail::SnapshotColumn& column, const detail::Pool& pool, const det
     copy_run();
 }
 
+void shift_lines(std::span<DebugLine> lines, const OriginShifted& shift) {
+    for (DebugLine& line : lines) {
+        line.from = shift.shifted(line.from);
+        line.to = shift.shifted(line.to);
+    }
+}
+
 /// The publisher's place in a channel that must neither stop the simulation nor take from its budget.
 template <class T>
 class Tap {
@@ -113,17 +120,28 @@ struct SnapshotPublisher::Channels {
         if (missed > 0) poses.teleport_all();
     }
 
-    void collect_lines(std::uint64_t tick, std::uint64_t now_epoch) {
+    /// Lines that were sent before a shift are in the old positions, and those after it in the new.
+    void shift_new_lines(const OriginShifted& shift) {
+        new_lines.read([&](const DebugLine& line) { early_lines.push_back(line); });
+        shift_lines(early_lines, shift);
+    }
+
+    void collect_lines(std::uint64_t tick, std::uint64_t now_epoch, const OriginShifted& shift) {
         const std::size_t before = lines.size();
         if (std::exchange(epoch, now_epoch) != now_epoch) drop_lines([](std::size_t) { return true; });
         if (tick >= next_end) drop_lines([&](std::size_t index) { return line_ends[index] <= tick; });
         const std::size_t kept = lines.size();
-        new_lines.read([&](const DebugLine& line) {
+        const bool shifts = shift.offset != glm::dvec3(0);
+        if (shifts) shift_lines(lines, shift);
+        const auto add = [&](const DebugLine& line) {
             if (line.ticks == 0) return;
             lines.push_back(line);
             next_end = std::min(next_end, line_ends.emplace_back(tick + line.ticks));
-        });
-        if (kept != before || lines.size() != kept) std::fill(stale_lines.begin(), stale_lines.end(), true);
+        };
+        std::ranges::for_each(early_lines, add);
+        early_lines.clear();
+        new_lines.read(add);
+        if (shifts || kept != before || lines.size() != kept) std::fill(stale_lines.begin(), stale_lines.end(), true);
         if (const std::size_t all = lines.size(); all > max_lines)
             drop_lines([&](std::size_t index) { return index < all - max_lines; });
     }
@@ -153,6 +171,7 @@ struct SnapshotPublisher::Channels {
     Tap<Teleported> teleports;
     Tap<PoseCut> cuts;
     Tap<DebugLine> new_lines;
+    std::vector<DebugLine> early_lines; ///< Sent since the last snapshot, and before a shift.
     std::vector<DebugLine> lines;
     std::vector<std::uint64_t> line_ends; ///< For each line, the first tick without it.
     std::uint64_t next_end = 0;
@@ -176,7 +195,11 @@ void SnapshotPublisher::include(detail::Pool& pool, const detail::ColumnType& ty
 
 void SnapshotPublisher::include(Events& events) {
     ORRERY_CHECK(!channels_, "a publisher follows one set of events; include it once");
-    channels_ = std::make_unique<Channels>(events, exchange_.slots());
+    channels_ = std::make_shared<Channels>(events, exchange_.slots());
+    // A handler cannot be taken back, and the events outlive the publisher.
+    events.on<OriginShifted>([weak = std::weak_ptr(channels_)](const OriginShifted& shift) {
+        if (const std::shared_ptr<Channels> channels = weak.lock()) channels->shift_new_lines(shift);
+    });
 }
 
 void SnapshotPublisher::include_tiers() {
@@ -207,17 +230,20 @@ void SnapshotPublisher::publish(std::uint64_t tick, WorkerPool* workers) {
     detail::WorldAccess::assert_not_in_system(world_);
     include_tiers();
     collect_assets();
+    const glm::dvec3 origin = world_origin(world_).position;
+    const OriginShifted shift{origin - std::exchange(origin_, origin), origin};
     if (channels_) {
         channels_->collect_render_events();
         channels_->collect_snaps(*poses_);
-        channels_->collect_lines(tick, world_.epoch());
+        channels_->collect_lines(tick, world_.epoch(), shift);
     }
     exchange_.publish([&](Snapshot& snapshot, std::size_t slot) {
         snapshot.set_tick(tick);
         snapshot.set_epoch(world_.epoch());
+        snapshot.set_origin(origin);
         for (const auto& source : sources_) source->write(snapshot, slot);
         if (channels_) channels_->write(snapshot, slot);
-        poses_->write(snapshot, slot, workers);
+        poses_->write(snapshot, slot, shift, workers);
         snapshot.set_assets(pins_, assets_version_);
     });
 }

@@ -1,7 +1,9 @@
 #include "level.h"
 
 #include <orrery/platform/worker_pool.h>
+#include <orrery/scene/origin.h>
 #include <orrery/scene/publisher.h>
+#include <orrery/scene/suspended.h>
 #include <orrery/testing/allocations.h>
 #include <orrery/testing/geometry.h>
 
@@ -292,6 +294,51 @@ TEST(PublisherMisuse, ADrawnTypeThatCannotBeCopiedAbortsWithAdvice) {
     EXPECT_DEATH(SnapshotPublisher(world, exchange).publish(0), "Unique is drawn, so it must be copyable");
 }
 
+TEST_F(Publisher, AShiftMovesEveryRootAndNothingElse) {
+    const Entity root = world.spawn(Transform::at(1, 2, 3));
+    const Entity child = world.spawn_child(root, Transform::at(1, 0, 0));
+    const Entity elsewhere = world.spawn(Transform{});
+    ASSERT_TRUE(succeeds(world.move_to_scene(elsewhere, world.create_scene("other"))));
+    world.set_active(elsewhere, false);
+    std::vector<glm::vec3> heard;
+    events.on<OriginShifted>([&](const OriginShifted& shift) { heard.push_back(shift.shifted({1, 2, 3})); });
+
+    const std::uint64_t hash = world.state_hash();
+    EXPECT_TRUE(succeeds(shift_origin(world, events, {})));
+    EXPECT_THAT(shift_origin(world, events, {0, std::nan(""), 0}).error().message, HasSubstr("its y must"));
+    EXPECT_FALSE(shift_origin(world, events, {0, 0, -1e16}));
+    EXPECT_EQ(world.state_hash(), hash);
+
+    ASSERT_TRUE(succeeds(shift_origin(world, events, {100, 0, -8})));
+    EXPECT_THAT(heard, ElementsAre(world.get<Transform>(root)->position));
+    EXPECT_EQ(world.get<WorldTransform>(child)->position(), glm::vec3(-98, 2, 11));
+    EXPECT_EQ(world.get<Transform>(elsewhere)->position, glm::vec3(-100, 0, 8));
+    EXPECT_EQ(world_origin(world).to_absolute({-99, 2, 11}), glm::dvec3(1, 2, 3));
+    EXPECT_EQ(world_origin(world).to_world({1, 2, 3}), glm::vec3(-99, 2, 11));
+}
+
+TEST_F(Publisher, AShiftTakesAlongThePastAndTheLinesButNotAHeldSnapshot) {
+    const Entity walker = world.spawn(Transform::at(1, 0, 0));
+    const Entity rock = world.spawn(Transform::at(5, 0, 0));
+    events.send(DebugLine{.from = {1, 0, 0}, .ticks = 9});
+    const SnapshotLease held = tick();
+    move(walker, 2);
+    events.send(DebugLine{.from = {2, 0, 0}, .ticks = 9});
+    ASSERT_TRUE(succeeds(shift_origin(world, events, {100, 0, 0})));
+    events.send(DebugLine{.from = {-97, 0, 0}, .ticks = 9});
+    for (int count = 0; count < 3; ++count) {
+        const SnapshotLease newest = tick();
+        EXPECT_EQ(way(newest, walker), glm::vec2(count == 0 ? -99 : -98, -98));
+        EXPECT_EQ(way(newest, rock), glm::vec2(-95, -95));
+        EXPECT_EQ(newest->poses().find(walker)->snapped, 1);
+        std::vector<float> starts;
+        for (const DebugLine& line : newest->lines()) starts.push_back(line.from.x);
+        EXPECT_THAT(starts, ElementsAre(-99, -98, -97));
+    }
+    EXPECT_EQ(way(held, walker), glm::vec2(1, 1));
+    EXPECT_EQ(held->lines()[0].from.x, 1);
+}
+
 template <class T>
 using Contents = std::map<Entity, T>;
 
@@ -323,7 +370,8 @@ struct Happenings {
 struct FullCopy {
     FullCopy() = default;
     FullCopy(World& world, std::uint64_t tick, const FullCopy& before, const Happenings& happened)
-        : current(contents<WorldTransform>(world)),
+        : origin(world_origin(world).position),
+          current(contents<WorldTransform>(world)),
           bounds(contents<WorldBounds>(world)),
           tints(contents<Tint>(world)),
           trails(contents<Trail>(world)) {
@@ -332,10 +380,18 @@ struct FullCopy {
             for (; entity; entity = world.parent(entity)) found = among.contains(entity) ? entity : found;
             return found;
         };
+        std::set<Entity> suspended;
+        for (const auto& [entity, tag] : contents<RenderingSuspended>(world)) suspended.insert(entity);
+        std::erase_if(current, [&](const auto& item) { return static_cast<bool>(outermost(item.first, suspended)); });
+        const auto shifted = [&](const Affine& matrix) {
+            glm::dmat4 moved(matrix.matrix());
+            moved[3] -= glm::dvec4(origin - before.origin, 0);
+            return WorldTransform{Affine::from(glm::mat4(moved))};
+        };
         for (const auto& [entity, now] : current) {
             const bool snaps = !before.current.contains(entity) || happened.hidden.contains(entity) ||
                                outermost(entity, happened.teleported);
-            previous[entity] = snaps ? now : before.current.at(entity);
+            previous[entity] = snaps ? now : shifted(before.current.at(entity));
             snapped[entity] = snaps ? tick : before.snapped.at(entity);
         }
         for (const auto& [entity, now] : current) {
@@ -348,6 +404,7 @@ struct FullCopy {
     }
 
     void check(const Snapshot& snapshot) const {
+        ASSERT_EQ(snapshot.origin(), origin);
         ASSERT_TRUE(contents<WorldTransform>(snapshot) == current);
         ASSERT_TRUE(contents<WorldBounds>(snapshot) == bounds);
         ASSERT_TRUE(contents<Tint>(snapshot) == tints);
@@ -359,6 +416,7 @@ struct FullCopy {
         }
     }
 
+    glm::dvec3 origin{0};
     Contents<WorldTransform> current;
     Contents<WorldBounds> bounds;
     Contents<Tint> tints;
@@ -394,7 +452,7 @@ TEST_P(PublisherModel, EachSnapshotIsAFullCopyOfItsTickHoweverLongItIsHeld) {
         Happenings happened;
         for (std::uint32_t count = random.chance(0.3F) ? 0 : random.below(150); count > 0; --count) {
             const Entity entity = pick();
-            switch (random.below(14)) {
+            switch (random.below(tick % 25 < 5 ? 14 : 16)) {
             case 0: world.set_active(entity, random.chance(0.7F)); break;
             case 1:
             case 2: (void)world.set_parent(entity, pick()); break;
@@ -405,9 +463,16 @@ TEST_P(PublisherModel, EachSnapshotIsAFullCopyOfItsTickHoweverLongItIsHeld) {
             case 7: stage.events.send(Teleported{*happened.teleported.insert(entity).first}); break;
             case 8: stage.events.send(PoseCut{*happened.cut.insert(entity).first}); break;
             case 9: random.chance(0.8F) ? world.destroy(entity) : world.remove<Transform>(entity); break;
+            case 14: world.add(entity, RenderingSuspended{}); break;
+            case 15: world.remove<RenderingSuspended>(entity); break;
             default: world.add(entity, placement());
             }
         }
+        while (random.chance(0.3F))
+            ASSERT_TRUE(succeeds(shift_origin(world, stage.events, testing::random_vector(random, -20, 20))));
+        // Now and then nothing is suspended, which takes another path.
+        for (const Entity entity : tick % 25 == 0 ? handles : std::vector<Entity>())
+            world.remove<RenderingSuspended>(entity);
         std::erase_if(handles, [&](Entity entity) { return entity && !world.alive(entity) && random.chance(0.5F); });
         SnapshotLease newest = stage.tick();
         for (const Entity entity : hidden.poll()) happened.hidden.insert(entity);

@@ -43,7 +43,8 @@ private:
     std::vector<std::unique_ptr<Source>> sources_;
     std::size_t schemas_seen_ = 0;
     std::unique_ptr<detail::PoseWriter> poses_;
-    std::unique_ptr<Channels> channels_;
+    std::shared_ptr<Channels> channels_;
+    glm::dvec3 origin_{0}; // Of the last snapshot.
     std::shared_ptr<const detail::AssetPins> pins_;
     std::uint64_t assets_version_ = 0;
 };
