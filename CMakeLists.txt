@@ -36,9 +36,7 @@ if(ORRERY_BUILD_TESTS)
 endif()
 
 foreach(module IN LISTS ORRERY_MODULES)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/engine/${module}/CMakeLists.txt)
-        add_subdirectory(engine/${module})
-    endif()
+    add_subdirectory(engine/${module})
 endforeach()
 
 if(ORRERY_BUILD_HEADER_TOOL AND NOT ORRERY_HEADER_TOOL_PROGRAM)
