@@ -42,7 +42,7 @@ struct Track {
     }
 
     /// Returns the exit status and all the output.
-    std::string main(std::vector<std::string> words) {
+    std::string main(const std::vector<std::string>& words) {
         std::vector<const char*> argv{"track", "--headless", "--json"};
         for (const std::string& word : words) argv.push_back(word.c_str());
         ::testing::internal::CaptureStdout();
