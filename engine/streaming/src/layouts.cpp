@@ -26,11 +26,11 @@ void Layout::append(const ValueType& type, std::size_t offset, const SchemaTable
         return steps_.push_back({Step::Kind::Reference, offset, type.size, &type, {}});
     case ValueKind::String: return steps_.push_back({Step::Kind::Text, offset, type.size, &type, {}});
     default:
-        if (!steps_.empty() && steps_.back().kind == Step::Kind::Bytes &&
+        if (!steps_.empty() && steps_.back().kind == Step::Kind::Plain &&
             steps_.back().offset + steps_.back().size == offset) {
             steps_.back().size += type.size;
         } else {
-            steps_.push_back({Step::Kind::Bytes, offset, type.size, &type, {}});
+            steps_.push_back({Step::Kind::Plain, offset, type.size, &type, {}});
         }
     }
 }
@@ -47,7 +47,7 @@ void Layout::walk(Hasher* hasher, std::byte* object, HandleVisitor visit) const 
     for (const Step& step : steps_) {
         void* const value = object + step.offset;
         if (step.kind == Step::Kind::Reference) visit(*step.type, value);
-        if (hasher && step.kind == Step::Kind::Bytes) hasher->add_bytes(value, step.size);
+        if (hasher && step.kind == Step::Kind::Plain) hasher->add_bytes(value, step.size);
         if (hasher && step.kind == Step::Kind::Text) hasher->add(*static_cast<const std::string*>(value));
         if (step.kind != Step::Kind::List) continue;
         if (!hasher && !step.element->has_entities_ && !step.element->has_assets_) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <orrery/core/function_ref.h>
 #include <orrery/core/hash.h>
 #include <orrery/reflect/schema.h>
 
@@ -22,7 +23,7 @@ public:
 
 private:
     struct Step {
-        enum class Kind : std::uint8_t { Bytes, Text, Reference, List };
+        enum class Kind : std::uint8_t { Plain, Text, Reference, List };
 
         Kind kind;
         std::size_t offset;
