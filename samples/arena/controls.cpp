@@ -50,17 +50,21 @@ public:
         const auto* const legs = world.get<CharacterController>(hero);
         if (!legs) return;
 
-        // It goes for an enemy, or else a stack of crates, or else a pickup.
+        // It goes for an enemy that is close, or else a pickup that is, a stack of crates, or any enemy. Crates can be
+        // wedged, so they get only one half of every four seconds.
+        const std::uint64_t tick = app_.schedule().ticks();
         const glm::vec3 place = world.get<Transform>(hero)->position;
         std::optional<glm::vec3> victim = nearest<With<Enemy>, Without<Dying>>(place, 6, -1.5F);
-        if (!victim) victim = nearest<With<RigidBody>, Without<Shuttle>>(place, 7, 1.3F);
+        if (!victim && !nearest<With<Pickup>>(place, 4, -1.5F)) {
+            if (tick % 240 < 120) victim = nearest<With<RigidBody>, Without<Shuttle>>(place, 7, 1.3F);
+            if (!victim) victim = nearest<With<Enemy>, Without<Dying>>(place, 30, -1.5F);
+        }
         const glm::vec3 goal = victim.value_or(nearest<With<Pickup>>(place, 30, -1.5F).value_or(fallback(place)));
         const glm::vec3 way = towards(place, goal);
         const float distance = glm::length(level(goal - place));
         const glm::vec2 stick = glm::vec2(way.x, -way.z) * (victim && distance < 1.5F ? 0.1F : 1);
         controls.set(actions::move, stick);
 
-        const std::uint64_t tick = app_.schedule().ticks();
         const bool blocked = glm::length(legs->velocity) < 0.4F * glm::length(legs->desired_velocity);
         if (victim && distance < 2.2F) {
             if (tick % 12 == 0) controls.press(actions::attack);
