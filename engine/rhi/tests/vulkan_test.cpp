@@ -55,6 +55,9 @@ protected:
 };
 
 TEST_F(Vulkan, ComputeReadsBuffersAtOffsetsAndItsOwnResults) {
+    RecordProperty("device", device->info().name);
+    RecordProperty("separate_compute", device->info().separate_compute);
+    RecordProperty("separate_transfer", device->info().separate_transfer);
     Words words(192);
     words[64] = 100;
     words[128] = 1;
@@ -260,7 +263,10 @@ TEST_F(VulkanWindow, PicturesFollowSizeAndVsync) {
     DeviceOptions options = testing::validated_options();
     options.instance_extensions = {VK_KHR_SURFACE_EXTENSION_NAME, VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME};
     options.create_surface = [](void*) -> Result<std::uint64_t> { return Error{"no display"}; };
-    EXPECT_THAT(create_vulkan_device(options).error().message, HasSubstr("no display"));
+    const std::string refusal = create_vulkan_device(options).error().message;
+    if (testing::wants_gpu() && refusal.find("extensions") != std::string::npos)
+        GTEST_SKIP() << "this GPU's driver has no headless surfaces";
+    EXPECT_THAT(refusal, HasSubstr("no display"));
 
     options.create_surface = [&](void* handle) -> Result<std::uint64_t> {
         const auto instance = static_cast<VkInstance>(handle);
