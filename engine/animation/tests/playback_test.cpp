@@ -278,7 +278,8 @@ TEST_F(Playback, RoundingNeitherLosesNorRepeatsAMarker) {
     for (const float speed : {0.4F, 4.0F / 3, 13.1F, -0.4F, -4.0F / 3, -13.1F}) {
         play("run", {.speed = speed});
         const std::string text = heard(600);
-        for (std::size_t at = 0; at < text.size(); ++at) ASSERT_EQ(text[at], (speed > 0 ? "abz" : "zba")[at % 3]);
+        const std::string_view cycle = speed > 0 ? "abz" : "zba";
+        for (std::size_t at = 0; at < text.size(); ++at) ASSERT_EQ(text[at], cycle[at % 3]);
         EXPECT_NEAR(static_cast<double>(text.size()), 3 * 600 * step * std::abs(speed) / 0.5, 2.5) << speed;
     }
 }

@@ -3,6 +3,7 @@
 #include <orrery/testing/results.h>
 #include <orrery/testing/virtual_display.h>
 
+#include <dlfcn.h>
 #include <gmock/gmock.h>
 
 namespace orrery {
@@ -43,6 +44,8 @@ TEST(Window, RealKeysTheMouseAndFocusArriveInOrder) {
     const auto window = Window::open("events", {200, 100}, nullptr);
     const auto other = Window::open("other", {10, 10}, nullptr);
     ASSERT_TRUE(succeeds(window) && succeeds(other));
+    // Xlib keeps its locale tables for the life of the process. They would count as leaks once GLFW had unloaded it.
+    ASSERT_TRUE(dlopen("libX11.so.6", RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE));
     const auto until = [&](const DeviceEvent& last) {
         Stream events;
         while (std::ranges::count(events, last) == 0) (*window)->wait(0.1), (*window)->take_events(events);
