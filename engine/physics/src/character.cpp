@@ -5,16 +5,46 @@
 #include <orrery/world/world.h>
 
 #include <Jolt/Physics/Character/CharacterVirtual.h>
+#include <Jolt/Physics/Collision/CollideShape.h>
+#include <Jolt/Physics/Collision/ShapeCast.h>
 
 namespace orrery::detail {
 namespace {
 
-class Obstacles final : public JPH::BodyFilter {
+/// Shows Jolt's controller the bodies, in order of entity. Left to itself it would search the broad phase, whose order
+/// and boxes depend on its history, and a sweep's result on them. So it searches no tree, and gets every body through
+/// the hooks that are meant for other characters.
+class Obstacles final : public JPH::CharacterVsCharacterCollision {
 public:
-    Obstacles(const PhysicsScene& scene, const BodySlot& self) : scene_(scene), self_(self) {}
+    Obstacles(const PhysicsScene& scene, const BodySlot& self, std::vector<const BodySlot*>& nearby)
+        : scene_(scene), self_(self), nearby_(nearby) {}
 
-    bool ShouldCollide(const JPH::BodyID& id) const override {
-        const BodySlot& other = scene_.slot_of(id);
+    void CollideCharacter(const JPH::CharacterVirtual* character, JPH::RMat44Arg centre,
+                          const JPH::CollideShapeSettings& settings, JPH::RVec3Arg base,
+                          JPH::CollideShapeCollector& collector) const override {
+        const JPH::Shape* const shape = character->GetShape();
+        JPH::AABox box = shape->GetWorldSpaceBounds(centre, JPH::Vec3::sOne());
+        box.ExpandBy(JPH::Vec3::sReplicate(settings.mMaxSeparationDistance));
+        for (const BodySlot* const other : within(box))
+            other->body->GetTransformedShape().CollideShape(shape, JPH::Vec3::sOne(), centre, settings, base,
+                                                            collector);
+    }
+
+    void CastCharacter(const JPH::CharacterVirtual* character, JPH::RMat44Arg centre, JPH::Vec3Arg way,
+                       const JPH::ShapeCastSettings& settings, JPH::RVec3Arg base,
+                       JPH::CastShapeCollector& collector) const override {
+        const JPH::RShapeCast cast(character->GetShape(), JPH::Vec3::sOne(), centre, way);
+        JPH::AABox box = cast.mShapeWorldBounds;
+        box.Translate(way);
+        box.Encapsulate(cast.mShapeWorldBounds);
+        for (const BodySlot* const other : within(box))
+            other->body->GetTransformedShape().CastShape(cast, settings, base, collector);
+    }
+
+    const BodySlot* also_ignored = nullptr;
+
+private:
+    bool blocks(const BodySlot& other) const {
         if (&other == also_ignored || !scene_.layers.meet(self_.spec.layers, other.spec.layers)) return false;
         // What it holds would push it along for ever.
         Entity above = other.entity;
@@ -22,11 +52,17 @@ public:
         return !above;
     }
 
-    const BodySlot* also_ignored = nullptr;
+    std::span<const BodySlot* const> within(const JPH::AABox& box) const {
+        nearby_.clear();
+        scene_.gather(box, {Tree::Static, Tree::Moving}, nearby_);
+        std::erase_if(nearby_, [&](const BodySlot* other) { return !blocks(*other); });
+        std::ranges::sort(nearby_, {}, &BodySlot::entity);
+        return nearby_;
+    }
 
-private:
     const PhysicsScene& scene_;
     const BodySlot& self_;
+    std::vector<const BodySlot*>& nearby_;
 };
 
 /// Kinematic bodies have arrived already, and `ride` has made up for it.
@@ -54,22 +90,24 @@ JPH::CharacterVirtualSettings settings_of(const CharacterController& character) 
 
 class Walker {
 public:
-    Walker(PhysicsScene& scene, BodySlot& slot, CharacterController& character, float seconds)
+    Walker(PhysicsScene& scene, BodySlot& slot, CharacterController& character, float seconds,
+           std::vector<const BodySlot*>& nearby)
         : scene_(scene),
           slot_(slot),
           character_(character),
           seconds_(seconds),
-          obstacles_(scene, slot),
+          obstacles_(scene, slot, nearby),
           settings_(settings_of(character)),
           capsule_(&settings_, to_jolt(slot.pose.position), JPH::Quat::sIdentity(), &scene.jolt->system()) {
         capsule_.SetListener(&platforms_);
+        capsule_.SetCharacterVsCharacterCollision(&obstacles_);
     }
 
     glm::vec3 run(Contacts& contacts) {
         if (slot_.teleported) character_.ground_velocity = {};
         const bool stood = character_.grounded && !slot_.teleported;
         const glm::vec3 ridden = stood ? ride() : glm::vec3(0);
-        capsule_.RefreshContacts(trees_, {}, obstacles_, {}, scene_.jolt->scratch());
+        capsule_.RefreshContacts(no_trees_, {}, {}, {}, scene_.jolt->scratch());
         if (stood) step_down();
         move(stood, ridden);
 
@@ -93,7 +131,7 @@ private:
         const glm::vec3 way = ground->reached.position - ground->came_from.position + (turn * arm - arm);
         obstacles_.also_ignored = ground;
         capsule_.SetLinearVelocity(to_jolt(glm::clamp(way / seconds_, -max_speed, max_speed)));
-        capsule_.Update(seconds_, JPH::Vec3::sZero(), trees_, {}, obstacles_, {}, scene_.jolt->scratch());
+        capsule_.Update(seconds_, JPH::Vec3::sZero(), no_trees_, {}, {}, {}, scene_.jolt->scratch());
         obstacles_.also_ignored = nullptr;
         return (to_glm(capsule_.GetPosition()) - slot_.pose.position) / seconds_;
     }
@@ -101,7 +139,7 @@ private:
     void step_down() {
         if (capsule_.IsSupported()) return;
         const float depth = std::max(character_.step_height, 0.05F);
-        capsule_.StickToFloor({0, -depth, 0}, trees_, {}, obstacles_, {}, scene_.jolt->scratch());
+        capsule_.StickToFloor({0, -depth, 0}, no_trees_, {}, {}, {}, scene_.jolt->scratch());
     }
 
     /// Makes up over a step what the character has lost of its level way since `start`.
@@ -116,7 +154,7 @@ private:
         // Jolt sweeps the shape without its margin, which would come down past the edge after a shorter stride.
         const float stride = std::max(lost, 2.5F * capsule_.GetCharacterPadding());
         capsule_.WalkStairs(seconds_, {0, character_.step_height, 0}, forward * stride, probe * (character_.radius / 2),
-                            JPH::Vec3::sZero(), trees_, {}, obstacles_, {}, scene_.jolt->scratch());
+                            JPH::Vec3::sZero(), no_trees_, {}, {}, {}, scene_.jolt->scratch());
     }
 
     void move(bool stood, glm::vec3 ridden) {
@@ -141,7 +179,7 @@ private:
         }
         const JPH::Vec3 start = capsule_.GetPosition();
         capsule_.SetLinearVelocity(capsule_.CancelVelocityTowardsSteepSlopes(to_jolt(velocity)));
-        capsule_.Update(seconds_, {0, gravity, 0}, trees_, {}, obstacles_, {}, scene_.jolt->scratch());
+        capsule_.Update(seconds_, {0, gravity, 0}, no_trees_, {}, {}, {}, scene_.jolt->scratch());
         if (walking) {
             // Down first, unlike Jolt's ExtendedUpdate: a step's edge is felt only by a sweep.
             step_down();
@@ -173,7 +211,7 @@ private:
     BodySlot& slot_;
     CharacterController& character_;
     float seconds_;
-    TreeFilter trees_{Tree::Static, Tree::Moving};
+    TreeFilter no_trees_{};
     Obstacles obstacles_;
     StillPlatforms platforms_;
     JPH::CharacterVirtualSettings settings_;
@@ -183,8 +221,9 @@ private:
 
 } // namespace
 
-glm::vec3 walk(PhysicsScene& scene, Contacts& contacts, BodySlot& slot, CharacterController& character, float seconds) {
-    const glm::vec3 position = Walker(scene, slot, character, seconds).run(contacts);
+glm::vec3 walk(PhysicsScene& scene, Contacts& contacts, BodySlot& slot, CharacterController& character, float seconds,
+               std::vector<const BodySlot*>& nearby) {
+    const glm::vec3 position = Walker(scene, slot, character, seconds, nearby).run(contacts);
     slot.teleported = false;
     if (position != slot.pose.position) {
         scene.jolt->bodies().SetPosition(slot.body->GetID(), to_jolt(position), JPH::EActivation::DontActivate);

@@ -143,7 +143,7 @@ void PhysicsSimulation::move_characters(float seconds) {
         }
         if (!within(now.ground_velocity, 2 * max_speed)) now.ground_velocity = {};
         BodySlot& slot = *scene_.find(entity);
-        const glm::vec3 position = walk(scene_, contacts_, slot, now, seconds);
+        const glm::vec3 position = walk(scene_, contacts_, slot, now, seconds, nearby_);
         if (now != before) *world_.edit<CharacterController>(entity) = now;
         stirred_.unseated.push_back(entity);
         if (position == slot.pose.position) continue;
