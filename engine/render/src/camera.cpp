@@ -136,8 +136,9 @@ View CameraRig::view(const Snapshot& snapshot, float fraction, float seconds, fl
     const Pose pose = *poses.find(owner);
     const Affine matrix = interpolate(pose.previous, pose.current, fraction);
     // Such a camera has no target, and its near plane is the only hint at the scale of what it looks at. Far from the
-    // origin a near target would round, and the picture shake.
-    const float reach = std::max({40 * camera->near_plane, 1e-3F, glm::length(matrix.position()) / 100});
+    // origin a near target would round, and the picture shake. But the shadows are fitted to the target, so it should
+    // stay put within the distance at which an origin is usually shifted.
+    const float reach = std::max({40 * camera->near_plane, 1e-3F, glm::length(matrix.position()) / 512});
     return {.eye = matrix.position(),
             .target = matrix.position() - unit_or(matrix.column(2), {0, 0, 1}) * reach,
             .up = matrix.column(1),

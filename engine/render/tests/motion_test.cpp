@@ -186,6 +186,15 @@ TEST_F(Following, TheCameraTrailsOnAcrossAShiftOfTheOrigin) {
     EXPECT_EQ(shifted.target, unshifted.shifted({64, 0, 0}).target);
 }
 
+TEST_F(Following, APlacedCameraHasTheSameViewBeforeAndAfterAShiftOfTheOrigin) {
+    const Entity fixed = spawn(at(1536), at(1536));
+    snapshot.set(fixed, Camera{.priority = 1});
+    const View before = rig.view(snapshot, 1, 0, 1);
+    snapshot.set_origin({1536, 0, 0});
+    snapshot.set_pose(fixed, at(0), at(0));
+    EXPECT_EQ(rig.view(snapshot, 1, 0, 1), before.shifted({1536, 0, 0}));
+}
+
 TEST_F(Following, TheHighestCameraThatHasAPlaceIsUsedAndElseEverythingIsFramed) {
     const Entity fixed = spawn(at(0), at(4) * turned(pi / 2, {0, 1, 0}));
     snapshot.set(fixed, Camera{.field_of_view = 0.5F, .priority = 1});
