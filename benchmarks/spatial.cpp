@@ -38,7 +38,6 @@ public:
         ++frame_;
         moves_.resize(count / 10);
         for (std::uint32_t ten = 0; ten < count / 10; ++ten) moves_[ten] = entry(mover(ten, frame_), frame_);
-        if (shuffled) for (std::uint32_t i = 1; i < count / 10; ++i) std::swap(moves_[i], moves_[(i * 0x9E3779B9U * std::uint64_t{i + 1}) >> 32]); // TRY
         return moves_;
     }
 
@@ -66,14 +65,12 @@ public:
 
 private:
     std::uint32_t mover(std::uint32_t ten, std::uint32_t frame) const {
-        if (fixed) frame = 0; // TRY
         return ten * 10 + RandomStream(std::uint64_t{frame} << 32 | ten).below(10);
     }
 
     /// As of its last move.
     BoxTree::Entry entry(std::uint32_t index) const {
         std::uint32_t frame = frame_;
-        if (fixed) return entry(index, mover(index / 10, 0) == index ? frame : 0); // TRY
         while (frame > 0 && mover(index / 10, frame) != index) --frame;
         return entry(index, frame);
     }
@@ -84,8 +81,9 @@ private:
         const std::uint64_t starts = random.bits(), traits = random.bits();
         const auto along = [&](int shift) {
             // There and back is once round 32 bits, and a metre is 2^31 / 1000.
-            const auto velocity = static_cast<std::int8_t>(traits >> shift) * (fixed ? 16777 : 1677);
-            const auto phase = static_cast<std::int32_t>(static_cast<std::uint32_t>(starts >> shift << 11) + velocity * frame);
+            const auto velocity = static_cast<std::int8_t>(traits >> shift) * 1677;
+            const auto phase =
+                static_cast<std::int32_t>(static_cast<std::uint32_t>(starts >> shift << 11) + velocity * frame);
             return std::abs(static_cast<float>(phase)) * (2 * reach * 0x1p-31F) - reach;
         };
         const float half = 0.5F + static_cast<float>(traits >> 56) * (1.5F / 255);
@@ -93,7 +91,6 @@ private:
         return {Entity(index, 0), {{x - half, y - half, z - half}, {x + half, y + half, z + half}}};
     }
 
-    bool fixed = std::getenv("FIXED"), shuffled = std::getenv("SHUF"); // TRY
     std::vector<BoxTree::Entry> moves_;
     std::uint32_t age_;
     std::uint32_t frame_ = 0;

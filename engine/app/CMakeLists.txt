@@ -19,7 +19,7 @@ if(TARGET app_tests)
         "ORRERY_WITH_IMAGES=$<BOOL:${ORRERY_WITH_IMAGES}>")
     set_source_files_properties(tests/format_test.cpp PROPERTIES
         COMPILE_DEFINITIONS ORRERY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/tests/fixtures")
-    target_link_libraries(app_tests PRIVATE orrery_render_testing)
+    target_link_libraries(app_tests PRIVATE orrery_render_testing orrery_spatial_testing)
 endif()
 
 # What a game links.

@@ -4,7 +4,7 @@ endif()
 
 orrery_module(physics USES core platform events assets world schedule snapshot scene
     PRIVATE Jolt::Jolt
-    TESTS orrery::rollback orrery::serialize orrery_allocation_counter)
+    TESTS orrery::rollback orrery::serialize orrery::spatial orrery_allocation_counter)
 
 # Jolt's flags are not those of the shared header.
 set_target_properties(orrery_physics PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

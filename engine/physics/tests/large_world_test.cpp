@@ -1,14 +1,19 @@
 #include "stage.h"
 
 #include <orrery/scene/origin.h>
+#include <orrery/scene/publisher.h>
 #include <orrery/scene/simulation.h>
 #include <orrery/scene/suspended.h>
+#include <orrery/spatial/spatial.h>
 
 namespace orrery::testing {
 namespace {
 
 using ::testing::Contains;
+using ::testing::Each;
+using ::testing::Gt;
 using ::testing::IsEmpty;
+using ::testing::Lt;
 using ::testing::UnorderedElementsAre;
 using ::testing::UnorderedElementsAreArray;
 
@@ -33,9 +38,21 @@ struct Land : Stage {
 struct Shifts : ::testing::Test, Land {};
 struct Suspension : ::testing::Test, Land {};
 
-/// Where the things of a little scene end up, relative to the `site` at which it is built.
-std::vector<glm::dvec3> play_at(glm::dvec3 site, bool shifting) {
+/// Where one thing is on one tick, according to each part of the engine.
+struct Sighting {
+    glm::dvec3 simulated;
+    glm::dvec3 hit;   ///< By a ray of physics, from above.
+    double indexed;   ///< How far the spatial index finds it from a lookout.
+    glm::dvec3 drawn; ///< Halfway through the tick.
+};
+using Track = std::vector<Sighting>;
+
+/// What becomes of the things of a little scene, relative to the `site` at which it is built.
+std::vector<Track> play_at(glm::dvec3 site, bool shifting) {
     Land land;
+    land.schedule.add_plugin(spatial_plugin());
+    SnapshotExchange exchange;
+    SnapshotPublisher publisher(land.world, exchange);
     const auto at = [&](float x, float y, float z) {
         return Transform::at(world_origin(land.world).to_world(site + glm::dvec3(x, y, z)));
     };
@@ -46,24 +63,69 @@ std::vector<glm::dvec3> play_at(glm::dvec3 site, bool shifting) {
         land.world.spawn(at(0, 2, 4), Collider::sphere(0.5F), RigidBody{.velocity = {0.2F, 0, 0}}),
         land.world.spawn(at(0, 3, 8), Collider{}, RigidBody{.gravity_factor = 0, .velocity = {0, 0, 0.15F}}),
         land.world.spawn(at(0, 0, -4), CharacterController{.desired_velocity = {0.7F, 0, 0}})};
-    for (int leg = 1; leg <= 6; ++leg) {
-        land.run(20);
-        if (shifting) land.shift_to(site + glm::dvec3(leg % 2 * 16, 0, leg % 3 * -8));
+    for (const Entity thing : things) land.world.add(thing, Bounds{{glm::vec3(-0.5F), glm::vec3(0.5F)}});
+
+    const auto sight = [&](Entity thing) {
+        const glm::vec3 above = land.position(thing) + glm::vec3(0, 5, 0);
+        const PhysicsHit hit = land.queries().cast_ray(above, {0, -1, 0}, 9).value();
+        EXPECT_EQ(hit.entity, thing);
+        const auto is_thing = [&](Entity entity) { return entity == thing; };
+        const auto& index = land.world.resource<SpatialIndex>();
+        const SnapshotLease snapshot = exchange.lease();
+        const Pose pose = snapshot->poses().find(thing).value();
+        const glm::vec3 halfway = glm::mix(pose.previous.position(), pose.current.position(), 0.5F);
+        return Sighting{land.absolute(thing) - site, world_origin(land.world).to_absolute(hit.point) - site,
+                        index.nearest(at(-20, 0, -20).position, 60, {}, is_thing).value().distance,
+                        snapshot->origin() + glm::dvec3(halfway) - site};
+    };
+    std::vector<Track> tracks(things.size());
+    for (int tick = 1; tick <= 120; ++tick) {
+        land.run();
+        publisher.publish(land.schedule.ticks());
+        if (shifting && tick % 20 == 0) land.shift_to(site + glm::dvec3(tick / 20 % 2 * 16, 0, tick / 20 % 3 * -8));
+        for (std::size_t thing = 0; thing < things.size(); ++thing) tracks[thing].push_back(sight(things[thing]));
     }
-    std::vector<glm::dvec3> ends;
-    ends.reserve(things.size());
-    for (const Entity thing : things) ends.push_back(land.absolute(thing) - site);
-    return ends;
+    return tracks;
 }
 
-TEST(FarOut, ASceneGoesAsAtTheCentreOnlyIfTheOriginFollows) {
+/// For each field of a sighting, the most that two tracks differ by.
+std::array<double, 4> gaps(const Track& one, const Track& other) {
+    glm::dvec4 most(0);
+    for (std::size_t tick = 0; tick < one.size(); ++tick) {
+        const auto gap = [&](auto field) { return glm::distance(one[tick].*field, other[tick].*field); };
+        most = glm::max(most, glm::dvec4(gap(&Sighting::simulated), gap(&Sighting::hit), gap(&Sighting::indexed),
+                                         gap(&Sighting::drawn)));
+    }
+    return {most.x, most.y, most.z, most.w};
+}
+
+TEST(FarOut, PhysicsTheIndexAndThePosesGoAsAtTheCentreOnlyIfTheOriginFollows) {
     constexpr glm::dvec3 far_out{100'000, 0, -100'000};
-    const std::vector<glm::dvec3> centre = play_at({}, false);
-    const std::vector<glm::dvec3> followed = play_at(far_out, true);
-    const std::vector<glm::dvec3> left = play_at(far_out, false);
+    const std::vector<Track> centre = play_at({}, false);
+    const std::vector<Track> followed = play_at(far_out, true);
+    const std::vector<Track> left = play_at(far_out, false);
     for (std::size_t thing = 0; thing < centre.size(); ++thing) {
-        EXPECT_LT(glm::distance(followed[thing], centre[thing]), 5e-4) << thing;
-        if (thing > 0) EXPECT_GT(glm::distance(left[thing], centre[thing]), 0.1) << thing;
+        SCOPED_TRACE(thing);
+        EXPECT_THAT(gaps(followed[thing], centre[thing]), Each(Lt(1e-4)));
+        // The crate is fast, and soon stops.
+        if (thing > 0) EXPECT_THAT(gaps(left[thing], centre[thing]), Each(Gt(0.1)));
+    }
+}
+
+// The table of precision in docs/origin.md.
+TEST(FarOut, AwayFromTheOriginABodyMovesOnlyIfATickTakesItHalfwayToTheNextFloat) {
+    Land land;
+    for (const auto& [distance, slowest] :
+         {std::pair{1e3F, 0.0018F}, {2e3F, 0.0037F}, {8e3F, 0.015F}, {3e4F, 0.059F}, {1e5F, 0.23F}, {1e6F, 1.9F}}) {
+        const auto moves = [&, start = distance](float z, float speed) {
+            const Entity crate =
+                land.crate({start, 0, z},
+                           {.linear_damping = 0, .gravity_factor = 0, .may_sleep = false, .velocity = {speed, 0, 0}});
+            land.run(3);
+            return land.position(crate).x != start;
+        };
+        EXPECT_FALSE(moves(0, slowest * 0.95F)) << distance;
+        EXPECT_TRUE(moves(5, slowest * 1.05F)) << distance;
     }
 }
 
@@ -117,6 +179,21 @@ TEST_F(Shifts, LeaveAnAwakeStackAtRestAndAPlatformAtItsSpeed) {
     }
     EXPECT_LT(glm::distance(absolute(crates[2]), top), 1e-3);
     EXPECT_LT(glm::distance(absolute(rider) - absolute(platform), footing), 1e-3);
+}
+
+TEST_F(Shifts, AreNoPartOfTheWayThatAContinuousBodyIsSweptAlong) {
+    const auto wall = [&](float x) { return world.spawn(Transform::at(x, 0, 0), Collider::box({0.05F, 4, 4})); };
+    wall(-3);
+    const Entity ahead = wall(21);
+    const Entity bullet = world.spawn(Transform{}, Collider::sphere(0.05F),
+                                      RigidBody{.gravity_factor = 0, .continuous = true, .velocity = {300, 0, 0}});
+    Log heard;
+    for (int tick = 0; tick < 8; ++tick) {
+        shift_to({tick % 2 * 64, 0, 0});
+        std::ranges::copy(run(), std::back_inserter(heard));
+    }
+    EXPECT_THAT(heard, UnorderedElementsAre(line("began", bullet, ahead), line("began", ahead, bullet)));
+    EXPECT_NEAR(absolute(bullet).x, 20.925, 0.02);
 }
 
 TEST_F(Shifts, DoNotHideAMoveOfAChildInTheSameTick) {
@@ -258,7 +335,7 @@ TEST_F(Suspension, TheStateDoesNotGrowAsCellsComeAndGo) {
         run();
         sizes.push_back(state_size());
     }
-    EXPECT_THAT(sizes, ::testing::Each(sizes[0]));
+    EXPECT_THAT(sizes, Each(sizes[0]));
 }
 
 } // namespace

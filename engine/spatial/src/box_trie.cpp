@@ -101,7 +101,7 @@ void BoxTrie::settle(std::span<const Slot> slots) {
         __builtin_prefetch(&node.leaf->items[node.count % leaf_capacity]);
     }
     for (const auto& [key, item, leaf] : movers)
-        nodes_[leaf].count < leaf_capacity && belongs(key, leaf) ? add(leaf, item) : homeless_.push_back(item);
+        nodes_[leaf].count < leaf_capacity&& belongs(key, leaf) ? add(leaf, item) : homeless_.push_back(item);
     place_homeless();
 }
 

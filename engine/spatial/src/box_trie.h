@@ -1,7 +1,4 @@
 #pragma once
-#ifndef CAP
-#define CAP 64
-#endif
 
 #include "box_key.h"
 
@@ -22,7 +19,7 @@ public:
     using Slot = std::uint32_t; ///< An entity's index.
     using Entry = BoxTree::Entry;
 
-    static constexpr std::uint32_t leaf_capacity = CAP;
+    static constexpr std::uint32_t leaf_capacity = 64;
     /// Enough for a walk that keeps the other child of each node on its way down.
     static constexpr std::size_t max_pending = BoxKey::ranks + 2;
     /// A node that is not in the trie and encloses nothing.
@@ -131,9 +128,9 @@ private:
     std::vector<Node> nodes_;
     std::vector<BoxKey> prefixes_; // Of a branch: above its rank, the bits of all keys that belong under it.
 
-    std::deque<Leaf> leaves_; // Most of the memory, so growing must not copy it.
+    std::deque<Leaf> leaves_;                     // Most of the memory, so growing must not copy it.
     std::vector<std::pair<NodeId, NodeId>> free_; // A branch and a leaf, since they come and go together.
-    std::vector<Item> homeless_; // Empty between calls.
+    std::vector<Item> homeless_;                  // Empty between calls.
     NodeId root_ = nowhere;
     std::size_t size_ = 0;
     glm::dvec3 origin_{0}; // Of the keys.

@@ -29,8 +29,7 @@ constexpr Sides outside = ~Sides{0};
 
 /// Four fields, from `offset` on, of the next items.
 template <class Tag>
-HWY_INLINE void load_fields(Tag tag, const BoxTrie::Item* items, std::size_t offset,
-                            Fields& fields) {
+HWY_INLINE void load_fields(Tag tag, const BoxTrie::Item* items, std::size_t offset, Fields& fields) {
     const auto one = [&](std::size_t index) {
         return hn::LoadU(quad, reinterpret_cast<const float*>(items + index) + offset);
     };
@@ -147,7 +146,8 @@ struct Visit {
 
 HWY_INLINE void prefetch_leaf(const BoxTrie& trie, Visit leaf) {
     const BoxTrie::Node& node = trie.node(leaf.node);
-    const std::span bytes = leaf.sides == 0 ? std::as_bytes(std::span<BoxTrie::Slot>(node.leaf->slots)) : std::as_bytes(node.items());
+    const std::span bytes =
+        leaf.sides == 0 ? std::as_bytes(std::span<BoxTrie::Slot>(node.leaf->slots)) : std::as_bytes(node.items());
     for (std::size_t at = 0; at < bytes.size(); at += cache_line) __builtin_prefetch(&bytes[at]);
 }
 

@@ -44,8 +44,11 @@ private:
     /// A restore resets the resource, or removes it.
     void attach() {
         const SpatialIndex index({&trie_, &bounds_});
-        auto* const resource = world_.find_resource<SpatialIndex>();
-        resource ? * resource = index : world_.set_resource(index);
+        if (auto* const resource = world_.find_resource<SpatialIndex>()) {
+            *resource = index;
+        } else {
+            world_.set_resource(index);
+        }
     }
 
     void mark(Entity entity) {

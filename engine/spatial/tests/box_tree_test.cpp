@@ -1,6 +1,5 @@
-#include "brute_force.h"
-
 #include <orrery/testing/allocations.h>
+#include <orrery/testing/brute_force.h>
 
 #include <glm/ext/matrix_clip_space.hpp>
 
