@@ -16,6 +16,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 static_assert(offsetof(BoxTree::Entry, layers) == offsetof(BoxTree::Entry, box) + sizeof(Box),
               "the fast path reads one float past a box");
 
+/// How many entries ahead the fast path fetches a box.
+constexpr std::ptrdiff_t lookahead = 64;
+
 /// False if the entry is empty, NaN or on no layer.
 HWY_INLINE bool fits(const BoxTree::Entry& entry, const BoxTrie::Extent& leaf) {
     constexpr hn::Full128<float> quad;
@@ -41,26 +44,14 @@ void BoxTrie::set(std::span<const Entry> entries) {
     if (const std::optional<glm::dvec3> move = common_move(entries)) move_along(entries, *move);
     changes_ += entries.size();
 
-    constexpr std::size_t batch = 128;
     std::array<Slot, settled_together> unsettled{};
     std::size_t waiting = 0;
-    for (std::size_t first = 0; first < entries.size(); first += batch) {
-        const std::span some = entries.subspan(first, std::min(batch, entries.size() - first));
-        prefetch(some);
-        const Entry* const end = some.data() + some.size();
-        for (const Entry* next = set_quickly(some.data(), end); next != end; next = set_quickly(next + 1, end)) {
-            if (set_slowly(*next)) unsettled[waiting++] = next->entity.index();
-            if (waiting == unsettled.size()) settle({unsettled.data(), std::exchange(waiting, 0)});
-        }
+    const Entry* const end = entries.data() + entries.size();
+    for (const Entry* next = set_quickly(entries.data(), end); next != end; next = set_quickly(next + 1, end)) {
+        if (set_slowly(*next)) unsettled[waiting++] = next->entity.index();
+        if (waiting == unsettled.size()) settle({unsettled.data(), std::exchange(waiting, 0)});
     }
     if (waiting > 0) settle({unsettled.data(), waiting});
-}
-
-/// A loop this short keeps many more misses in flight than the one that does the work.
-void BoxTrie::prefetch(std::span<const Entry> entries) const {
-    for (const Entry& entry : entries) {
-        if (entry.entity.index() < places_.size()) __builtin_prefetch(&item_of(entry.entity.index()), 1);
-    }
 }
 
 /// Moves boxes within their leaves, and returns the first entry that takes more.
@@ -68,7 +59,13 @@ const BoxTrie::Entry* BoxTrie::set_quickly(const Entry* next, const Entry* end) 
     const std::span<const std::uint32_t> places = places_;
     const std::uint32_t* const generations = generations_.data();
     const Node* const nodes = nodes_.data();
+    Item* const* const items = items_.data();
     for (; next != end; ++next) {
+        if (end - next > lookahead && next[lookahead].entity.index() < places.size()) {
+            const std::uint32_t place = places[next[lookahead].entity.index()];
+            __builtin_prefetch(&nodes[place / leaf_capacity]);
+            __builtin_prefetch(&items[place / leaf_capacity][place % leaf_capacity], 1);
+        }
         const Slot slot = next->entity.index();
         if (slot >= places.size() || generations[slot] != next->entity.generation()) break;
         const Node& node = nodes[places[slot] / leaf_capacity];
@@ -91,7 +88,7 @@ bool BoxTrie::set_slowly(const Entry& entry) {
 
     if (slot >= places_.size()) {
         const std::size_t slots = (std::size_t{slot} / 64 + 1) * 64;
-        generations_.resize(slots);
+        generations_.resize(slots + 1);
         places_.resize(slots);
     }
     const Item item{clamped(entry.box), entry.layers, slot};
@@ -100,7 +97,7 @@ bool BoxTrie::set_slowly(const Entry& entry) {
         item_of(slot) = item;
         const Node& node = nodes_[leaf_of(slot)];
         __builtin_prefetch(&nodes_[node.parent]);
-        __builtin_prefetch(&prefixes_[node.parent]);
+        __builtin_prefetch(&prefixes_[leaf_of(slot)]);
         __builtin_prefetch(&node.items().back());
         return true;
     }

@@ -10,8 +10,8 @@ namespace {
 using Extent = BoxTrie::Extent;
 
 /// `tidy` does this many leaves, and one more for so many changes.
-constexpr std::size_t least_tidied = 4;
-constexpr std::size_t changes_per_tidied = 1024;
+constexpr std::size_t least_tidied = 2;
+constexpr std::size_t changes_per_tidied = 8192;
 
 template <class Inner>
 void enclose(Extent& outer, const Inner& inner) {
@@ -19,11 +19,28 @@ void enclose(Extent& outer, const Inner& inner) {
     outer.layers |= inner.layers;
 }
 
+/// Without a branch for each side, none of which could be predicted.
+bool encloses(const Extent& outer, const Extent& inner) {
+    std::uint32_t beyond = inner.layers & ~outer.layers;
+    for (int axis = 0; axis < 3; ++axis) {
+        beyond |= std::uint32_t{inner.box.min[axis] < outer.box.min[axis]};
+        beyond |= std::uint32_t{inner.box.max[axis] > outer.box.max[axis]};
+    }
+    return beyond == 0;
+}
+
+/// A box that has outgrown its leaf, with room to go on a little.
+Box with_room(const Box& box, const Box& leaf) {
+    const glm::vec3 room = (leaf.max - leaf.min) / 32.0F;
+    return {box.min - room, box.max + room};
+}
+
 } // namespace
 
 BoxTrie::BoxTrie() {
-    create_node(&leaves_.emplace_back()); // Nowhere, which has items so that their addresses can be taken.
-    root_ = create_node(&leaves_.emplace_back());
+    create_node(create_leaf()); // Nowhere, which has items so that their addresses can be taken.
+    root_ = create_node(create_leaf());
+    nodes_[nowhere].rank = nodes_[root_].rank = BoxKey::ranks; // As the root's parent, it tells no keys apart.
 }
 
 bool BoxTrie::erase(Entity entity) {
@@ -54,12 +71,6 @@ void BoxTrie::tidy_leaf(NodeId leaf) {
     merge_if_small(leaf);
 }
 
-bool BoxTrie::belongs(const BoxKey& key, NodeId id) const {
-    if (id == root_) return true;
-    const Node& branch = nodes_[parent(id)];
-    return key.first_difference(prefixes_[parent(id)]) <= branch.rank && branch.children[key.bit(branch.rank)] == id;
-}
-
 /// Enlarges the leaves of boxes that have outgrown them, or moves the boxes to other leaves.
 void BoxTrie::settle(std::span<const Slot> slots) {
     struct Mover {
@@ -68,16 +79,20 @@ void BoxTrie::settle(std::span<const Slot> slots) {
         NodeId node;
     };
     std::array<Mover, settled_together> all;
-    std::size_t count = 0;
+    std::size_t keyed = 0, count = 0;
     for (const Slot slot : slots) {
-        if (!holds(slot)) continue; // It was given twice.
-        const Item item = item_of(slot);
-        const BoxKey key = key_of(item);
-        if (belongs(key, leaf_of(slot))) {
-            enlarge(leaf_of(slot), item);
+        if (!holds(slot)) continue; // A later entry has erased it.
+        all[keyed].item = item_of(slot);
+        all[keyed++].key = key_of(item_of(slot));
+    }
+    for (const Mover& mover : std::span(all.data(), keyed)) {
+        const Item& item = mover.item;
+        if (!holds(item.slot)) continue; // It was given twice.
+        if (const NodeId leaf = leaf_of(item.slot); belongs(mover.key, leaf)) {
+            enlarge(leaf, {with_room(item.box, nodes_[leaf].extent.box), item.layers});
         } else {
-            take_out(slot);
-            all[count++] = {key, item, nowhere};
+            take_out(item.slot);
+            all[count++] = mover;
         }
     }
 
@@ -96,7 +111,7 @@ void BoxTrie::settle(std::span<const Slot> slots) {
     }
     for (const Mover& mover : movers) {
         const Node& node = nodes_[mover.node];
-        __builtin_prefetch(&prefixes_[node.parent]);
+        __builtin_prefetch(&prefixes_[mover.node]);
         __builtin_prefetch(&node.leaf->slots[node.count % leaf_capacity]);
         __builtin_prefetch(&node.leaf->items[node.count % leaf_capacity]);
     }
@@ -124,12 +139,11 @@ void BoxTrie::place_homeless() {
 BoxTrie::NodeId BoxTrie::find_leaf(const BoxKey& key) {
     NodeId id = root_;
     for (; !nodes_[id].is_leaf(); ++upkeep_.nodes) id = nodes_[id].children[key.bit(nodes_[id].rank)];
-    if (id == root_) return id;
+    if (belongs(key, id)) return id;
 
-    // The way down skipped the bits that no branch looks at, and the key may differ in one of those.
-    const int rank = key.first_difference(prefixes_[parent(id)]);
-    if (rank <= nodes_[parent(id)].rank) return id;
-    while (id != root_ && nodes_[parent(id)].rank < rank) id = parent(id);
+    // The way down skipped the bits that no branch looks at, and the key differs in one of those.
+    const int rank = key.first_difference(prefixes_[id]);
+    while (nodes_[parent(id)].rank < rank) id = parent(id);
     return branch_off(id, rank, key);
 }
 
@@ -141,7 +155,7 @@ void BoxTrie::put(NodeId leaf, std::uint32_t index, const Item& item) {
 
 void BoxTrie::add(NodeId leaf, const Item& item) {
     put(leaf, nodes_[leaf].count++, item);
-    enlarge(leaf, item);
+    enlarge(leaf, {item.box, item.layers});
 }
 
 void BoxTrie::take_out(Slot slot) {
@@ -184,26 +198,35 @@ void BoxTrie::split(NodeId leaf) {
     refit(leaf);
 }
 
-/// At half the size at which it would split again, so that a box that comes and goes does neither each time.
+/// Well below the size at which it would split again, so that a box that comes and goes does neither each time.
 void BoxTrie::merge_if_small(NodeId leaf) {
     if (leaf == root_) return;
     const NodeId other = sibling(leaf);
     const std::uint32_t count = nodes_[leaf].count;
-    if (count > 0 && (!nodes_[other].is_leaf() || count + nodes_[other].count > leaf_capacity / 2)) return;
+    if (count > 0 && (!nodes_[other].is_leaf() || count + nodes_[other].count > leaf_capacity * 3 / 4)) return;
 
     upkeep_.boxes += count;
     for (const Item& item : nodes_[leaf].items()) put(other, nodes_[other].count++, item);
     enclose(nodes_[other].extent, nodes_[leaf].extent);
     const NodeId branch = parent(leaf);
     replace(branch, other);
+    if (nodes_[other].is_leaf()) nodes_[other].rank = nodes_[parent(other)].rank;
     nodes_[branch] = {};
     nodes_[leaf] = {.leaf = nodes_[leaf].leaf};
     free_.emplace_back(branch, leaf);
 }
 
+/// Each chunk adds a quarter, so that a number of leaves which only wavers soon stops allocating.
+BoxTrie::Leaf* BoxTrie::create_leaf() {
+    if (leaves_.empty() || leaves_.back().size() == leaves_.back().capacity())
+        leaves_.emplace_back().reserve(2 + nodes_.size() / 8);
+    return &leaves_.back().emplace_back();
+}
+
 BoxTrie::NodeId BoxTrie::create_node(Leaf* leaf) {
     ORRERY_CHECK(nodes_.size() < ~std::uint32_t{0} / leaf_capacity, "a BoxTree is full; use several");
     prefixes_.emplace_back();
+    items_.push_back(leaf ? leaf->items.data() : nullptr);
     nodes_.push_back({.leaf = leaf});
     free_.reserve(nodes_.capacity() / 2);
     return static_cast<NodeId>(nodes_.size() - 1);
@@ -211,13 +234,18 @@ BoxTrie::NodeId BoxTrie::create_node(Leaf* leaf) {
 
 /// Puts a branch in the place of `from`, with that on one side, and returns a new leaf on the side of `key`.
 BoxTrie::NodeId BoxTrie::branch_off(NodeId from, int rank, const BoxKey& key) {
-    if (free_.empty()) free_.push_back(std::pair{create_node(nullptr), create_node(&leaves_.emplace_back())});
+    if (free_.empty()) free_.push_back(std::pair{create_node(nullptr), create_node(create_leaf())});
     const auto [branch, leaf] = free_.back();
     free_.pop_back();
     nodes_[branch].extent = nodes_[from].extent;
     nodes_[branch].rank = rank;
     nodes_[branch].children = key.bit(rank) == 0 ? std::array{leaf, from} : std::array{from, leaf};
-    prefixes_[branch] = key;
+    nodes_[leaf].rank = rank;
+    prefixes_[leaf] = key;
+    if (nodes_[from].is_leaf()) {
+        nodes_[from].rank = rank;
+        prefixes_[from] = key.flipped(rank);
+    }
     replace(from, branch);
     nodes_[from].parent = nodes_[leaf].parent = branch;
     return leaf;
@@ -229,12 +257,9 @@ void BoxTrie::replace(NodeId old, NodeId fresh) {
     (old == root_ ? root_ : children[children[0] == old ? 0 : 1]) = fresh;
 }
 
-void BoxTrie::enlarge(NodeId id, const Item& item) {
-    for (; id != nowhere; id = parent(id), ++upkeep_.nodes) {
-        const Extent before = nodes_[id].extent;
-        enclose(nodes_[id].extent, item);
-        if (before == nodes_[id].extent) return;
-    }
+void BoxTrie::enlarge(NodeId id, const Extent& inner) {
+    for (; id != nowhere && !encloses(nodes_[id].extent, inner); id = parent(id), ++upkeep_.nodes)
+        enclose(nodes_[id].extent, inner);
 }
 
 /// Makes the boxes of a leaf and its ancestors as small as they can be.

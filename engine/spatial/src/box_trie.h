@@ -4,8 +4,6 @@
 
 #include <orrery/spatial/box_tree.h>
 
-#include <deque>
-
 namespace orrery::detail {
 
 /// A binary trie over `BoxKey`, without one-way branches, in which each node has a box around all that is under it.
@@ -19,7 +17,7 @@ public:
     using Slot = std::uint32_t; ///< An entity's index.
     using Entry = BoxTree::Entry;
 
-    static constexpr std::uint32_t leaf_capacity = 64;
+    static constexpr std::uint32_t leaf_capacity = 128;
     /// Enough for a walk that keeps the other child of each node on its way down.
     static constexpr std::size_t max_pending = BoxKey::ranks + 2;
     /// A node that is not in the trie and encloses nothing.
@@ -53,7 +51,7 @@ public:
         Extent extent;
         NodeId parent = nowhere;
         std::array<NodeId, 2> children{};
-        int rank = 0;            ///< The bit that tells the children apart.
+        int rank = 0;            ///< The bit that tells the children apart. A leaf has its parent's.
         std::uint32_t count = 0; ///< 0 unless it is a leaf in use.
         Leaf* leaf = nullptr;
     };
@@ -71,7 +69,7 @@ public:
 
     NodeId root() const { return root_; }
     const Node& node(NodeId id) const { return nodes_[id]; }
-    /// By slot, in whole words of 64.
+    /// By slot, in whole words of 64, and one more.
     std::span<const std::uint32_t> generations() const { return generations_; }
     Entity entity(Slot slot) const { return {slot, generations_[slot]}; }
 
@@ -91,14 +89,13 @@ private:
 
     bool holds(Slot slot) const { return slot < places_.size() && leaf_of(slot) != nowhere; }
     NodeId leaf_of(Slot slot) const { return places_[slot] / leaf_capacity; }
-    Item& item_of(Slot slot) const { return nodes_[leaf_of(slot)].leaf->items[places_[slot] % leaf_capacity]; }
+    Item& item_of(Slot slot) const { return items_[leaf_of(slot)][places_[slot] % leaf_capacity]; }
     NodeId parent(NodeId id) const { return nodes_[id].parent; }
     NodeId sibling(NodeId id) const { return nodes_[parent(id)].children[0] ^ nodes_[parent(id)].children[1] ^ id; }
     BoxKey key_of(const Item& item) const { return {item.box, item.slot, origin_}; }
-    bool belongs(const BoxKey& key, NodeId id) const;
+    bool belongs(const BoxKey& key, NodeId leaf) const { return key.agrees(prefixes_[leaf], nodes_[leaf].rank); }
 
     const Entry* set_quickly(const Entry* next, const Entry* end);
-    void prefetch(std::span<const Entry> entries) const;
     bool set_slowly(const Entry& entry);
     void settle(std::span<const Slot> slots);
     std::optional<glm::dvec3> common_move(std::span<const Entry> entries) const;
@@ -114,10 +111,11 @@ private:
     void merge_if_small(NodeId leaf);
     void tidy_leaf(NodeId leaf);
 
+    Leaf* create_leaf();
     NodeId create_node(Leaf* leaf);
     NodeId branch_off(NodeId from, int rank, const BoxKey& key);
     void replace(NodeId old, NodeId fresh);
-    void enlarge(NodeId id, const Item& item);
+    void enlarge(NodeId id, const Extent& inner);
     void refit(NodeId leaf);
 
     // By slot.
@@ -126,9 +124,10 @@ private:
 
     // By node.
     std::vector<Node> nodes_;
-    std::vector<BoxKey> prefixes_; // Of a branch: above its rank, the bits of all keys that belong under it.
+    std::vector<Item*> items_;     // Of a leaf. It stays in the cache, so a box need not wait for its node.
+    std::vector<BoxKey> prefixes_; // Of a leaf: from its rank up, the bits of all keys that belong in it.
 
-    std::deque<Leaf> leaves_;                     // Most of the memory, so growing must not copy it.
+    std::vector<std::vector<Leaf>> leaves_;       // Most of the memory, so growing must not copy it.
     std::vector<std::pair<NodeId, NodeId>> free_; // A branch and a leaf, since they come and go together.
     std::vector<Item> homeless_;                  // Empty between calls.
     NodeId root_ = nowhere;

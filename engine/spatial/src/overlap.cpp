@@ -187,7 +187,10 @@ void overlap(const SpatialSource& source, const Shape& shape, const SpatialFilte
     SlotSorter sorter(trie, found);
     SpatialCost cost;
 
-    std::array<Visit, BoxTrie::max_pending> branches;
+    // Several branches are opened at once, so that their misses in the cache overlap. They are the deepest that wait,
+    // so no level has more waiting than their children.
+    constexpr std::size_t together = 8;
+    std::array<BoxTrie::NodeId, 2 * together * BoxTrie::max_pending> branches;
     std::size_t branch_count = 0;
     // Leaves wait, so that each can be fetched while the one before is read.
     std::array<Visit, 64> leaves;
@@ -197,15 +200,24 @@ void overlap(const SpatialSource& source, const Shape& shape, const SpatialFilte
         const BoxTrie::Node& node = trie.node(id);
         const Sides sides = shape.cut(node.extent.box);
         const std::size_t wanted = std::size_t{sides != outside} & std::size_t{(node.extent.layers & layers) != 0};
-        branches[branch_count] = leaves[leaf_count] = {id, sides};
+        branches[branch_count] = id;
+        leaves[leaf_count] = {id, sides};
         branch_count += wanted & std::size_t{!node.is_leaf()};
         leaf_count += wanted & std::size_t{node.is_leaf()};
         ++cost.nodes;
     };
     consider(trie.root());
     while (branch_count + leaf_count > 0) {
-        while (branch_count > 0 && leaf_count + 2 <= leaves.size()) {
-            for (const BoxTrie::NodeId child : trie.node(branches[--branch_count].node).children) consider(child);
+        while (branch_count > 0 && leaf_count + 2 * together <= leaves.size()) {
+            const std::size_t opened = std::min(branch_count, together);
+            branch_count -= opened;
+            std::array<BoxTrie::NodeId, 2 * together> children;
+            for (std::size_t index = 0; index < opened; ++index) {
+                const auto [first, second] = trie.node(branches[branch_count + index]).children;
+                __builtin_prefetch(&trie.node(children[2 * index] = first));
+                __builtin_prefetch(&trie.node(children[2 * index + 1] = second));
+            }
+            for (std::size_t index = 0; index < 2 * opened; ++index) consider(children[index]);
         }
         const std::span waiting(leaves.data(), std::exchange(leaf_count, 0));
         for (std::size_t index = 0; index < waiting.size(); ++index) {

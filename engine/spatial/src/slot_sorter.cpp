@@ -43,13 +43,14 @@ void SlotSorter::finish() {
     const Entity* const moved =
         std::copy_backward(next + *first_word_, next + *first_word_ + count, next + found_.size());
     const std::uint32_t* const generations = trie_.generations().data();
-    for (std::uint32_t word = 0; word < count; ++word) {
+    for (std::size_t word = 0; word < count; ++word) {
         std::uint64_t bits = moved[word].bits();
         Entity* const end = next + std::popcount(bits);
         while (bits != 0) {
+            // Past the last bit this reads the next word's first generation, which is why there is one to spare.
             for (std::size_t step = 0; step < burst; ++step, bits &= bits - 1) {
-                const Slot slot = word * 64 + std::countr_zero(bits | std::uint64_t{1} << 63);
-                *next++ = Entity(slot, generations[slot]);
+                const std::size_t slot = word * 64 + std::countr_zero(bits);
+                *next++ = Entity(static_cast<Slot>(slot), generations[slot]);
             }
         }
         next = end;
