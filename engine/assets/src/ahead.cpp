@@ -24,6 +24,16 @@ AnyAssetHold request_ahead(Assets& assets, const std::filesystem::path& path, Ty
     return assets.hold(entry.bits);
 }
 
+bool has_arrived(Assets& assets, std::uint64_t handle_bits) {
+    if (assets.state(handle_bits) == LoadState::Loading) return false;
+    AssetStore& store = assets.store();
+    if (const Entry* const whole = store.noting_steps ? store.whole_of(handle_bits) : nullptr) {
+        store.noted_steps.push_back(whole->value ? LoadStep{LoadStep::Kind::Loaded, whole->name, {}}
+                                                 : LoadStep{LoadStep::Kind::Failed, whole->name, whole->origin->error});
+    }
+    return true;
+}
+
 void finish_load(Assets& assets, std::uint64_t handle_bits) {
     assets.store().finish(assets.store().whole_of(handle_bits));
 }

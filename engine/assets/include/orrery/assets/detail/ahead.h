@@ -12,6 +12,10 @@ namespace orrery::detail {
 [[nodiscard]] AnyAssetHold request_ahead(Assets& assets, const std::filesystem::path& path, TypeKey type,
                                          std::uint32_t ticks, bool held_only = false);
 
+/// Whether the asset is no longer loading. A recording notes a yes as an arrival, so that the answer is the same in a
+/// replay whose store did not have the asset already. Ask in a later tick than that of the request.
+bool has_arrived(Assets& assets, std::uint64_t handle_bits);
+
 /// Blocks until the asset is no longer loading. Unlike `Assets::load`, it does not make it stay.
 void finish_load(Assets& assets, std::uint64_t handle_bits);
 
