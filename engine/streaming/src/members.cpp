@@ -128,10 +128,12 @@ bool Streamer::stays_as_it_is(Entity root, CellMember& member) {
 
 void Streamer::review(Entity entity) {
     const Row row = members_.find_row(entity);
-    if (!may_belong(entity)) return row == no_row ? void() : release(entity);
     if (row != no_row && stays_as_it_is(entity, members_.column<CellMember>()[row])) return;
     const auto* const transform = world_.get<Transform>(entity);
-    if (!transform) return row == no_row ? void() : release(entity);
+    if (!may_belong(entity) || !transform) {
+        if (row != no_row) release(entity);
+        return;
+    }
 
     const CellGrid grid = manifest_->grid;
     const glm::dvec3 absolute = state_->origin + glm::dvec3(transform->position);
@@ -198,13 +200,19 @@ void Streamer::hold_loose_bodies() {
     std::erase_if(loose_, [&](Entity body) { return !is_body(body) || members_.contains(root_of(world_, body)); });
     entities_.clear();
     std::optional<CellCoord> last;
-    bool supported = false;
+    bool has_floor = false;
+    bool failed = false;
     for (const Entity body : loose_) {
         const auto* const matrix = world_.get<WorldTransform>(body);
         if (!matrix || !falls(body)) continue;
         const CellCoord cell = manifest_->grid.cell_at(state_->origin + glm::dvec3(matrix->position()));
-        if (std::exchange(last, cell) != cell) supported = has_ground_around(cell, Layers::Early) && !has_failed(cell);
-        if (!supported) entities_.push_back(body);
+        if (std::exchange(last, cell) != cell) {
+            has_floor = has_ground_around(cell, Layers::Early);
+            failed = has_failed(cell);
+        }
+        // A player who was held in a cell that will never load could not leave it again.
+        if (!has_floor || (failed && !std::ranges::binary_search(state_->carriers, root_of(world_, body))))
+            entities_.push_back(body);
     }
     for (Row row = awaiting_.rows(); row-- > 0;) {
         const Entity body = awaiting_.entities()[row];

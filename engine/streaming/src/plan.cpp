@@ -80,7 +80,7 @@ void Streamer::follow_sources() {
 void Streamer::want_cells(const StreamingSource& source, const glm::dvec3& position) {
     for (const std::string& name : source.layers) {
         if (!manifest_->find_layer(name))
-            report(manifest_->path.string() + ": has no layer \"" + name + "\", which a StreamingSource names");
+            problems_.add(manifest_->path.string() + ": has no layer \"" + name + "\", which a StreamingSource names");
     }
     const CellGrid grid = manifest_->grid;
     const double margin = sensible(source.hysteresis);
@@ -193,33 +193,43 @@ bool Streamer::has_failed(CellCoord cell) const {
                                [](const CellRecord& record) { return record.failed && !record.late; });
 }
 
-Result<> Streamer::follow_primary(Events& events, WorkerPool& workers) {
-    // A hook may have ended a source since they were listed.
+std::optional<glm::dvec3> Streamer::next_origin() const {
+    if (present_.empty()) return std::nullopt;
     const auto is_primary = [&](const PlannedSource& source) {
-        const auto* const wishes = world_.get<StreamingSource>(source.entity);
-        return wishes && wishes->primary;
+        return world_.get<StreamingSource>(source.entity)->primary;
     };
-    if (present_.empty()) return {};
     const auto found = std::ranges::find_if(present_, is_primary);
     const glm::dvec3 position = (found != present_.end() ? *found : present_.front()).position;
     const glm::dvec3 way = position - state_->origin;
+    const CellGrid grid = manifest_->grid;
     // Any less, and it would shift back and forth as the source crosses a border to and fro.
-    const double limit = std::max(sensible(settings_.shift_distance), 1.5 * manifest_->grid.cell_size);
-    if (std::max(std::abs(way.x), std::abs(way.z)) < limit) return {};
+    const double limit = std::max(sensible(settings_.shift_distance), 1.5 * grid.cell_size);
+    if (std::max(std::abs(way.x), std::abs(way.z)) < limit) return std::nullopt;
 
-    glm::dvec3 origin = manifest_->grid.corner(manifest_->grid.cell_at(position));
-    origin.y = state_->origin.y;
-    Result<> shifted = shift_origin(world_, events, origin, &workers);
-    follow_origin();
-    return shifted;
+    const glm::dvec3 origin = grid.corner(grid.cell_at(position)) + glm::dvec3(0, state_->origin.y, 0);
+    // Beyond the last cell, it is as near as it can get.
+    return origin != state_->origin ? std::optional(origin) : std::nullopt;
 }
 
-void Streamer::follow_origin() {
-    const glm::dvec3 origin = world_origin(world_).position;
-    if (origin == state_->origin) return;
+Result<> Streamer::shift_to(const glm::dvec3& origin, Events& events, WorkerPool& workers) {
     const OriginShifted shift{origin - state_->origin, origin};
-    state_->origin = origin;
-    for (CellMember& member : std::span(members_.column<CellMember>(), members_.rows()))
+    // The handlers are told afterwards. Until they have run, all that has moved has done so with the origin, and the
+    // next tick need not look at it.
+    if (Result<> shifted = shift_origin(world_, unheard_, origin, &workers); !shifted) return shifted;
+    moved_.latch();
+    follow_origin(world_);
+    events.trigger(shift);
+    return {};
+}
+
+void follow_origin(World& world) {
+    StreamingState& state = world.resource<Streaming>().state;
+    const glm::dvec3 origin = world_origin(world).position;
+    if (!state.ledger || origin == state.origin) return;
+    const OriginShifted shift{origin - state.origin, origin};
+    state.origin = origin;
+    Pool& members = WorldAccess::pool<CellMember>(world);
+    for (CellMember& member : std::span(members.column<CellMember>(), members.rows()))
         member.seen = shift.shifted(member.seen);
 }
 

@@ -146,9 +146,9 @@ void store(World& world, std::string& bytes) {
     });
     // A manifest that has gone missing must not keep the player from saving.
     for (const bool may_fail : {false, true}) {
-        if (!state.manifest || saved.manifest) break;
+        if (state.manifest_path.empty() || saved.manifest) break;
         const Result<std::uint64_t> bits =
-            world.resource<Assets>().load(state.manifest->path, type_key<SavedManifest>, {}, may_fail);
+            world.resource<Assets>().load(state.manifest_path, type_key<SavedManifest>, {}, may_fail);
         if (bits) saved.manifest = Handle<SavedManifest>(*bits);
     }
     saving->afterwards.emplace_back([&world] { drop_saved_cells(world); });
@@ -160,6 +160,7 @@ Result<> take_saved_cells(World& world, StreamingState& state, SavedCells& saved
     const Assets& assets = world.resource<Assets>();
     state.ledger = nullptr;
     state.manifest = nullptr;
+    state.manifest_path = assets.source(saved.manifest.bits()).file;
     write_ledger(state, [&](Ledger& ledger) {
         for (SavedParcel& stored : saved.parcels) {
             detail::Parcel parcel{std::move(stored.bytes), std::move(stored.ids), {}};
@@ -215,6 +216,7 @@ void install(Schedule& schedule) {
         if (!streaming || !streaming->state.ledger || streaming->state.ledger->fate(id) != Ledger::Fate::None) return;
         write_ledger(streaming->state, [&](Ledger& ledger) { ledger.set_fate(id, Ledger::Fate::Destroyed); });
     });
+    schedule.events().on<OriginShifted>([&world](const OriginShifted&) { detail::follow_origin(world); });
 
     const auto streamer = std::make_shared<detail::Streamer>(world);
     const auto stream = [streamer, &schedule](World& target, WorkerPool& workers, const Time& time, Events& events,
@@ -267,7 +269,11 @@ bool Streaming::set_layer(std::string_view layer, bool on) {
     const std::uint64_t key = hash_name(layer);
     const auto place = std::ranges::lower_bound(state.layers_off, key);
     if (on == (place == state.layers_off.end() || *place != key)) return true;
-    on ? state.layers_off.erase(place) : state.layers_off.insert(place, key);
+    if (on) {
+        state.layers_off.erase(place);
+    } else {
+        state.layers_off.insert(place, key);
+    }
     state.replan = state.busy = true;
     return true;
 }
@@ -303,9 +309,15 @@ Result<> open_streamed_world(World& world, const std::filesystem::path& path) {
                          .busy = true,
                          .manifest = std::make_shared<const CellManifest>(*std::move(manifest)),
                          .ledger = std::make_shared<Ledger>()};
+    state.manifest_path = state.manifest->path;
     if (persistent) {
         Result<AddedScene> added = add_scene(world, *persistent);
         if (!added) return added.error();
+        state.warnings = std::move(added->warnings);
+        if (added->new_ids) {
+            state.warnings.push_back(persistent->path().string() + ": an entity in the world has one of its ids, so " +
+                                     "all of its entities have new ones, and no soft reference leads to them");
+        }
         for (const Entity root : added->roots) {
             if (!world.move_to_scene(root, state.scene)) continue; // Its hook has ended it, or given it a parent.
             if (const Edit<Transform> transform = world.edit<Transform>(root))

@@ -31,6 +31,25 @@ CellStatus status_of(const CellRecord& record) {
     return {record.stage == CellStage::Whole ? whole : otherwise, record.shown, record.running};
 }
 
+void Problems::add(const std::string& problem) {
+    if (known_.insert(problem).second) waiting_.push_back(problem);
+}
+
+void Problems::raise(Alerts& alerts) {
+    if (pause_left_ > 0 && --pause_left_ > 0) return;
+    for (; !waiting_.empty(); waiting_.pop_front()) {
+        const AlertReport before = alerts.report();
+        alerts.raise(waiting_.front());
+        const AlertReport after = alerts.report();
+        if (after.raised == before.raised) return; // The tick is being run again, and nobody hears.
+        if (after.dropped != before.dropped) {
+            pause_left_ = std::exchange(pause_, std::min(2 * pause_, longest_pause));
+            return;
+        }
+        pause_ = first_pause;
+    }
+}
+
 Streamer::Streamer(World& world)
     : world_(world),
       transfer_(world),
@@ -56,7 +75,7 @@ void Streamer::sync(std::uint64_t tick) {
     epoch_ = world_.epoch();
     if (std::exchange(manifest_, state_->manifest) != state_->manifest) {
         caches_.clear();
-        reported_.clear();
+        problems_.forget();
         layers_.clear();
     }
     loose_.clear();
@@ -95,7 +114,8 @@ void Streamer::sync(std::uint64_t tick) {
         const auto left =
             static_cast<std::uint32_t>(std::clamp<std::uint64_t>(record.due - std::min(record.due, tick), 1, ~0U));
         if (record.stage == CellStage::Reading) request_file(record.key, left);
-        if (record.stage != CellStage::Fetching) continue;
+        // A mesh must arrive before the entities that name it, or its arrival would give them other bounds.
+        if (record.stage != CellStage::Fetching && record.stage != CellStage::Joining) continue;
         each_asset(record.key, [&](const DetachedScene::Asset& asset) { request_asset(record.key, asset, left); });
     }
 }
@@ -105,23 +125,29 @@ Result<> Streamer::run(std::uint64_t tick, WorkerPool& workers, Events& events, 
     const StreamingState& state = world_.resource<Streaming>().state;
     if (state.ledger && !world_.scene_name(state.scene)) close_streamed_world(world_);
     tick_ = tick;
-    alerts_ = &alerts;
     settings_ = world_.resource<StreamingSettings>();
     sync(tick - 1);
     if (manifest_) world_.propagate(&workers);
     for (Tracker* const tracker : {&moved_, &marked_, &unmarked_}) tracker->latch();
     for (const BodyType& type : body_types_) type.added->latch();
-    if (!manifest_) return {};
-
-    follow_origin();
-    follow_sources();
-    review_changes();
-    if (state_->busy) advance(changes);
-    hold_loose_bodies();
-    return follow_primary(events, workers);
+    Result<> streamed = manifest_ ? stream(workers, events, changes) : Result<>{};
+    problems_.raise(alerts);
+    return streamed;
 }
 
-void Streamer::advance(Writer<CellChanged> changes) {
+Result<> Streamer::stream(WorkerPool& workers, Events& events, Writer<CellChanged> changes) {
+    for (const std::string& warning : std::exchange(state_->warnings, {})) problems_.add(warning);
+    follow_origin(world_);
+    follow_sources();
+    review_changes();
+    // A shift is work enough for one tick, and what joined just before it would be placed with the old precision.
+    const std::optional<glm::dvec3> origin = next_origin();
+    if (state_->busy) advance(origin ? 0 : std::max(settings_.entities_per_tick, 1U), changes);
+    hold_loose_bodies();
+    return origin ? shift_to(*origin, events, workers) : Result<>{};
+}
+
+void Streamer::advance(std::size_t budget, Writer<CellChanged> changes) {
     order_.clear();
     for (CellRecord& record : state_->cells) {
         if (record.stage != CellStage::Whole || !record.tagged) order_.push_back(&record);
@@ -130,18 +156,16 @@ void Streamer::advance(Writer<CellChanged> changes) {
     std::uint32_t reads = std::max(settings_.reads_per_tick, 1U);
     for (CellRecord* const record : order_) read(*record, reads);
 
-    std::size_t left = std::max(settings_.entities_per_tick, 1U);
+    std::size_t left = budget;
     const auto spend = [&](std::size_t entities) { left -= std::min(left, entities); };
-    const auto unload_until = [&](std::size_t kept) {
+    const auto unload_furthest = [&] {
         for (const CellRecord* const record : order_ | std::views::reverse) {
-            if (record->stage == CellStage::Leaving && left > kept) spend(unload(*record, left - kept));
+            if (record->stage == CellStage::Leaving && left > 0) spend(unload(*record, left));
         }
     };
-    // Unloading goes first with half, or memory would grow for as long as the sources outran the budget.
-    const auto has_work = [](const CellRecord* record) {
-        return record->stage == CellStage::Joining || (record->stage != CellStage::Leaving && !record->tagged);
-    };
-    unload_until(std::ranges::any_of(order_, has_work) ? left / 2 : 0);
+    // They take turns to go first. Else memory would grow for as long as the sources outran the budget, or a player
+    // would wait for the ground until all that lies behind had been stored.
+    if (tick_ % 2 == 0) unload_furthest();
     for (CellRecord* const record : order_) {
         if (record->stage == CellStage::Joining && left > 0) spend(join(*record, left));
         if (record->stage != CellStage::Leaving && !record->tagged && left > 0) spend(tag(*record, left));
@@ -149,7 +173,7 @@ void Streamer::advance(Writer<CellChanged> changes) {
         record->shown = record->visible;
         record->solid = record->ground;
     }
-    unload_until(0);
+    if (tick_ % 2 != 0) unload_furthest();
     start_and_stop_bodies();
     finish_tick(changes);
 }
@@ -169,7 +193,7 @@ void Streamer::read(CellRecord& record, std::uint32_t& reads) {
         }
     }
     if (record.stage == CellStage::Reading) {
-        if (tick_ < record.due || assets_->state(caches_[key].file.bits()) == LoadState::Loading) return;
+        if (tick_ < record.due || !has_arrived(*assets_, caches_[key].file.bits())) return;
         record.stage = CellStage::Fetching;
         each_asset(key, [&](const DetachedScene::Asset& asset) {
             record.due = tick_ + ticks;
@@ -179,7 +203,7 @@ void Streamer::read(CellRecord& record, std::uint32_t& reads) {
     if (record.stage == CellStage::Fetching && tick_ >= record.due) {
         bool waits = false;
         each_asset(key, [&](const DetachedScene::Asset& asset) {
-            waits = waits || assets_->state(request_asset(key, asset, 1)) == LoadState::Loading;
+            waits = waits || !has_arrived(*assets_, request_asset(key, asset, 1));
         });
         if (!waits) record.stage = CellStage::Joining;
     }
@@ -230,12 +254,12 @@ std::uint64_t Streamer::request_asset(const CellKey& key, const DetachedScene::A
 std::uint64_t Streamer::bind_asset(const CellKey& key, const DetachedScene::Asset& asset) {
     if (is_added(asset)) {
         const Result<std::uint64_t> bits = assets_->find(asset.path.substr(AssetPaths::named.size()), asset.type);
-        if (!bits) report("a cell lacks an asset: " + bits.error().message);
+        if (!bits) problems_.add("a cell lacks an asset: " + bits.error().message);
         return bits ? *bits : Handle<void>{}.bits();
     }
     const std::uint64_t bits = request_asset(key, asset, 1);
     if (assets_->state(bits) == LoadState::Loading) finish_load(*assets_, bits);
-    if (assets_->state(bits) == LoadState::Failed) report(assets_->error(bits));
+    if (assets_->state(bits) == LoadState::Failed) problems_.add(assets_->error(bits));
     return bits;
 }
 
@@ -244,14 +268,14 @@ std::size_t Streamer::join(CellRecord& record, std::size_t budget) {
     CellCache& cache = caches_[record.key];
     if (!authored && cache.read) {
         record.failed = true;
-        report(cache.read->error);
+        problems_.add(cache.read->error);
     }
     if (authored && cache.cursor == 0) {
-        for (const std::string& warning : authored->scene.warnings) report(warning);
+        for (const std::string& warning : authored->scene.warnings) problems_.add(warning);
     }
     const auto bind = [&](const DetachedScene::Asset& asset) { return bind_asset(record.key, asset); };
     const Transfer::Outcome joined = transfer_.join(*state_, record.key, {authored, cache.cursor, bind}, budget);
-    for (const std::string& problem : joined.problems) report(problem);
+    for (const std::string& problem : joined.problems) problems_.add(problem);
     record.failed = record.failed || joined.failed;
     for (const Entity root : joined.roots) {
         enlist(record.key, root);
@@ -280,7 +304,7 @@ std::size_t Streamer::unload(const CellRecord& record, std::size_t budget) {
     const std::vector<Entity>& roots = roots_of(record.key);
     if (roots.empty()) return 0;
     const Transfer::Outcome unloaded = transfer_.unload(*state_, record.key, roots, budget);
-    for (const std::string& problem : unloaded.problems) report(problem);
+    for (const std::string& problem : unloaded.problems) problems_.add(problem);
     for (const Entity root : unloaded.roots) {
         world_.remove<Streamed>(root);
         release(root);
@@ -329,10 +353,6 @@ void Streamer::finish_tick(Writer<CellChanged> changes) {
                    has_ground_around(record.key.cell, Layers::All);
         });
     }
-}
-
-void Streamer::report(const std::string& problem) {
-    if (reported_.insert(problem).second) alerts_->raise(problem);
 }
 
 } // namespace orrery::detail

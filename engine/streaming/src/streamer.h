@@ -4,11 +4,36 @@
 
 #include <orrery/scene/suspended.h>
 
+#include <deque>
+
 namespace orrery::detail {
 
 /// The record of a cell and layer; null if it has none.
 const CellRecord* find_record(const StreamingState& state, const CellKey& key);
 CellStatus status_of(const CellRecord& record);
+/// Takes in a shift of the origin, so that it does not count as a move of every root.
+void follow_origin(World& world);
+
+/// Raises each problem once. Where a whole folder is missing they come faster than alerts may, so they wait their turn
+/// rather than be dropped or trip the breaker.
+class Problems {
+public:
+    void add(const std::string& problem);
+    /// Once a tick.
+    void raise(Alerts& alerts);
+    /// Lets each be raised again.
+    void forget() { known_.clear(); }
+
+private:
+    static constexpr std::uint32_t first_pause = 8;
+    static constexpr std::uint32_t longest_pause = 1U << 16;
+
+    std::set<std::string> known_;
+    std::deque<std::string> waiting_;
+    // In ticks. It doubles with each refusal, since a headless run can have any number of ticks in a second.
+    std::uint32_t pause_ = first_pause;
+    std::uint32_t pause_left_ = 0;
+};
 
 /// The system "stream_cells". All that it holds is a cache: made anew after a restore, it gives the same results.
 class Streamer {
@@ -51,6 +76,7 @@ private:
         std::int64_t dynamic;
     };
 
+    /// Whose ground counts. `Early` passes over a layer that is `late` and has yet to come.
     enum class Layers : std::uint8_t { Early, All };
 
     // Which cells are wanted: plan.cpp
@@ -62,8 +88,9 @@ private:
     bool has_ground(CellCoord cell, Layers layers) const;
     bool has_ground_around(CellCoord cell, Layers layers) const;
     bool has_failed(CellCoord cell) const;
-    Result<> follow_primary(Events& events, WorkerPool& workers);
-    void follow_origin();
+    /// Where the origin is to go, if the primary source has strayed from it.
+    std::optional<glm::dvec3> next_origin() const;
+    Result<> shift_to(const glm::dvec3& origin, Events& events, WorkerPool& workers);
 
     // Which cell an entity belongs to, and its tags: members.cpp
 
@@ -80,13 +107,15 @@ private:
     bool holds_what_falls(Entity root);
     /// Returns the size of the subtree if that changed a tag, and else 0.
     std::size_t retag(Entity root, const CellRecord& record);
+    /// Keeps what belongs to no cell from falling where the ground is not in physics.
     void hold_loose_bodies();
     bool may_belong(Entity entity) const;
     std::uint64_t layer_of(Entity entity) const;
 
     // From wanted to loaded and back: streamer.cpp
 
-    void advance(Writer<CellChanged> changes);
+    Result<> stream(WorkerPool& workers, Events& events, Writer<CellChanged> changes);
+    void advance(std::size_t budget, Writer<CellChanged> changes);
     void read(CellRecord& record, std::uint32_t& reads);
     const CellFile* file_of(const CellKey& key) const;
     void request_file(const CellKey& key, std::uint32_t ticks);
@@ -100,7 +129,6 @@ private:
     std::size_t unload(const CellRecord& record, std::size_t budget);
     void start_and_stop_bodies();
     void finish_tick(Writer<CellChanged> changes);
-    void report(const std::string& problem);
 
     World& world_;
     Transfer transfer_;
@@ -116,11 +144,11 @@ private:
     Tracker marked_;
     Tracker unmarked_;
     std::vector<BodyType> body_types_;
+    Events unheard_; // See `shift_to`.
 
     // Of the tick that is running.
     StreamingState* state_ = nullptr;
     Assets* assets_ = nullptr;
-    Alerts* alerts_ = nullptr;
     StreamingSettings settings_;
     std::uint64_t tick_ = 0;
 
@@ -129,7 +157,7 @@ private:
     std::vector<std::uint64_t> layers_; // In the manifest's order.
     std::map<CellKey, CellCache> caches_;
     std::set<Entity> loose_; // At least all bodies that belong to no cell.
-    std::set<std::string> reported_;
+    Problems problems_;
     std::vector<Entity> to_review_;
 
     // Scratch.

@@ -75,6 +75,12 @@ void Transfer::each_handle(Entity entity, Layout::HandleVisitor visit) const {
     each_unknown_reference(world_, entity, [&](Entity target) { visit(value_type<Entity>, &target); });
 }
 
+std::uint64_t Transfer::fingerprint(Entity root, const CellMember& member) {
+    subtree_.clear();
+    list_subtree(world_, root, subtree_);
+    return fingerprint(subtree_, member);
+}
+
 std::uint64_t Transfer::fingerprint(std::span<const Entity> subtree, const CellMember& member) const {
     const Assets& assets = world_.resource<Assets>();
     Hasher hasher;
@@ -126,7 +132,8 @@ public:
         world_.set_current_scene(state_.scene);
         while (true) {
             const Contents* const authored = supply_.authored;
-            while (authored && supply_.cursor < authored->subtrees.size() && !is_due(supply_.cursor)) ++supply_.cursor;
+            for (; authored && supply_.cursor < authored->subtrees.size() && !is_due(supply_.cursor); ++supply_.cursor)
+                look_for_twin(supply_.cursor);
             const bool from_file = authored && supply_.cursor < authored->subtrees.size();
             const std::shared_ptr<const Parcel> parcel = from_file ? nullptr : find_parcel({});
             outcome_.finished = !from_file && !parcel;
@@ -153,9 +160,23 @@ private:
         return world_.resolve({id}) || state_.ledger->fate(id) != Ledger::Fate::None;
     }
 
-    bool is_due(std::uint32_t subtree) const {
+    PersistentId root_id(std::uint32_t subtree) const {
         const Contents& authored = *supply_.authored;
-        return !is_elsewhere(authored.id_of(authored.scene.entities[authored.subtrees[subtree].first]));
+        return authored.id_of(authored.scene.entities[authored.subtrees[subtree].first]);
+    }
+
+    bool is_due(std::uint32_t subtree) const { return !is_elsewhere(root_id(subtree)); }
+
+    /// An entity that is just as another cell's file has it did not travel there: someone has copied a file.
+    void look_for_twin(std::uint32_t subtree) {
+        const Entity twin = world_.resolve({root_id(subtree)});
+        const auto* const member = world_.get<CellMember>(twin);
+        if (!member || member->key == key_ || member->fingerprint == 0) return;
+        transfer_.find_columns();
+        if (transfer_.fingerprint(twin, *member) != member->fingerprint) return;
+        outcome_.problems.push_back("cell " + to_string(key_.cell) + ": the entity \"" + to_string(root_id(subtree)) +
+                                    "\" is left out, since a file of cell " + to_string(member->key.cell) +
+                                    " has the same id");
     }
 
     /// The first of the cell's that holds the entity, or any if that is null.
@@ -212,6 +233,7 @@ private:
                 const glm::vec3 place = transform.position;
                 transform.position = glm::vec3(corner_ + glm::dvec3(place));
                 copy = world_.spawn(transform);
+                // `enrol_roots` takes the fingerprint of those that have one.
                 roots_.emplace_back(copy, CellMember{key_, copy.bits(), place, transform.position, authored ? 1U : 0U});
             } else {
                 const Entity parent = placed_[contents.nodes[from.parent(source).index()].position - subtree.first];
@@ -261,11 +283,7 @@ private:
         if (!roots_.empty()) transfer_.find_columns();
         for (auto& [root, member] : roots_) {
             if (!world_.alive(root) || world_.parent(root)) continue;
-            if (member.fingerprint != 0) {
-                transfer_.subtree_.clear();
-                list_subtree(world_, root, transfer_.subtree_);
-                member.fingerprint = transfer_.fingerprint(transfer_.subtree_, member);
-            }
+            if (member.fingerprint != 0) member.fingerprint = transfer_.fingerprint(root, member);
             world_.add(root, member);
             outcome_.roots.push_back(root);
         }
@@ -418,7 +436,6 @@ Transfer::Outcome Transfer::unload(StreamingState& state, const CellKey& key, st
         list_subtree(world_, roots[index], subtree_);
         outcome.entities += subtree_.size();
         if (member.fingerprint == 0 || member.fingerprint != fingerprint(subtree_, member)) {
-            outcome.entities += changed.empty() ? parcel_cost : 0;
             changed.insert(changed.end(), subtree_.begin(), subtree_.end());
             continue;
         }
@@ -432,6 +449,8 @@ Transfer::Outcome Transfer::unload(StreamingState& state, const CellKey& key, st
         write_ledger(state, [&](Ledger& ledger) { ledger.set_fate(id, Ledger::Fate::None); });
 
     if (!changed.empty()) {
+        // Only now, or a small budget would give each subtree a parcel and a tick of its own.
+        outcome.entities += parcel_cost;
         if (Result<std::shared_ptr<const Parcel>> parcel = pack(changed, outcome.problems)) {
             write_ledger(state, [&](Ledger& ledger) { ledger.put(key, *std::move(parcel)); });
         } else {

@@ -76,6 +76,8 @@ private:
     Type& type_of(const Pool& pool);
     /// The pools whose contents count as a change, in order of schema.
     void find_columns();
+    /// A hash of a subtree that is the same wherever the origin lies and whatever its handles are. Never 0.
+    std::uint64_t fingerprint(Entity root, const CellMember& member);
     std::uint64_t fingerprint(std::span<const Entity> subtree, const CellMember& member) const;
     void each_handle(Entity entity, Layout::HandleVisitor visit) const;
     /// For each root, the position of the first that references tie it to.

@@ -14,7 +14,7 @@ namespace orrery {
 /// Loads the cells around its entity, which needs a `Transform`. A radius is the level distance in metres to the
 /// nearest point of a cell. The entity, and the whole subtree of its root, belongs to no cell.
 struct StreamingSource {
-    float loaded = 256;
+    float loaded = 256; ///< It counts as at least the other two.
     float visible = 192;
     /// Bodies and characters move within this. The ground is in physics one cell further.
     float active = 64;
@@ -45,6 +45,7 @@ struct StreamingSettings {
     /// by rule, a tick waits for what takes longer. Elsewhere the cell waits.
     std::uint32_t read_ticks = 6;
     /// The origin moves to the corner of the primary source's cell once that source is this far from it on X or Z.
+    /// It counts as at least one and a half cells.
     float shift_distance = 1024;
 };
 
@@ -52,7 +53,8 @@ enum class CellState : std::uint8_t {
     Unloaded,
     Loading, ///< Some of its entities may have joined.
     Loaded,
-    Failed, ///< Its file cannot be used. What was stored in it, or has entered it, is there.
+    /// Its file cannot be used. What was stored in it, or has entered it, is there, but only a source moves in it.
+    Failed,
     Unloading,
 };
 

@@ -76,9 +76,13 @@ struct StreamingState {
     bool busy = false;
     std::uint64_t ledger_digest = 0; ///< Stands for the ledger in the state hash.
 
-    // Transient. A checkpoint shares them, and a save holds them in a resource of their own.
+    // Transient. A checkpoint shares these two, and a save holds them in a resource of their own.
     std::shared_ptr<const CellManifest> manifest;
     std::shared_ptr<Ledger> ledger; ///< Copied before a write if it is shared.
+
+    // Transient too.
+    std::filesystem::path manifest_path; ///< Also where a load could not use it, so that the next save still names it.
+    std::vector<std::string> warnings;   ///< Of the opening, for the next tick to raise.
 };
 
 } // namespace orrery::detail
