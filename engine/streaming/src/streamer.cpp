@@ -246,7 +246,9 @@ void Streamer::each_asset(const CellKey& key, FunctionRef<void(const DetachedSce
 
 std::uint64_t Streamer::request_asset(const CellKey& key, const DetachedScene::Asset& asset, std::uint32_t ticks) {
     AnyAssetHold& hold = caches_[key].assets[{asset.path, asset.type}];
-    if (assets_->state(hold.bits()) == LoadState::Absent) hold = request_ahead(*assets_, asset.path, asset.type, ticks);
+    // One that is on its way may have been asked for, with a later tick, in a future that a restore has given up.
+    if (const LoadState state = assets_->state(hold.bits()); state == LoadState::Absent || state == LoadState::Loading)
+        hold = request_ahead(*assets_, asset.path, asset.type, ticks);
     return hold.bits();
 }
 

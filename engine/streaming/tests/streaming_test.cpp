@@ -454,6 +454,33 @@ TEST_F(Loading, ACellCanBeGivenUpAtEveryStep) {
     }
 }
 
+TEST_F(Loading, ACheckpointOfOneLoadCanBeRestoredDuringAnother) {
+    town.folder.write("tree.gltf", triangle);
+    town.add("post", 8, 8);
+    town.add("tree", 8, 8, drawn("tree.gltf"));
+    town.write();
+    for (int round = 0; round < 7 * 7; ++round) {
+        Game visit(town.folder.path());
+        visit.settings() = {.entities_per_tick = 1, .read_ticks = 2};
+        visit.assets().set_unload_period(1);
+        visit.open(8, 8);
+        visit.tick(1 + round / 7);
+        Checkpoint checkpoint(visit.schedule);
+        ASSERT_TRUE(succeeds(checkpoint.take()));
+        const auto hashes = [&] {
+            std::array<std::uint64_t, 6> next{};
+            for (std::uint64_t& hash : next) visit.tick(), hash = state_hash(visit.world);
+            return next;
+        };
+        const auto expected = hashes();
+        visit.go(8, 200);
+        visit.move("player", 8, 8);
+        visit.tick(1 + round % 7);
+        ASSERT_TRUE(succeeds(checkpoint.restore()));
+        ASSERT_EQ(hashes(), expected) << round;
+    }
+}
+
 TEST_F(Loading, ASnapshotOutlastsItsCell) {
     town.folder.write("tree.gltf", triangle);
     town.add("tree", 8, 8, drawn("tree.gltf"));
