@@ -2,7 +2,7 @@
 #include <orrery/testing/files.h>
 #include <orrery/testing/results.h>
 
-#include <gmock/gmock.h>
+#include <format>
 
 namespace orrery {
 namespace {
@@ -21,9 +21,8 @@ public:
             folder.write("things" + number + ".scene.json", R"({"entities": [{"id": "crate)" + number + R"(",
                 "components": {"orrery.Transform": {"position": [8, 1, 3]}, "orrery.Collider": {},
                 "orrery.RigidBody": {}}}]})");
-            for (const std::string layer : {"land", "things"}) {
-                cells += R"({"z": 0, "x": )" + number + R"(, "layer": ")" + layer + R"(", "file": ")" + layer + number +
-                         ".scene.json\"},";
+            for (const char* const layer : {"land", "things"}) {
+                cells += std::format(R"({{"x": {0}, "z": 0, "layer": "{1}", "file": "{1}{0}.scene.json"}},)", x, layer);
             }
         }
         folder.write(CellManifest::file_name,

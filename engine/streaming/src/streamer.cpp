@@ -36,7 +36,8 @@ void Problems::add(const std::string& problem) {
 }
 
 void Problems::raise(Alerts& alerts) {
-    if (pause_left_ > 0 && --pause_left_ > 0) return;
+    if (pause_left_ > 0) --pause_left_;
+    if (pause_left_ > 0) return;
     for (; !waiting_.empty(); waiting_.pop_front()) {
         const AlertReport before = alerts.report();
         alerts.raise(waiting_.front());

@@ -354,7 +354,7 @@ std::vector<std::uint32_t> Transfer::find_groups(std::span<const Entity> roots) 
 
 Result<std::shared_ptr<const Parcel>> Transfer::pack(std::span<const Entity> entities,
                                                      std::vector<std::string>& problems) {
-    const auto parcel = std::make_shared<Parcel>();
+    auto parcel = std::make_shared<Parcel>();
     Selection selection;
     entt::dense_map<Entity, std::uint32_t> positions;
     const auto select = [&](Entity entity, Entity parent) {
