@@ -65,18 +65,6 @@ std::vector<fs::path> list_stagings(const fs::path& folder) {
     return found;
 }
 
-Result<> check_options(const CellWriterOptions& options) {
-    if (!(options.cell_size >= CellGrid::min_size && options.cell_size <= CellGrid::max_size))
-        return Error{"the size of a cell must be from 0.001 to 1000000 metres"};
-    if (options.layers.size() > CellManifest::max_layers)
-        return Error{"there can be at most " + std::to_string(CellManifest::max_layers) + " layers"};
-    for (const std::string& layer : options.layers) {
-        if (Result<> named = check_layer_name(layer); !named) return named;
-        if (std::ranges::count(options.layers, layer) > 1) return Error{"the layer \"" + layer + "\" is given twice"};
-    }
-    return text::to_json_string(options.generator) ? Result<>{} : Error{"the name of the generator is not UTF-8"};
-}
-
 /// Not `write_file`, which would wait for the disk once for each of thousands of files.
 Result<> write_plainly(const fs::path& path, std::string_view bytes) {
     std::ofstream file(path, std::ios::binary);
@@ -90,6 +78,18 @@ Result<> write_plainly(const fs::path& path, std::string_view bytes) {
 }
 
 } // namespace
+
+Result<> check_options(const CellWriterOptions& options) {
+    if (!(options.cell_size >= CellGrid::min_size && options.cell_size <= CellGrid::max_size))
+        return Error{"the size of a cell must be from 0.001 to 1000000 metres"};
+    if (options.layers.size() > CellManifest::max_layers)
+        return Error{"there can be at most " + std::to_string(CellManifest::max_layers) + " layers"};
+    for (const std::string& layer : options.layers) {
+        if (Result<> named = check_layer_name(layer); !named) return named;
+        if (std::ranges::count(options.layers, layer) > 1) return Error{"the layer \"" + layer + "\" is given twice"};
+    }
+    return text::to_json_string(options.generator) ? Result<>{} : Error{"the name of the generator is not UTF-8"};
+}
 
 CellFolder::~CellFolder() {
     if (!staging_.empty() && !in_use_.contains(staging_.filename())) {
@@ -213,6 +213,11 @@ bool CellFolder::replaces(const fs::path& file) const {
     return own_.contains(real.filename()) && equivalent(real.parent_path(), cells_, ignored);
 }
 
+bool CellFolder::implies(std::uint64_t type) {
+    return type == hash_name(placement_name) || type == hash_name("orrery.Streamed") ||
+           type == hash_name("orrery.CellMember");
+}
+
 Result<> CellFolder::write(const Slot& slot, SceneData data) {
     const std::string name = name_of(slot);
     const fs::path path = cells_ / name;
@@ -222,9 +227,7 @@ Result<> CellFolder::write(const Slot& slot, SceneData data) {
     if (!own_.contains(name) && is_there(path))
         return in_file(path, {"would be lost, and no manifest lists it; move it, or write to another folder"});
 
-    const auto implied = [](const auto& stored) {
-        return stored.type == hash_name(placement_name) || stored.type == hash_name("orrery.Streamed");
-    };
+    const auto implied = [](const auto& stored) { return implies(stored.type); };
     std::erase_if(data.columns, implied);
     for (StoredPart& part : data.parts) std::erase_if(part.overridden, implied);
     std::string bytes;

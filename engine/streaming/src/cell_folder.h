@@ -35,7 +35,9 @@ public:
     /// Whether `finish` would replace or remove this file.
     bool replaces(const std::filesystem::path& file) const;
 
-    /// Leaves out the components that the manifest speaks for.
+    /// Whether a component only says where its entity belongs, as the manifest does. `write` leaves those out.
+    static bool implies(std::uint64_t type);
+
     Result<> write(const Slot& slot, SceneData data);
     Result<CellManifest> finish();
 
@@ -60,6 +62,8 @@ private:
     bool needs_journal_ = false;   // Whether the manifest on disk lacks some of `own_`.
     std::set<Slot> written_;
 };
+
+Result<> check_options(const CellWriterOptions& options);
 
 /// For `streaming_plugin`.
 void add_placement_schema(Schemas& schemas);

@@ -1,4 +1,5 @@
 #include <orrery/scene/model.h>
+#include <orrery/scene/origin.h>
 #include <orrery/scene/prefab.h>
 #include <orrery/scene/scene_files.h>
 #include <orrery/streaming/cell_writer.h>
@@ -258,6 +259,25 @@ TEST_F(Cells, RandomScenesAndSavesComeBackAsTheyWere) {
                           : std::to_string(cell.x) + '_' + std::to_string(cell.z) + (placement ? ".props" : ".main"));
         }
     }
+}
+
+TEST_F(Cells, ASaveIsCutWhereItsOriginPutsIt) {
+    Program maker;
+    const glm::dvec3 origin(1e8, 30, -1000);
+    ASSERT_TRUE(shift_origin(maker.world, maker.schedule.events(), origin));
+    ASSERT_TRUE(maker.world.identify(maker.world.spawn(Transform::at(12.25F, 1, -1)), PersistentId("rock")));
+    ASSERT_TRUE(maker.world.identify(maker.world.spawn(Transform::at(0, 2, 3), CellPlacement{.persistent = true}),
+                                     PersistentId("mast")));
+    ASSERT_TRUE(save_world(maker.world, folder.path() / "in.scene.bin"));
+    const Result<Partitioned> result = cut(folder.path() / "in.scene.bin");
+    ASSERT_TRUE(result) << result.error().message;
+    ASSERT_THAT(result->manifest.files, ElementsAre(::testing::Field(&CellFile::cell, CellCoord{10'000'001, -101})));
+
+    Program game;
+    ASSERT_TRUE(add_scene(game.world, result->manifest.locate(result->manifest.files[0].path)));
+    ASSERT_TRUE(add_scene(game.world, result->manifest.locate(result->manifest.persistent)));
+    EXPECT_EQ(game.place(game.find("rock")), glm::vec3(2.25F, 31, 9));
+    EXPECT_EQ(game.place(game.find("mast")), glm::vec3(1e8, 32, -997));
 }
 
 TEST_F(Cells, PrefabsResourcesAndUnknownTypesPassThrough) {
