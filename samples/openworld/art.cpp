@@ -46,7 +46,7 @@ Shape clump(Shape (*make)(RandomStream&), int count, RandomStream& random) {
 
 Shape hut(Color roof) {
     Shape whole = box({4.6F, 1.4F, 4.6F}, slate, 0.1F).at(0, -0.3F, 0) + box({4.3F, 2.4F, 4.3F}, cream).at(0, 1.5F, 0) +
-                  cone(3.9F, 0.1F, 2.2F, roof, 4).faceted().turned(45).at(0, 2.6F, 0) +
+                  cone(3.9F, 0.1F, 2.2F, roof, 4).faceted().turned(45).at(0, 2.7F, 0) +
                   box({0.6F, 1.6F, 0.6F}, stone).at(1.1F, 3.9F, -0.5F) +
                   box({1, 1.8F, 0.1F}, leather).at(-0.8F, 1.2F, 2.17F);
     for (const float angle : {0.0F, 90.0F, 180.0F, 270.0F}) {

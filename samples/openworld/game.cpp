@@ -41,6 +41,15 @@ Result<> set_out(World& world, Events& events, const Art& art, float view) {
     return play_animation(world, *traveller, "move");
 }
 
+/// The first cells load as behind a loading screen. After them the work is spread thin, so that ticks are even.
+auto pace_streaming(const Options& options) {
+    return [&options](const Streaming& streaming, StreamingSettings& settings) {
+        if (!streaming.settled()) return;
+        settings.entities_per_tick = options.budget;
+        settings.reads_per_tick = 1;
+    };
+}
+
 void switch_plants(const Input& input, Journey& journey, Streaming& streaming) {
     if (!input.pressed(actions::plants)) return;
     journey.plants = !journey.plants;
@@ -48,9 +57,9 @@ void switch_plants(const Input& input, Journey& journey, Streaming& streaming) {
 }
 
 void walk(Query<CharacterController, Transform, With<Traveller>> travellers, const Input& input, const Journey& journey,
-          const Streaming& streaming, const WorldOrigin* origin, const Time& time) {
-    travellers.each([&](Entity traveller, CharacterController& legs, Transform& transform) {
-        const glm::vec2 stick = streaming.ready(traveller) ? input.vector(actions::move) : glm::vec2(0);
+          const WorldOrigin* origin, const Time& time) {
+    travellers.each([&](CharacterController& legs, Transform& transform) {
+        const glm::vec2 stick = input.vector(actions::move);
         const glm::dvec3 place = origin_of(origin).to_absolute(transform.position);
         const glm::vec3 in_land = place - grid.corner(first_cell);
         const float edge = static_cast<float>(journey.side * grid.cell_size) - 2;
@@ -151,7 +160,7 @@ void show_status(Query<Lazy<HudText>, With<StatusLine>> lines, Lookup<const Tran
     const auto written = std::format_to_n(
         buffer.data(), buffer.size(),
         "{:.3f} km east, {:.3f} km south\nCell {}, {}   {} of {} loaded   {} changes kept\n"
-        "Beacon {}: {:.0f} m {}, {:.0f} m {}{}\n{} gems   {} kicks",
+        "Beacon {}: {:.0f} m {}, {:.0f} m {}{}\nGems {}   Kicks {}",
         place.x / 1000, place.z / 1000, cell.x, cell.z, loaded, journey.side * journey.side,
         streaming.stored_entities(), journey.stop, std::abs(way.z), way.z < 0 ? "north" : "south", std::abs(way.x),
         way.x < 0 ? "west" : "east", near ? "" : ", not loaded", journey.gems, journey.kicks);
@@ -193,7 +202,7 @@ void add_game(App& app, const Options& options) {
     app.add_plugin(physics_plugin({.max_bodies = 4096, .max_pairs = 4096, .max_contacts = 2048}));
     app.add_plugin(spatial_plugin());
     app.add_plugin(streaming_plugin());
-    app.world().resource<StreamingSettings>().shift_distance = 256;
+    app.world().set_resource(StreamingSettings{.entities_per_tick = 1024, .reads_per_tick = 8, .shift_distance = 256});
     app.world().set_resource(Journey{});
     reflect_openworld_game(app.schemas());
     bind_keys(app.controls());
@@ -219,6 +228,7 @@ void add_game(App& app, const Options& options) {
     app.start([&options, art](World& world, Events& events) { return set_out(world, events, art, options.view); });
 
     app.in_order(Phase::Gameplay)
+        .add("pace_streaming", pace_streaming(options))
         .add("switch_plants", switch_plants)
         .add("walk", walk)
         .add("kick_crates", kick_crates)

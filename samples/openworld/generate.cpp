@@ -231,7 +231,7 @@ Result<fs::path> provide_land(const Options& options) {
         return Error{folder.string() + ": holds another world, which would be lost; give --world another folder"};
 
     Result<CellWriter> writer = CellWriter::open(folder, {.cell_size = grid.cell_size,
-                                                          .layers = {"land", "plants", "things"},
+                                                          .layers = {layers.begin(), layers.end()},
                                                           .compress = true,
                                                           .generator = generator,
                                                           .owns_folder = options.folder.empty()});

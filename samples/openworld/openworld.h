@@ -27,6 +27,8 @@ struct Options {
     std::string folder;      ///< Empty for the usual place.
     std::int32_t cells = 64; ///< Along each side.
     float view = 144;        ///< Metres.
+    /// Entities a tick, once the first cells are there. Much less would not keep up with the traveller.
+    std::uint32_t budget = 40;
     bool autopilot = false;
     bool autopilot_if_headless = true;
 };
@@ -37,6 +39,7 @@ void add_game(orrery::App& app, const Options& options);
 // The land. Positions in doubles are absolute.
 
 inline constexpr orrery::CellGrid grid{64};
+inline constexpr std::array<std::string_view, 3> layers{"land", "plants", "things"};
 /// The land's north-west cell.
 inline constexpr orrery::CellCoord first_cell{1600, 0};
 /// The hills repeat after this many cells.

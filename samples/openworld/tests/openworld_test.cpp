@@ -53,13 +53,15 @@ public:
 
 TEST_F(Land, KickedCratesAndCollectedGemsStaySoAfterTheirCellHasUnloaded) {
     options.autopilot_if_headless = false;
+    glm::vec2 stick(0);
+    app.before_tick([&](const World&) { app.controls().set(actions::move, stick); });
     start();
     const glm::dvec3 camp = beacon_place(options.cells, 0);
     teleport(camp + glm::dvec3(4, 0, 8));
     const auto untouched = loaded(kinds::crate);
-    app.controls().set(actions::move, glm::vec2(0, 1));
+    stick = {0, 1};
     ASSERT_TRUE(run_until([&] { return journey().kicks > 0; }));
-    app.controls().set(actions::move, glm::vec2(0));
+    stick = {0, 0};
     run(300);
     const auto kicked = loaded(kinds::crate);
     const auto [gem, gem_place] = *loaded(kinds::gem).begin();
@@ -82,13 +84,15 @@ TEST_F(Land, KickedCratesAndCollectedGemsStaySoAfterTheirCellHasUnloaded) {
 }
 
 TEST_F(Land, TheAutopilotLightsABeaconAHundredKilometresOutWhileTheOriginFollows) {
+    options.cells = 7;
     start();
     world.resource<StreamingSettings>().shift_distance = 64;
     const WorldOrigin first = world_origin(world);
-    ASSERT_TRUE(run_until([&] { return journey().stop == 2; }));
+    ASSERT_TRUE(run_until([&] { return world_origin(world) != first; }));
+    const std::uint32_t stop = journey().stop;
+    ASSERT_TRUE(run_until([&] { return journey().stop > stop; }));
     EXPECT_GT(place_of(journey().traveller).x, 100'000);
-    EXPECT_NE(world_origin(world), first);
-    const Entity pillar = world.resolve(beacon(options.cells, 1));
+    const Entity pillar = world.resolve(beacon(options.cells, stop));
     ASSERT_TRUE(pillar);
     EXPECT_THAT(std::string(app.assets().name(world.get<MeshInstance>(pillar)->mesh)), HasSubstr("lit beacon"));
 }
