@@ -28,7 +28,7 @@ struct Options {
     std::int32_t cells = 64; ///< Along each side.
     float view = 144;        ///< Metres.
     /// Entities a tick, once the first cells are there. Much less would not keep up with the traveller.
-    std::uint32_t budget = 40;
+    std::uint32_t budget = 32;
     bool autopilot = false;
     bool autopilot_if_headless = true;
 };

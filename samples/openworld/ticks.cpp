@@ -113,7 +113,8 @@ int main(int argc, char** argv) {
     flags.describe("Runs openworld on one worker, and compares its worst tick while streaming with the median.");
     flags.number("--ticks", "Of each run (default: 6000)", run.ticks, 1, 10'000'000);
     flags.number("--runs", "How many (default: 5)", runs, 1, 1000);
-    flags.number("--budget", "Entities that streaming deals with in a tick (default: 40)", options.budget, 1, 1'000'000);
+    flags.number("--budget", "Entities that streaming deals with in a tick (default: 32)", options.budget, 1,
+                 1'000'000);
     flags.option("--world", "DIR", "Where the land is kept (default: beside the program)", options.folder);
     flags.option("--trace", "F.json", "Write a Chrome trace of the last run", run.trace);
     if (const std::optional<int> status = flags.parse(argc, argv)) return *status;

@@ -36,12 +36,36 @@ void each_string(std::string_view json, FunctionRef<void(std::string_view)> visi
     }
 }
 
+/// Counts each component as it is shared out, and each entity as it is written.
+class Progress {
+public:
+    Progress(const Outline& outline, const PartitionOptions& options)
+        : report_(options.progress), total_(outline.nodes().size() + 1) {
+        for (const StoredColumn& column : outline.data().columns) total_ += column.entities.size();
+    }
+
+    void advance(std::size_t steps) {
+        done_ += steps;
+        if (done_ < next_) return;
+        next_ = std::min(done_ + total_ / 256, total_);
+        if (report_ && !report_(done_, total_)) throw Refusal{"the partition was stopped, and the folder is as it was"};
+    }
+
+    void finish() { advance(total_ - done_); }
+
+private:
+    const std::function<bool(std::size_t, std::size_t)>& report_;
+    std::size_t total_;
+    std::size_t done_ = 0;
+    std::size_t next_ = 0;
+};
+
 class Cutter {
 public:
-    Cutter(const Outline& outline, const Placement& placement, const PartitionOptions& options)
+    Cutter(const Outline& outline, const Placement& placement, const PartitionOptions& options, Progress& progress)
         : outline_(outline), nodes_(outline.nodes()), placement_(placement), options_(options) {
         list_pieces();
-        for (const StoredColumn& column : outline.data().columns) share_out(column);
+        for (const StoredColumn& column : outline.data().columns) share_out(column, progress);
         copy_resources();
         if (const std::vector<std::string> lines = crossing_.lines(); !lines.empty() && !options.drop_references) {
             std::string cause = "an Entity field cannot lead into another file:";
@@ -169,7 +193,7 @@ private:
         transform.as<Record>()[1] = Value::list({position.x, position.y, position.z});
     }
 
-    void share_out(const StoredColumn& column) {
+    void share_out(const StoredColumn& column, Progress& progress) {
         const StoredType& type = outline_.types().at(column.type);
         // A save holds instances whole, and a scene that named their prefabs would spawn the parts once more.
         if (outline_.is_save() && (type.name == "orrery.PrefabInstance" || type.name == "orrery.PrefabPart"))
@@ -182,6 +206,7 @@ private:
             auto& [entities, bytes] = shares[piece];
             entities.push_back(handle_of(node));
             put(bytes, row, type, node);
+            progress.advance(1);
         });
         for (auto& [piece, share] : shares)
             pieces_[piece].data.columns.push_back({column.type, std::move(share.first), std::move(share.second)});
@@ -214,7 +239,8 @@ Result<Partitioned> cut(const SceneFile& scene, const std::filesystem::path& pat
     if (const Result<> checked = check_options(options.files); !checked) return in_file(path, checked.error());
     const Outline outline(scene);
     const Placement placement = place_trees(outline, options.files);
-    Cutter cutter(outline, placement, options);
+    Progress progress(outline, options);
+    Cutter cutter(outline, placement, options, progress);
 
     CellWriterOptions files = options.files;
     files.layers = placement.layers;
@@ -222,15 +248,12 @@ Result<Partitioned> cut(const SceneFile& scene, const std::filesystem::path& pat
     if (const Result<> opened = folder.open(path, files); !opened) return opened.error();
     if (folder.replaces(scene.path()))
         throw Refusal{"is a file of the world that would be replaced; write to another folder"};
-    std::size_t done = 0;
     for (Piece& piece : cutter.pieces()) {
-        if (!piece.nodes.empty() || !piece.data.resources.empty()) {
-            if (const Result<> written = folder.write(piece.slot, cutter.complete(piece)); !written)
-                return written.error();
-        }
-        if (options.progress && !options.progress(++done, cutter.pieces().size()))
-            return in_file(path, {"the partition was stopped, and the folder is as it was"});
+        if (piece.nodes.empty() && piece.data.resources.empty()) continue;
+        if (const Result<> written = folder.write(piece.slot, cutter.complete(piece)); !written) return written.error();
+        progress.advance(piece.nodes.size());
     }
+    progress.finish();
     Result<CellManifest> manifest = folder.finish();
     if (!manifest) return manifest.error();
 

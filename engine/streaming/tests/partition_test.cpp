@@ -110,12 +110,12 @@ TEST(CellGrid, APositionLiesBetweenTheCornersOfItsCell) {
 }
 
 TEST(CellManifest, ReadsWhatPeopleTypeAndWritesItInOrder) {
-    const Result<CellManifest> typed = CellManifest::parse(
-        "\xEF\xBB\xBF{\"cells\": [ // merged\r\n"
-        R"({"z": 0, "x": 2.0, "layer": "a", "file": "town\\é.scene.json"},
+    const Result<CellManifest> typed =
+        CellManifest::parse("\xEF\xBB\xBF{\"cells\": [ // merged\r\n"
+                            R"({"z": 0, "x": 2.0, "layer": "a", "file": "town\\é.scene.json"},
            {"x": -1, "z": 0, "layer": "a", "file": "b", "comment": "the mill"},
            {"x": -1, "z": 0, "layer": "z", "file": "c"},], "layers": ["z", "a"], "cell_size": 0.1})",
-        "w/world.cells.json");
+                            "w/world.cells.json");
     ASSERT_TRUE(typed) << typed.error().message;
     EXPECT_THAT(typed->files, ElementsAre(CellFile{{-1, 0}, 0, "c"}, CellFile{{-1, 0}, 1, "b"},
                                           CellFile{{2, 0}, 1, "town/é.scene.json"}));
@@ -141,7 +141,8 @@ TEST(CellManifest, AMistakeIsNamedWithItsLine) {
              {R"({"cell_size": 8, "layers": ["Land"]})", "m:1: layers[0]: \"Land\" is no name"},
              {R"({"cell_size": 8, "layers": ["a", "a"]})", "layers[1]: \"a\" is listed twice"},
              {cells + "<<<<<<< HEAD\n]}", "m:2:"},
-             {cells + first + ",\n" + first + "]}", "m:3: cells[1]: cell (0, 0) of layer \"land\" is already on line 2"},
+             {cells + first + ",\n" + first + "]}",
+              "m:3: cells[1]: cell (0, 0) of layer \"land\" is already on line 2"},
              {cells + R"({"x": 0.5, "z": 0}]})", "m:2: cells[0].x: expected a whole number"},
              {cells + R"({"x": 0, "z": 3e9}]})", "m:2: cells[0].z: expected a whole number"},
              {cells + R"({"x": 0, "z": 0, "file": ""}]})", "cells[0].file: expected the path"},
@@ -223,7 +224,8 @@ TEST_F(Cells, RandomScenesAndSavesComeBackAsTheyWere) {
         std::vector<Entity> all;
         for (int number = 0; number < 60; ++number) {
             const auto coordinate = [&] { return static_cast<float>(random.below(160)) / 4 - 20; };
-            const Entity entity = all.emplace_back(before.spawn(Transform::at(coordinate(), coordinate(), coordinate())));
+            const Entity entity =
+                all.emplace_back(before.spawn(Transform::at(coordinate(), coordinate(), coordinate())));
             const Entity other = all[random.below(static_cast<std::uint32_t>(all.size()))];
             const bool child = other != entity && random.chance(0.5F) && before.set_parent(entity, other);
             before.add(entity, Tether{child ? other : entity, {before.identify(other)}});
@@ -292,7 +294,8 @@ TEST_F(Cells, PrefabsResourcesAndUnknownTypesPassThrough) {
         ASSERT_TRUE(result) << result.error().message;
         EXPECT_EQ(result->manifest.files.size(), 2U);
         EXPECT_EQ(result->persistent, 1U);
-        EXPECT_THAT(result->warnings, ::testing::Contains(AllOf(HasSubstr("Tether.soft has no schema"), HasSubstr("\"b\""))));
+        EXPECT_THAT(result->warnings,
+                    ::testing::Contains(AllOf(HasSubstr("Tether.soft has no schema"), HasSubstr("\"b\""))));
         Program game;
         game.add_whole(result->manifest);
         const Entity lid = prefab_part(game.world, game.find("a"), "lid");
@@ -319,10 +322,10 @@ TEST_F(Cells, AnEntityFieldThatWouldCrossCellsIsAnErrorUnlessItMayBeDropped) {
 }
 
 TEST_F(Cells, WhatACameraOrAResourceRefersToStaysLoaded) {
-    const fs::path file = scene(at("eye", 0, R"("orrery.Camera": {"follow": "hero"})") +
-                                    at("hero", 20, R"("Tether": {"hard": "dog"})") + at("dog", 40) + at("vane", 60) +
-                                    at("rock", 80),
-                                R"(, "resources": {"Climate": {"vane": "vane"}})");
+    const fs::path file =
+        scene(at("eye", 0, R"("orrery.Camera": {"follow": "hero"})") + at("hero", 20, R"("Tether": {"hard": "dog"})") +
+                  at("dog", 40) + at("vane", 60) + at("rock", 80),
+              R"(, "resources": {"Climate": {"vane": "vane"}})");
     const Result<Partitioned> result = cut(file, {}, true);
     ASSERT_TRUE(result) << result.error().message;
     EXPECT_EQ(result->persistent, 4U);
@@ -336,8 +339,11 @@ TEST_F(Cells, WhatACameraOrAResourceRefersToStaysLoaded) {
 TEST_F(Cells, ALargeRootGetsAWarningAndOneWithoutAPlaceAnError) {
     const std::string wide = R"("orrery.Bounds": {"min": [-30, 0, 0], "max": [1, 1, 1]})";
     const std::string tall = R"("orrery.Bounds": {"min": [0, 0, 0], "max": [1, 500, 1]})";
-    EXPECT_THAT(cut(scene(at("wall", 0, wide) + at("mast", 0, tall)))->warnings, ElementsAre(HasSubstr("\"wall\" reaches 30")));
-    EXPECT_THAT(cut(scene(R"({"id": "lost", "components": {"orrery.Transform": {"position": ["nan", 0, 0]}}})")).error().message,
+    EXPECT_THAT(cut(scene(at("wall", 0, wide) + at("mast", 0, tall)))->warnings,
+                ElementsAre(HasSubstr("\"wall\" reaches 30")));
+    EXPECT_THAT(cut(scene(R"({"id": "lost", "components": {"orrery.Transform": {"position": ["nan", 0, 0]}}})"))
+                    .error()
+                    .message,
                 HasSubstr("\"lost\" is at X"));
     EXPECT_THAT(cut(scene(at("x", 0, R"("orrery.CellPlacement": {"layer": "My Layer"})"))).error().message,
                 HasSubstr("\"x\": \"My Layer\" is no name"));

@@ -30,11 +30,18 @@ Handle<Clip> find_clip(const Assets& assets, const Model& model, const std::stri
 
 } // namespace
 
+bool is_partitioned(const std::string& file) {
+    std::error_code ignored;
+    return file.ends_with(".cells.json") || std::filesystem::is_directory(file, ignored);
+}
+
 void set_root_beside(Assets& assets, const std::string& file) {
     assets.set_root(std::filesystem::absolute(file).parent_path());
 }
 
 Result<Input> open_input(World& world, const std::string& file, bool to_draw) {
+    if (is_partitioned(file) && CellManifest::read(file))
+        return Error{file + ": is a partitioned world, which only orrery run takes; give the file of one cell"};
     Assets& assets = world.resource<Assets>();
     set_root_beside(assets, file);
     if (!is_model(file)) {

@@ -5,12 +5,16 @@
 
 namespace orrery::tool {
 
-/// A model or a scene file.
+/// A model, a scene file or a partitioned world.
 struct Input {
     std::string file;
     Handle<Model> model;
     std::optional<SceneFile> scene;
+    std::optional<CellManifest> cells;
 };
+
+/// Whether it is a folder, or has the name of a manifest. `open_input` refuses those.
+bool is_partitioned(const std::string& file);
 
 /// Makes the file's folder the root of the assets, so that the state hash does not depend on where the file lies.
 void set_root_beside(Assets& assets, const std::string& file);

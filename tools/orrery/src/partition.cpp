@@ -87,19 +87,21 @@ Result<> partition(Request& request) {
     add_optional_plugins(app);
     const bool on_terminal = isatty(STDERR_FILENO) != 0;
     const auto show = [&](const std::string& line) {
-        if (on_terminal) std::cerr << "\r\033[K" << line;
+        if (on_terminal) std::cerr << "\r\033[K" + line;
     };
-    show("reading " + request.from);
+    // Not the whole path, since a line that wraps cannot be taken back.
+    show("reading " + std::filesystem::path(request.from).filename().string());
     const Result<Partitioned> result = [&]() -> Result<Partitioned> {
         const Result<Input> input = open_input(app.world(), request.from);
         if (!input) return input.error();
         const Result<SceneFile> scene =
             input->scene ? *input->scene : model_as_scene(app.world(), *input, request.options.files.cell_size);
         if (!scene) return scene.error();
-        show("cutting " + std::to_string(scene->entity_count()) + " entities into cells");
+        const std::string cutting = "cutting " + std::to_string(scene->entity_count()) + " entities into cells";
+        show(cutting);
         const InterruptCatcher catcher;
         request.options.progress = [&](std::size_t done, std::size_t total) {
-            if (done % 16 == 0 || done == total) show("file " + std::to_string(done) + " of " + std::to_string(total));
+            show(done < total ? cutting + ": " + std::to_string(100 * done / total) + '%' : "waiting for the disk");
             return !catcher.interrupted();
         };
         return partition_scene(*scene, request.to, request.options);

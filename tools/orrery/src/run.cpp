@@ -52,26 +52,13 @@ Result<> spawn_copies(World& world, const Request& request, const Input& input, 
     return {};
 }
 
-bool is_partitioned(const std::string& file) {
-    std::error_code ignored;
-    const std::filesystem::path path = file;
-    return path.filename() == CellManifest::file_name || exists(path / CellManifest::file_name, ignored);
-}
-
-std::filesystem::path folder_of_world(const std::string& file) {
-    const std::filesystem::path path = std::filesystem::absolute(file);
-    return path.filename() == CellManifest::file_name ? path.parent_path() : path;
-}
-
 /// A world without a source of its own gets one: at its camera, or else in the cell that is nearest to its middle.
-Result<> open_world(World& world, const Request& request) {
-    const Result<CellManifest> manifest = CellManifest::read(folder_of_world(request.file));
-    if (!manifest) return manifest.error();
-    if (Result<> opened = open_streamed_world(world, "."); !opened) return opened;
-    if (!world.query<const StreamingSource>().empty() || manifest->files.empty()) return {};
+Result<> open_world(World& world, const CellManifest& manifest) {
+    if (Result<> opened = open_streamed_world(world, manifest.path); !opened) return opened;
+    if (!world.query<const StreamingSource>().empty() || manifest.files.empty()) return {};
 
     // Nobody waits at a door here, so it loads quickly, and as far as the size of a cell suggests.
-    const auto size = static_cast<float>(manifest->grid.cell_size);
+    const auto size = static_cast<float>(manifest.grid.cell_size);
     const StreamingSource source{.loaded = 4 * size, .visible = 4 * size, .active = size, .hysteresis = size / 4};
     world.resource<StreamingSettings>().entities_per_tick = 4096;
     world.resource<StreamingSettings>().reads_per_tick = 16;
@@ -82,10 +69,10 @@ Result<> open_world(World& world, const Request& request) {
     if (viewer) return world.add(viewer, source), Result<>{};
 
     glm::dvec3 middle(0);
-    for (const CellFile& file : manifest->files)
-        middle += manifest->grid.corner(file.cell) / static_cast<double>(manifest->files.size());
-    const auto distance = [&](const CellFile& file) { return manifest->grid.distance(file.cell, middle); };
-    const glm::dvec3 corner = manifest->grid.corner(std::ranges::min(manifest->files, {}, distance).cell);
+    for (const CellFile& file : manifest.files)
+        middle += manifest.grid.corner(file.cell) / static_cast<double>(manifest.files.size());
+    const auto distance = [&](const CellFile& file) { return manifest.grid.distance(file.cell, middle); };
+    const glm::dvec3 corner = manifest.grid.corner(std::ranges::min(manifest.files, {}, distance).cell);
     world.spawn(Transform::at(glm::vec3(corner) + glm::vec3(size / 2, 0, size / 2)), source);
     return {};
 }
@@ -135,9 +122,13 @@ Result<> follow_file(App& app, const Request& request, Input& input) {
 /// Reads the file, unless `--load` stands in for it. A save goes on where it stopped, unless there is more to do to it.
 Result<> prepare(App& app, const Request& request, const RunOptions& options, Input& input) {
     if (is_partitioned(request.file)) {
-        app.assets().set_root(folder_of_world(request.file));
-        if (request.copies == 1 && request.clip.empty()) return {};
-        return Error{request.file + ": is a partitioned world, which takes neither --copies nor --clip"};
+        if (request.copies > 1 || !request.clip.empty())
+            return Error{request.file + ": is a partitioned world, which takes neither --copies nor --clip"};
+        Result<CellManifest> manifest = CellManifest::read(request.file);
+        if (!manifest) return manifest.error();
+        set_root_beside(app.assets(), manifest->path);
+        input.cells = *std::move(manifest);
+        return {};
     }
     if (!options.load.empty())
         return set_root_beside(app.assets(), request.file.empty() ? options.load : request.file), Result<>{};
@@ -177,8 +168,8 @@ int run(int argc, const char* const* argv) {
     });
     const auto load = [&](World& world, Random random) {
         return blaming_file(request.file, [&] {
-            return is_partitioned(request.file) ? open_world(world, request)
-                                                : spawn_copies(world, request, input, random.for_system());
+            return input.cells ? open_world(world, *input.cells)
+                               : spawn_copies(world, request, input, random.for_system());
         });
     };
     app.add_system("load", load).in(Phase::Startup);

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
+#include <pty.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -41,7 +42,7 @@ public:
             if (std::string_view(ORRERY_SANITIZE).empty()) setrlimit(RLIMIT_AS, &cap);
             if (chdir(folder.path().c_str()) != 0) _exit(126);
             dup2(creat("out", 0600), STDOUT_FILENO);
-            dup2(creat("err", 0600), STDERR_FILENO);
+            dup2(terminal >= 0 ? terminal : creat("err", 0600), STDERR_FILENO);
             for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY"}) unsetenv(name); // NOLINT(concurrency-mt-unsafe)
             execv(argv[0], argv.data());
             _exit(127);
@@ -73,6 +74,7 @@ public:
     }
 
     testing::TemporaryFolder folder;
+    int terminal = -1; ///< For standard error, if it is set.
 };
 
 TEST_F(Tool, InspectListsTheHierarchyAtRestOrPosed) {
@@ -120,6 +122,37 @@ TEST_F(Tool, PartitionCutsAStillModelAtItsGroupsAndRunStreamsIt) {
     EXPECT_THAT(animated.err, HasSubstr("reaches 12"));
     EXPECT_EQ(run({"partition", "town.gltf", "town", "--cell-size", "0"}).status, 2);
     EXPECT_EQ(run({"partition", "missing.scene.json", "town"}).status, 1);
+}
+
+TEST_F(Tool, APartitionedWorldRunsAlikeWhereverItLiesAndOtherCommandsSayWhatItIs) {
+    folder.write("a.scene.json", R"({"entities": [{"components": {"orrery.Transform": {"position": [5e4, 0, 1]}}}]})");
+    ASSERT_EQ(run({"partition", "a.scene.json", "town"}).status, 0);
+    const json report = run_json({"run", "town", "--headless", "--ticks=20"});
+    EXPECT_EQ(report["entities"], 2);
+    std::filesystem::rename(folder.path() / "town", folder.path() / "city");
+    EXPECT_EQ(run_json({"run", "city/world.cells.json", "--headless", "--ticks=20"})["state_hash"],
+              report["state_hash"]);
+
+    for (const auto& [outcome, cause] :
+         {std::pair(run({"inspect", "city"}), "city: is a partitioned world"),
+          {run({"run", "city", "--copies=2", "--ticks=1"}), "neither --copies"},
+          {run({"run", "city/cells", "--ticks=1"}), "cells/world.cells.json: cannot be"}}) {
+        EXPECT_EQ(outcome.status, 1);
+        EXPECT_THAT(outcome.err, HasSubstr(cause));
+    }
+}
+
+TEST_F(Tool, PartitionShowsProgressOnATerminalAndTakesItAway) {
+    folder.write("m.gltf", sliding_model().dump());
+    int screen = -1;
+    ASSERT_EQ(openpty(&screen, &terminal, nullptr, nullptr, nullptr), 0);
+    EXPECT_EQ(run_json({"partition", "m.gltf", "town"})["entities"], 3);
+    close(terminal);
+    std::string shown;
+    for (char letter = 0; read(screen, &letter, 1) == 1;) shown += letter;
+    close(screen);
+    EXPECT_THAT(shown, ::testing::MatchesRegex(".*reading m.gltf.*cutting 3 entities into cells: [1-9][0-9]%.*"));
+    EXPECT_TRUE(shown.ends_with("\r\033[K"));
 }
 
 TEST_F(Tool, AChainOf200000NodesLoadsAndIsRight) {

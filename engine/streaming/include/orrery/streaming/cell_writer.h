@@ -68,7 +68,8 @@ struct PartitionOptions {
     CellWriterOptions files;
     /// An `Entity` field that leads into another file becomes null, with a warning. Otherwise it is an error.
     bool drop_references = false;
-    /// Called after each file. Returning false gives up, and leaves the folder as it was.
+    /// Called often, and last with `done` at `total`, before the new world takes the place of the old. Returning false
+    /// gives up, and leaves the folder as it was.
     std::function<bool(std::size_t done, std::size_t total)> progress;
 };
 
