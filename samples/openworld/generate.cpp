@@ -3,6 +3,8 @@
 #include "openworld.h"
 #include "openworld_game.reflect.h"
 
+#include <orrery/platform/interrupt.h>
+
 #include <unistd.h>
 
 #include <cmath>
@@ -16,8 +18,8 @@ namespace {
 using namespace orrery;
 namespace fs = std::filesystem;
 
-/// Raise it when the land or the names of its meshes change.
-constexpr int version = 1;
+/// Raise it when the land changes, or the name or the size of a mesh.
+constexpr int version = 2;
 constexpr std::string_view generator_name = "openworld";
 
 constexpr double full_turn = 2 * std::numbers::pi;
@@ -134,6 +136,11 @@ private:
     RandomStream random_ = randomness_of(cell_);
 };
 
+/// In the place of the line before, and only on a terminal.
+void show(const std::string& progress) {
+    if (isatty(STDERR_FILENO) != 0) std::cerr << "\r\033[K" + progress;
+}
+
 Result<> write_land(CellWriter& writer, std::int32_t side) {
     // An app of its own, so that the game's entities have the same handles whether or not it had to generate.
     App app;
@@ -145,10 +152,10 @@ Result<> write_land(CellWriter& writer, std::int32_t side) {
     std::map<CellCoord, std::uint32_t> stops;
     for (std::uint32_t stop = 0; stop < beacon_count(side); ++stop)
         stops[grid.cell_at(beacon_place(side, stop))] = stop;
-    const bool on_terminal = isatty(STDERR_FILENO) != 0;
+    const InterruptCatcher catcher;
     for (std::int32_t index = 0; index < side * side; ++index) {
-        if (on_terminal && index % side == 0)
-            std::cerr << "\rgenerating the land, once: " << 100 * index / (side * side) << '%';
+        if (catcher.interrupted()) return Error{"generating the land was stopped; the next run begins it again"};
+        if (index % side == 0) show(std::format("generating the land, once: {}%", 100 * index / (side * side)));
         const CellCoord cell{first_cell.x + index / side, first_cell.z + index % side};
         Plot plot(world, art, cell);
         const auto stop = stops.find(cell);
@@ -171,7 +178,6 @@ Result<> write_land(CellWriter& writer, std::int32_t side) {
     if (const Result<Saved> written = writer.write_persistent(world, {&sun, 1}, {type_key<Journey>}); !written)
         return written.error();
     const Result<CellManifest> finished = writer.finish();
-    if (on_terminal) std::cerr << "\r\033[K";
     return finished ? Result<>{} : finished.error();
 }
 
@@ -238,7 +244,9 @@ Result<fs::path> provide_land(const Options& options) {
     if (!writer) return writer.error();
     // Another run may have been at it while this one waited for the writer.
     if (found() == generator) return folder;
-    if (const Result<> written = write_land(*writer, options.cells); !written) return written.error();
+    const Result<> written = write_land(*writer, options.cells);
+    show("");
+    if (!written) return written.error();
     return folder;
 }
 

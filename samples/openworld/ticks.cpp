@@ -124,7 +124,9 @@ int main(int argc, char** argv) {
         Result<std::vector<Tick>> ticks = measure(options, run);
         if (!ticks) return std::cerr << "openworld-ticks: " << ticks.error().message << '\n', 1;
         last = *std::move(ticks);
-        last.erase(last.begin(), std::ranges::find(last, false, &Tick::streams));
+        // The first cells reach each slot of the snapshots in turn.
+        const auto settled = std::ranges::find(last, false, &Tick::streams);
+        last.erase(last.begin(), std::ranges::next(settled, std::ptrdiff_t(AppOptions{}.snapshot_slots), last.end()));
         if (last.empty()) return std::cerr << "openworld-ticks: the first cells were still loading at the end\n", 1;
         if (least.empty()) least = last;
         for (std::size_t tick = 0; tick < least.size(); ++tick) {

@@ -107,6 +107,17 @@ TEST_F(Land, TheJourneyGoesOnOverACellWhoseFileIsDamaged) {
     EXPECT_EQ(alerts, 1);
 }
 
+TEST_F(Land, HoldsAMillionEntitiesAtItsUsualSize) {
+    options.cells = 4;
+    const CellManifest manifest = *CellManifest::read(*provide_land(options));
+    add_game(app, options);
+    std::map<CellCoord, std::size_t> entities;
+    for (const CellFile& file : manifest.files)
+        entities[file.cell] += SceneFile::read(manifest.locate(file.path), app.schemas())->entity_count();
+    const auto cells = static_cast<std::size_t>(Options{}.cells) * Options{}.cells;
+    for (const auto& [cell, count] : entities) EXPECT_GE(count * cells, 1'000'000U) << to_string(cell);
+}
+
 TEST_F(Land, IsGeneratedAgainOnlyWhenItIsStaleAndNeverOverAnotherWorld) {
     options.cells = 4;
     CellManifest manifest = *CellManifest::read(*provide_land(options));
