@@ -36,18 +36,17 @@ endif()
 
 orrery_tests(samples swarm_game orrery_allocation_counter)
 
-function(check_sample sample ticks seeded)
+function(check_sample sample seeded)
     add_test(NAME samples.${sample}.HasOneHashOnAnyWorkersAndFrameRate
-        COMMAND ${CMAKE_COMMAND} "-DPROGRAM=$<TARGET_FILE:${sample}>;${ARGN}" -DTICKS=${ticks} -DSEEDED=${seeded}
+        COMMAND ${CMAKE_COMMAND} "-DPROGRAM=$<TARGET_FILE:${sample}>;${ARGN}" -DSEEDED=${seeded}
             -DSAVE=${CMAKE_CURRENT_BINARY_DIR}/${sample}.scene.bin -P ${CMAKE_CURRENT_SOURCE_DIR}/check_sample.cmake)
 endfunction()
-check_sample(hello 160 OFF)
-check_sample(crowd 160 ON --count 600)
-check_sample(swarm 160 ON --count 3000)
+check_sample(hello OFF)
+check_sample(crowd ON --count 600)
+check_sample(swarm ON --count 3000)
 if(ORRERY_WITH_JOLT)
-    check_sample(tutorial 160 ON --autopilot)
-    # Long enough to kick a crate and leave its cell behind.
-    check_sample(openworld 160 OFF --cells 4 --view 16 --world ${CMAKE_CURRENT_BINARY_DIR}/openworld.cells)
+    check_sample(tutorial ON --autopilot)
+    check_sample(openworld OFF --cells 4 --view 48 --world ${CMAKE_CURRENT_BINARY_DIR}/openworld.cells)
 endif()
 
 function(check_listing sample page)

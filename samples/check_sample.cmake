@@ -1,9 +1,9 @@
-# Runs PROGRAM for TICKS in strict mode, and expects one hash whatever the workers and frame rate, also across a save to
-# SAVE, in a replay and under the rollback check; and if it is SEEDED, another for another seed.
+# Runs PROGRAM in strict mode, and expects one hash whatever the workers and frame rate, also across a save to SAVE,
+# in a replay and under the rollback check; and if it is SEEDED, another for another seed.
 cmake_minimum_required(VERSION 3.25)
 
 function(hash_of result)
-    execute_process(COMMAND ${PROGRAM} --headless --ticks ${TICKS} --strict --json ${ARGN}
+    execute_process(COMMAND ${PROGRAM} --headless --ticks 160 --strict --json ${ARGN}
         OUTPUT_VARIABLE report COMMAND_ERROR_IS_FATAL ANY)
     string(JSON hash GET "${report}" state_hash)
     set(${result} ${hash} PARENT_SCOPE)
@@ -14,8 +14,7 @@ hash_of(replayed --replay ${SAVE}.rec)
 hash_of(rolled_back --check-rollback 2)
 hash_of(parallel --workers 3 --fps 240)
 hash_of(reseeded --seed 7)
-math(EXPR before_save "${TICKS} - 40")
-hash_of(saved --ticks ${before_save} --save ${SAVE})
+hash_of(saved --ticks 120 --save ${SAVE})
 hash_of(resumed --ticks 40 --load ${SAVE})
 if(NOT replayed STREQUAL serial OR NOT rolled_back STREQUAL serial)
     message(FATAL_ERROR "a plain run gave ${serial}, its replay ${replayed}, and one under rollback ${rolled_back}")

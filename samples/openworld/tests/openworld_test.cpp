@@ -97,6 +97,32 @@ TEST_F(Land, TheAutopilotLightsABeaconAHundredKilometresOutWhileTheOriginFollows
     EXPECT_THAT(std::string(app.assets().name(world.get<MeshInstance>(pillar)->mesh)), HasSubstr("lit beacon"));
 }
 
+// Hashing every tick is slow, so only the ticks around a shift are replayed and rolled back.
+TEST_F(Land, AJourneyThatHasLeftChangesBehindGoesOnTheSameFromASaveAndThroughAShift) {
+    options.cells = 7;
+    start();
+    ASSERT_TRUE(run_until([&] { return world.resource<Streaming>().stored_entities() > 0; }));
+    const WorldOrigin first = world_origin(world);
+    world.resource<StreamingSettings>().shift_distance = 64;
+    const std::string save = folder.path() / "save.scene.bin", recording = folder.path() / "journey.rec";
+    ASSERT_TRUE(app.save(save));
+    const std::uint64_t near = run(20).state_hash;
+    ASSERT_NE(world_origin(world), first);
+    const std::uint64_t far = run(400).state_hash;
+
+    const auto hash_of = [&](const RunOptions& flags) {
+        App other;
+        add_game(other, options);
+        const Result<RunReport> report = other.run(flags);
+        EXPECT_TRUE(report) << report.error().message;
+        return report ? report->state_hash : 0;
+    };
+    EXPECT_EQ(hash_of({.headless = true, .ticks = 420, .workers = 3, .fps = 24, .load = save}), far);
+    EXPECT_EQ(hash_of({.headless = true, .ticks = 20, .load = save, .record = recording}), near);
+    EXPECT_EQ(hash_of({.headless = true, .replay = recording}), near);
+    EXPECT_EQ(hash_of({.headless = true, .ticks = 20, .load = save, .check_rollback = 2}), near);
+}
+
 TEST_F(Land, TheJourneyGoesOnOverACellWhoseFileIsDamaged) {
     const CellManifest manifest = *CellManifest::read(*provide_land(options));
     folder.write(manifest.locate(manifest.find(grid.cell_at(beacon_place(options.cells, 0)), 0)->path), "damaged");
