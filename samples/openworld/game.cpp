@@ -1,4 +1,4 @@
-// The traveller, what it meets, and the display. No system knows that cells come and go.
+// The traveller, what it meets, and the display. Nothing has to be done for a change to outlast its cell.
 
 #include "openworld.h"
 #include "openworld_game.reflect.h"

@@ -101,8 +101,12 @@ TEST_F(Land, TheAutopilotLightsABeaconAHundredKilometresOutWhileTheOriginFollows
 TEST_F(Land, AJourneyThatHasLeftChangesBehindGoesOnTheSameFromASaveAndThroughAShift) {
     options.cells = 7;
     start();
-    ASSERT_TRUE(run_until([&] { return world.resource<Streaming>().stored_entities() > 0; }));
     const WorldOrigin first = world_origin(world);
+    ASSERT_TRUE(run_until([&] {
+        return world.resource<Streaming>().stored_entities() > 0 &&
+               place_of(journey().traveller).x < first.position.x - 100;
+    }));
+    ASSERT_EQ(world_origin(world), first);
     world.resource<StreamingSettings>().shift_distance = 64;
     const std::string save = folder.path() / "save.scene.bin", recording = folder.path() / "journey.rec";
     ASSERT_TRUE(app.save(save));
