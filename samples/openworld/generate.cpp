@@ -183,7 +183,7 @@ Result<> write_land(CellWriter& writer, std::int32_t side) {
 
 /// Beside the program, or in the user's cache if that is closed.
 fs::path usual_folder(std::int32_t side) {
-    const std::string name = side == Options{}.cells ? "openworld.cells" : std::format("openworld-{}.cells", side);
+    const fs::path name = side == Options{}.cells ? "openworld.cells" : std::format("openworld-{}.cells", side);
     std::error_code ignored;
     if (exists(program_folder() / name, ignored) || check_writable(program_folder() / name))
         return program_folder() / name;
@@ -191,7 +191,7 @@ fs::path usual_folder(std::int32_t side) {
     if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache && *cache) return fs::path(cache) / "orrery" / name;
     if (const char* home = std::getenv("HOME"); home && *home) return fs::path(home) / ".cache/orrery" / name;
     // NOLINTEND(concurrency-mt-unsafe)
-    return name;
+    return fs::absolute(name);
 }
 
 double ring_radius(std::int32_t side) {
@@ -224,8 +224,7 @@ SoftRef beacon(std::int32_t side, std::uint32_t stop) {
 }
 
 Result<fs::path> provide_land(const Options& options) {
-    const fs::path folder =
-        fs::absolute(options.folder.empty() ? usual_folder(options.cells) : fs::path(options.folder));
+    fs::path folder = fs::absolute(options.folder.empty() ? usual_folder(options.cells) : fs::path(options.folder));
     const std::string generator = std::format("{} {}, {} cells", generator_name, version, options.cells);
     const auto found = [&] {
         const Result<CellManifest> manifest = CellManifest::read(folder);

@@ -271,7 +271,7 @@ Result<> CellFolder::link_files() const {
 }
 
 Result<CellManifest> CellFolder::finish() {
-    const CellManifest result = listing(std::string(cells_name));
+    CellManifest result = listing(std::string(cells_name));
     const std::string text = result.text();
     if (text.size() > CellManifest::max_bytes)
         return in_file(result.path, {"would be too large to read again; use larger cells"});

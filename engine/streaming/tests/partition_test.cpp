@@ -130,6 +130,7 @@ TEST(CellManifest, ReadsWhatPeopleTypeAndWritesItInOrder) {
 TEST(CellManifest, AMistakeIsNamedWithItsLine) {
     const std::string cells = "{\"cell_size\": 8, \"layers\": [\"land\", \"props\"], \"cells\": [\n";
     const std::string first = R"({"x": 0, "z": 0, "layer": "land", "file": "a"})";
+    const std::string twice = first + ",\n" + first;
     for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
              {"", "m: is empty"},
              {"[]", "m:1: expected an object"},
@@ -141,8 +142,7 @@ TEST(CellManifest, AMistakeIsNamedWithItsLine) {
              {R"({"cell_size": 8, "layers": ["Land"]})", "m:1: layers[0]: \"Land\" is no name"},
              {R"({"cell_size": 8, "layers": ["a", "a"]})", "layers[1]: \"a\" is listed twice"},
              {cells + "<<<<<<< HEAD\n]}", "m:2:"},
-             {cells + first + ",\n" + first + "]}",
-              "m:3: cells[1]: cell (0, 0) of layer \"land\" is already on line 2"},
+             {cells + twice + "]}", "m:3: cells[1]: cell (0, 0) of layer \"land\" is already on line 2"},
              {cells + R"({"x": 0.5, "z": 0}]})", "m:2: cells[0].x: expected a whole number"},
              {cells + R"({"x": 0, "z": 3e9}]})", "m:2: cells[0].z: expected a whole number"},
              {cells + R"({"x": 0, "z": 0, "file": ""}]})", "cells[0].file: expected the path"},
