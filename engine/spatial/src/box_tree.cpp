@@ -13,21 +13,24 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-static_assert(offsetof(BoxTree::Entry, layers) == offsetof(BoxTree::Entry, box) + sizeof(Box),
-              "the fast path reads one float past a box");
-
 /// How many entries ahead the fast path fetches a box.
 constexpr std::ptrdiff_t lookahead = 64;
 
-/// False if the entry is empty, NaN or on no layer.
-HWY_INLINE bool fits(const BoxTree::Entry& entry, const BoxTrie::Extent& leaf) {
-    constexpr hn::Full128<float> quad;
-    const auto load = [&](const Box& box, int first) {
-        return hn::LoadU(quad, reinterpret_cast<const float*>(&box) + first);
-    };
-    const auto min = load(entry.box, 0), max = load(entry.box, 3);
-    const auto within = hn::And(hn::And(load(leaf.box, 0) <= min, max <= load(leaf.box, 3)), min <= max);
-    return (hn::BitsFromMask(quad, within) & 7) == 7 && (entry.layers & ~leaf.layers) == 0 && entry.layers != 0;
+static_assert(offsetof(BoxTree::Entry, layers) == offsetof(BoxTree::Entry, box) + sizeof(Box) &&
+                  offsetof(BoxTrie::Extent, layers) == sizeof(Box),
+              "the fast path reads one float past a box");
+
+/// Four floats from a box, of which the last may be what follows it.
+HWY_INLINE auto load_floats(const Box& box, int first) {
+    return hn::LoadU(hn::Full128<float>(), reinterpret_cast<const float*>(&box) + first);
+}
+
+/// False if `inner` is empty or NaN.
+template <class Inner>
+HWY_INLINE bool fits(const Inner& inner, const BoxTrie::Extent& leaf) {
+    const auto min = load_floats(inner.box, 0), max = load_floats(inner.box, 3);
+    const auto within = hn::And(load_floats(leaf.box, 0) <= min, max <= load_floats(leaf.box, 3));
+    return (hn::BitsFromMask(hn::Full128<float>(), hn::And(within, min <= max)) & 7) == 7;
 }
 
 bool is_stored(const BoxTree::Entry& entry) {
@@ -60,20 +63,25 @@ const BoxTrie::Entry* BoxTrie::set_quickly(const Entry* next, const Entry* end) 
     const std::uint32_t* const generations = generations_.data();
     const Node* const nodes = nodes_.data();
     Item* const* const items = items_.data();
-    for (; next != end; ++next) {
-        if (end - next > lookahead && next[lookahead].entity.index() < places.size()) {
-            const std::uint32_t place = places[next[lookahead].entity.index()];
-            __builtin_prefetch(&nodes[place / leaf_capacity]);
-            __builtin_prefetch(&items[place / leaf_capacity][place % leaf_capacity], 1);
+    Touched* const touched = touched_.data();
+    const auto moved = [&](const Entry& entry) {
+        const std::size_t slot = entry.entity.index();
+        if (slot >= places.size() || generations[slot] != entry.entity.generation()) return false;
+        const std::size_t leaf = places[slot] / leaf_capacity;
+        Item& item = items[leaf][places[slot] % leaf_capacity];
+        if (!fits(entry, nodes[leaf].extent) || item.layers != entry.layers) return false;
+        item.box = entry.box;
+        touched[leaf] = Touched::Yes;
+        return true;
+    };
+    for (const Entry* const nearly = end - std::min(lookahead, end - next); next != nearly; ++next) {
+        if (const std::size_t slot = next[lookahead].entity.index(); slot < places.size()) {
+            __builtin_prefetch(&nodes[places[slot] / leaf_capacity]);
+            __builtin_prefetch(&items[places[slot] / leaf_capacity][places[slot] % leaf_capacity], 1);
         }
-        const Slot slot = next->entity.index();
-        if (slot >= places.size() || generations[slot] != next->entity.generation()) break;
-        const Node& node = nodes[places[slot] / leaf_capacity];
-        if (!fits(*next, node.extent)) break;
-        Item& item = node.leaf->items[places[slot] % leaf_capacity];
-        item.box = next->box;
-        item.layers = next->layers;
+        if (!moved(*next)) return next;
     }
+    while (next != end && moved(*next)) ++next;
     return next;
 }
 
@@ -95,6 +103,7 @@ bool BoxTrie::set_slowly(const Entry& entry) {
     generations_[slot] = entry.entity.generation();
     if (holds(slot)) {
         item_of(slot) = item;
+        touched_[leaf_of(slot)] = Touched::Yes;
         const Node& node = nodes_[leaf_of(slot)];
         __builtin_prefetch(&nodes_[node.parent]);
         __builtin_prefetch(&prefixes_[leaf_of(slot)]);
@@ -105,6 +114,20 @@ bool BoxTrie::set_slowly(const Entry& entry) {
     homeless_.push_back(item);
     place_homeless();
     return false;
+}
+
+BoxTrie::Extent BoxTrie::tight_extent(NodeId leaf) {
+    Extent tight;
+    auto min = load_floats(tight.box, 0), max = load_floats(tight.box, 2);
+    for (const Item& item : nodes_[leaf].items()) {
+        min = hn::Min(min, load_floats(item.box, 0));
+        max = hn::Max(max, load_floats(item.box, 2));
+        tight.layers |= item.layers;
+    }
+    upkeep_.boxes += nodes_[leaf].count;
+    tight.box = {{hn::ExtractLane(min, 0), hn::ExtractLane(min, 1), hn::ExtractLane(min, 2)},
+                 {hn::ExtractLane(max, 1), hn::ExtractLane(max, 2), hn::ExtractLane(max, 3)}};
+    return tight;
 }
 
 /// How far most of the boxes are about to move, if they agree. It goes by a sample: a wrong guess costs only time.
@@ -145,8 +168,12 @@ void BoxTrie::move_along(std::span<const Entry> entries, const glm::dvec3& move)
     // Boxes are all made right before the shape changes, since a merge takes them on trust.
     for (NodeId id = 0; id < nodes_.size(); ++id) {
         if (nodes_[id].count == 0) continue;
-        evict_strays(id);
-        refit(id);
+        // As in the fast path, no key is looked at while the boxes stay within their leaf's.
+        const Box& before = nodes_[id].extent.box;
+        const Box moved{glm::vec3(glm::dvec3(before.min) + move), glm::vec3(glm::dvec3(before.max) + move)};
+        const Extent tight = tight_extent(id);
+        const bool stayed = fits(tight, {with_room(moved, before)});
+        refit(id, stayed || !evict_strays(id) ? tight : tight_extent(id));
     }
     for (NodeId id = 0; id < nodes_.size(); ++id) {
         if (nodes_[id].is_leaf() && parent(id) != nowhere) merge_if_small(id);

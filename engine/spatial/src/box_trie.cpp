@@ -9,7 +9,7 @@ namespace {
 
 using Extent = BoxTrie::Extent;
 
-/// `tidy` does this many leaves, and one more for so many changes.
+/// `tidy` passes this many leaves, and one more for so many changes.
 constexpr std::size_t least_tidied = 2;
 constexpr std::size_t changes_per_tidied = 8192;
 
@@ -27,12 +27,6 @@ bool encloses(const Extent& outer, const Extent& inner) {
         beyond |= std::uint32_t{inner.box.max[axis] > outer.box.max[axis]};
     }
     return beyond == 0;
-}
-
-/// A box that has outgrown its leaf, with room to go on a little.
-Box with_room(const Box& box, const Box& leaf) {
-    const glm::vec3 room = (leaf.max - leaf.min) / 32.0F;
-    return {box.min - room, box.max + room};
 }
 
 } // namespace
@@ -59,16 +53,17 @@ void BoxTrie::tidy() {
         --untidied_;
         if (++next_to_tidy_ == nodes_.size()) next_to_tidy_ = nowhere;
         if (nodes_[next_to_tidy_].count == 0) continue;
-        tidy_leaf(next_to_tidy_);
-        place_homeless();
         ++done;
+        if (touched_[next_to_tidy_] == Touched::Yes) tidy_leaf(next_to_tidy_);
     }
 }
 
 void BoxTrie::tidy_leaf(NodeId leaf) {
     evict_strays(leaf);
     refit(leaf);
+    touched_[leaf] = Touched::No;
     merge_if_small(leaf);
+    place_homeless();
 }
 
 /// Enlarges the leaves of boxes that have outgrown them, or moves the boxes to other leaves.
@@ -151,6 +146,7 @@ void BoxTrie::put(NodeId leaf, std::uint32_t index, const Item& item) {
     nodes_[leaf].leaf->slots[index] = item.slot;
     nodes_[leaf].leaf->items[index] = item;
     places_[item.slot] = leaf * leaf_capacity + index;
+    touched_[leaf] = Touched::Yes;
 }
 
 void BoxTrie::add(NodeId leaf, const Item& item) {
@@ -226,6 +222,7 @@ BoxTrie::Leaf* BoxTrie::create_leaf() {
 BoxTrie::NodeId BoxTrie::create_node(Leaf* leaf) {
     ORRERY_CHECK(nodes_.size() < ~std::uint32_t{0} / leaf_capacity, "a BoxTree is full; use several");
     prefixes_.emplace_back();
+    touched_.emplace_back();
     items_.push_back(leaf ? leaf->items.data() : nullptr);
     nodes_.push_back({.leaf = leaf});
     free_.reserve(nodes_.capacity() / 2);
@@ -263,10 +260,7 @@ void BoxTrie::enlarge(NodeId id, const Extent& inner) {
 }
 
 /// Makes the boxes of a leaf and its ancestors as small as they can be.
-void BoxTrie::refit(NodeId leaf) {
-    Extent tight;
-    for (const Item& item : nodes_[leaf].items()) enclose(tight, item);
-    upkeep_.boxes += nodes_[leaf].count;
+void BoxTrie::refit(NodeId leaf, Extent tight) {
     for (NodeId id = leaf; tight != nodes_[id].extent; id = parent(id), ++upkeep_.nodes) {
         nodes_[id].extent = tight;
         if (id == root_) return;

@@ -78,6 +78,12 @@ public:
                 glm::clamp(box.max, -BoxTree::max_coordinate, BoxTree::max_coordinate)};
     }
 
+    /// A box with a little room on each side, in proportion to a leaf's box.
+    static Box with_room(const Box& box, const Box& leaf) {
+        const glm::vec3 room = (leaf.max - leaf.min) / 32.0F;
+        return {box.min - room, box.max + room};
+    }
+
     /// Neither empty nor NaN.
     static bool is_proper(const Box& box) {
         return box.min.x <= box.max.x && box.min.y <= box.max.y && box.min.z <= box.max.z;
@@ -86,6 +92,9 @@ public:
 private:
     /// How many boxes that have outgrown their leaves are settled together, so that their misses in the cache overlap.
     static constexpr std::size_t settled_together = 32;
+
+    /// Not a `bool`, of which a vector is slow, nor a `char`, a write to which might change anything.
+    enum class Touched : std::uint8_t { No, Yes };
 
     bool holds(Slot slot) const { return slot < places_.size() && leaf_of(slot) != nowhere; }
     NodeId leaf_of(Slot slot) const { return places_[slot] / leaf_capacity; }
@@ -116,7 +125,9 @@ private:
     NodeId branch_off(NodeId from, int rank, const BoxKey& key);
     void replace(NodeId old, NodeId fresh);
     void enlarge(NodeId id, const Extent& inner);
-    void refit(NodeId leaf);
+    Extent tight_extent(NodeId leaf);
+    void refit(NodeId leaf) { refit(leaf, tight_extent(leaf)); }
+    void refit(NodeId leaf, Extent tight);
 
     // By slot.
     std::vector<std::uint32_t> places_; // A leaf times its capacity, plus the item's index in it.
@@ -125,6 +136,7 @@ private:
     // By node.
     std::vector<Node> nodes_;
     std::vector<Item*> items_;     // Of a leaf. It stays in the cache, so a box need not wait for its node.
+    std::vector<Touched> touched_; // Whether a leaf has changed since it was tidied.
     std::vector<BoxKey> prefixes_; // Of a leaf: from its rank up, the bits of all keys that belong in it.
 
     std::vector<std::vector<Leaf>> leaves_;       // Most of the memory, so growing must not copy it.

@@ -144,39 +144,54 @@ struct Visit {
     Sides sides;
 };
 
-HWY_INLINE void prefetch_leaf(const BoxTrie& trie, Visit leaf) {
-    const BoxTrie::Node& node = trie.node(leaf.node);
-    const std::span bytes =
-        leaf.sides == 0 ? std::as_bytes(std::span<BoxTrie::Slot>(node.leaf->slots)) : std::as_bytes(node.items());
-    for (std::size_t at = 0; at < bytes.size(); at += cache_line) __builtin_prefetch(&bytes[at]);
+template <class T>
+HWY_INLINE void prefetch(const T* first, std::size_t count) {
+    for (std::size_t index = 0; index < count; index += cache_line / sizeof(T)) __builtin_prefetch(first + index);
 }
 
-/// Passes on a leaf's slots that are in the shape and on the layers, and returns how many boxes that took.
+/// Passes on a leaf's slots that are in the shape and on the layers. Meanwhile it fetches the boxes of the `next` leaf.
 template <class Shape>
-HWY_INLINE std::uint32_t take_leaf(const BoxTrie& trie, const Shape& shape, std::uint32_t layers, Visit leaf,
-                                   SlotSorter& sorter) {
-    const BoxTrie::Node& node = trie.node(leaf.node);
-    const auto& [slots, items] = *node.leaf;
-    const std::uint32_t count = node.count;
+HWY_INLINE void sift_leaf(const BoxTrie::Node& leaf, const BoxTrie::Node& next, const Shape& shape, Sides sides,
+                          std::uint32_t layers, SlotSorter& sorter) {
+    const BoxTrie::Item* const items = leaf.leaf->items.data();
+    const BoxTrie::Item* const ahead = next.leaf->items.data();
+    const std::uint32_t count = leaf.count;
     BoxTrie::Slot* const room = sorter.room();
-    if (leaf.sides == 0 && (node.extent.layers & ~layers) == 0) {
-        std::ranges::copy(slots, room);
-        sorter.keep(count);
-        return 0;
-    }
-
     std::size_t kept = 0;
     for (std::uint32_t first = 0; first < count; first += lanes) {
+        prefetch(ahead + first, lanes);
         Fields fields;
-        load_fields(wide, &items[first], 0, fields);
-        load_fields(wide, &items[first], 4, fields);
+        load_fields(wide, items + first, 0, fields);
+        load_fields(wide, items + first, 4, fields);
         const auto on_layers = (hn::BitCast(words, fields[6]) & hn::Set(words, layers)) != hn::Zero(words);
         const Mask wanted = hn::And(hn::FirstN(wide, count - first), hn::RebindMask(wide, on_layers));
-        const auto mask = hn::RebindMask(words, shape.keep(wanted, fields, leaf.sides));
+        const auto mask = hn::RebindMask(words, shape.keep(wanted, fields, sides));
         kept += hn::CompressStore(hn::BitCast(words, fields[7]), mask, words, room + kept);
     }
     sorter.keep(kept);
-    return count;
+}
+
+/// Passes on the leaves' slots that are in the shape and on the layers, and returns how many boxes that took.
+template <class Shape>
+HWY_INLINE std::uint64_t take_leaves(const BoxTrie& trie, std::span<Visit> leaves, const Shape& shape,
+                                     std::uint32_t layers, SlotSorter& sorter) {
+    const auto whole = std::ranges::partition(
+        leaves, [&](Visit leaf) { return leaf.sides != 0 || (trie.node(leaf.node).extent.layers & ~layers) != 0; });
+    for (const Visit leaf : whole) prefetch(trie.node(leaf.node).leaf->slots.data(), BoxTrie::leaf_capacity);
+
+    std::uint64_t boxes = 0;
+    const std::span cut(leaves.begin(), whole.begin());
+    for (std::size_t index = 0; index < cut.size(); ++index) {
+        const BoxTrie::Node& leaf = trie.node(cut[index].node);
+        const BoxTrie::Node& next = trie.node(cut[std::min(index + 1, cut.size() - 1)].node);
+        sift_leaf(leaf, next, shape, cut[index].sides, layers, sorter);
+        boxes += leaf.count;
+    }
+    for (const Visit leaf : whole) {
+        std::ranges::copy(trie.node(leaf.node).leaf->slots, sorter.room());
+        sorter.keep(trie.node(leaf.node).count);
+    }
+    return boxes;
 }
 
 template <class Shape>
@@ -193,7 +208,7 @@ void overlap(const SpatialSource& source, const Shape& shape, const SpatialFilte
     std::array<BoxTrie::NodeId, 2 * together * BoxTrie::max_pending> branches;
     std::size_t branch_count = 0;
     // Leaves wait, so that each can be fetched while the one before is read.
-    std::array<Visit, 64> leaves;
+    std::array<Visit, 128> leaves;
     std::size_t leaf_count = 0;
     // Written to both lists and counted in one or neither, because no branch here could be predicted.
     const auto consider = [&](BoxTrie::NodeId id) {
@@ -219,11 +234,7 @@ void overlap(const SpatialSource& source, const Shape& shape, const SpatialFilte
             }
             for (std::size_t index = 0; index < 2 * opened; ++index) consider(children[index]);
         }
-        const std::span waiting(leaves.data(), std::exchange(leaf_count, 0));
-        for (std::size_t index = 0; index < waiting.size(); ++index) {
-            if (index + 1 < waiting.size()) prefetch_leaf(trie, waiting[index + 1]);
-            cost.boxes += take_leaf(trie, shape, layers, waiting[index], sorter);
-        }
+        cost.boxes += take_leaves(trie, {leaves.data(), std::exchange(leaf_count, 0)}, shape, layers, sorter);
     }
 
     sorter.finish();

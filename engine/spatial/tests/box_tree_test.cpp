@@ -252,10 +252,29 @@ TEST_F(Land, StaysNearlyAsGoodAsNewThroughLongChurnWithNoSpike) {
 TEST_F(Land, MovesWithAnOriginShift) {
     for (const glm::vec3 shift : {glm::vec3(-1024, 0, 512), glm::vec3(333.3F, -77.7F, 9999), glm::vec3(-5, 0, 0)}) {
         for (Entry& entry : entries) move(entry, random.chance(0.1F) ? shift + any_vector(random, 0.1F) : shift);
-        // Each box is looked at twice. To find one a new leaf takes ten times that.
-        EXPECT_LT(upkeep_of([&] { tree.set(entries); }), count * 4);
+        // Each box is looked at once. To find one a new leaf takes ten times that.
+        EXPECT_LT(upkeep_of([&] { tree.set(entries); }), count * 2);
         expect_as_good_as_new();
     }
+}
+
+TEST_F(Land, FindsNewLeavesForThoseThatAShiftLeavesBehind) {
+    changes.clear();
+    for (Entry& entry : entries) {
+        if (random.chance(0.05F)) continue;
+        move(entry, {3000, 0, -2000});
+        changes.push_back(entry);
+    }
+    tree.set(changes);
+    expect_as_good_as_new();
+}
+
+TEST_F(Land, TidiesOnlyTheLeavesInWhichSomethingHasChanged) {
+    const auto stir = [&] {
+        for (int tick = 0; tick < 1000; ++tick) tree.set(std::span(entries).first(1)), tree.tidy();
+    };
+    stir();
+    EXPECT_LT(upkeep_of(stir), count / 10);
 }
 
 TEST_F(Land, TakesInAndLetsGoOfACellAtACostThatFollowsItsSize) {
