@@ -15,21 +15,26 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::Full128<float> quad;
 /// One value of each of four or eight boxes.
 constexpr hn::CappedTag<float, 8> wide;
-constexpr hn::RebindToUnsigned<decltype(wide)> words;
+constexpr hn::RebindToUnsigned<decltype(wide)> wide_bits;
 using Wide = hn::Vec<decltype(wide)>;
 using Mask = hn::Mask<decltype(wide)>;
 constexpr std::uint32_t lanes = hn::MaxLanes(wide);
 
-/// The fields of an `Item`: three of `min`, three of `max`, the layers and the slot.
-using Fields = std::array<Wide, 8>;
+using Square = std::array<Wide, 4>;
+
+/// The rows of four or eight items. Those of `max` end in the layers.
+struct Rows {
+    Square min;
+    Square max;
+};
 
 /// Which of a shape's sides pass through a node, a bit for each. With none, the node is inside.
 using Sides = std::uint32_t;
 constexpr Sides outside = ~Sides{0};
 
-/// Four fields, from `offset` on, of the next items.
+/// Four floats, from `offset` on, of each of the next items.
 template <class Tag>
-HWY_INLINE void load_fields(Tag tag, const BoxTrie::Item* items, std::size_t offset, Fields& fields) {
+HWY_INLINE Square load_rows(Tag tag, const BoxTrie::Item* items, std::size_t offset) {
     const auto one = [&](std::size_t index) {
         return hn::LoadU(quad, reinterpret_cast<const float*>(items + index) + offset);
     };
@@ -40,16 +45,20 @@ HWY_INLINE void load_fields(Tag tag, const BoxTrie::Item* items, std::size_t off
             return hn::ResizeBitCast(tag, one(index));
         }
     };
-    const hn::Repartition<double, Tag> pairs;
-    const auto a = load(0), b = load(1), c = load(2), d = load(3);
-    const auto low_ab = hn::BitCast(pairs, hn::InterleaveLower(tag, a, b));
-    const auto low_cd = hn::BitCast(pairs, hn::InterleaveLower(tag, c, d));
-    const auto high_ab = hn::BitCast(pairs, hn::InterleaveUpper(tag, a, b));
-    const auto high_cd = hn::BitCast(pairs, hn::InterleaveUpper(tag, c, d));
-    fields[offset] = hn::BitCast(tag, hn::InterleaveLower(pairs, low_ab, low_cd));
-    fields[offset + 1] = hn::BitCast(tag, hn::InterleaveUpper(pairs, low_ab, low_cd));
-    fields[offset + 2] = hn::BitCast(tag, hn::InterleaveLower(pairs, high_ab, high_cd));
-    fields[offset + 3] = hn::BitCast(tag, hn::InterleaveUpper(pairs, high_ab, high_cd));
+    return {load(0), load(1), load(2), load(3)};
+}
+
+/// From rows to one vector for each of the four floats.
+HWY_INLINE Square transposed(const Square& rows) {
+    const hn::Repartition<double, decltype(wide)> pairs;
+    const auto low_ab = hn::BitCast(pairs, hn::InterleaveLower(wide, rows[0], rows[1]));
+    const auto low_cd = hn::BitCast(pairs, hn::InterleaveLower(wide, rows[2], rows[3]));
+    const auto high_ab = hn::BitCast(pairs, hn::InterleaveUpper(wide, rows[0], rows[1]));
+    const auto high_cd = hn::BitCast(pairs, hn::InterleaveUpper(wide, rows[2], rows[3]));
+    return {hn::BitCast(wide, hn::InterleaveLower(pairs, low_ab, low_cd)),
+            hn::BitCast(wide, hn::InterleaveUpper(pairs, low_ab, low_cd)),
+            hn::BitCast(wide, hn::InterleaveLower(pairs, high_ab, high_cd)),
+            hn::BitCast(wide, hn::InterleaveUpper(pairs, high_ab, high_cd))};
 }
 
 struct BoxShape {
@@ -59,10 +68,11 @@ struct BoxShape {
         return ordered(box.min, node.min) && ordered(node.max, box.max) ? 0 : 1;
     }
 
-    HWY_INLINE Mask keep(Mask kept, const Fields& fields, Sides /*sides*/) const {
+    HWY_INLINE Mask keep(Mask kept, const Rows& rows, Sides /*sides*/) const {
+        const Square min = transposed(rows.min), max = transposed(rows.max);
         for (int axis = 0; axis < 3; ++axis) {
-            kept = hn::And(kept, fields[axis] <= hn::Set(wide, box.max[axis]));
-            kept = hn::And(kept, fields[axis + 3] >= hn::Set(wide, box.min[axis]));
+            kept = hn::And(kept, min[axis] <= hn::Set(wide, box.max[axis]));
+            kept = hn::And(kept, max[axis] >= hn::Set(wide, box.min[axis]));
         }
         return kept;
     }
@@ -76,11 +86,12 @@ struct SphereShape {
         return squared_length(glm::max(centre - node.min, node.max - centre)) <= squared_radius ? 0 : 1;
     }
 
-    HWY_INLINE Mask keep(Mask kept, const Fields& fields, Sides /*sides*/) const {
+    HWY_INLINE Mask keep(Mask kept, const Rows& rows, Sides /*sides*/) const {
+        const Square min = transposed(rows.min), max = transposed(rows.max);
         Wide sum = hn::Zero(wide);
         for (int axis = 0; axis < 3; ++axis) {
             const Wide point = hn::Set(wide, centre[axis]);
-            const Wide gap = hn::Max(hn::Max(fields[axis] - point, point - fields[axis + 3]), hn::Zero(wide));
+            const Wide gap = hn::Max(hn::Max(min[axis] - point, point - max[axis]), hn::Zero(wide));
             sum += gap * gap;
         }
         return hn::And(kept, sum <= hn::Set(wide, squared_radius));
@@ -95,10 +106,7 @@ public:
     explicit FrustumShape(const ViewFrustum& frustum) {
         for (std::size_t side = 0; side < frustum.planes.size(); ++side) {
             const glm::vec4 plane = frustum.planes[side];
-            for (int axis = 0; axis < 3; ++axis) {
-                normals_[axis][side] = plane[axis];
-                innermost_[side][axis] = static_cast<std::uint8_t>(plane[axis] < 0 ? axis : axis + 3);
-            }
+            for (int axis = 0; axis < 3; ++axis) normals_[axis][side] = planes_[side][axis] = plane[axis];
             thresholds_[side] = -plane.w;
         }
     }
@@ -121,12 +129,13 @@ public:
         return beyond != 0 ? outside : static_cast<Sides>(sides);
     }
 
-    HWY_INLINE Mask keep(Mask kept, const Fields& fields, Sides sides) const {
+    HWY_INLINE Mask keep(Mask kept, const Rows& rows, Sides sides) const {
         for (; sides != 0; sides &= sides - 1) {
-            const int side = std::countr_zero(sides);
-            const auto term = [&](int axis) {
-                return hn::Set(wide, normals_[axis][side]) * fields[innermost_[side][axis]];
-            };
+            const std::size_t side = std::countr_zero(sides);
+            const Wide normal = hn::LoadDup128(wide, planes_[side].data());
+            const auto inmost = [&](int row) { return hn::IfNegativeThenElse(normal, rows.min[row], rows.max[row]); };
+            const Square corner = transposed({inmost(0), inmost(1), inmost(2), inmost(3)});
+            const auto term = [&](int axis) { return hn::Set(wide, normals_[axis][side]) * corner[axis]; };
             kept = hn::And(kept, term(0) + term(1) + term(2) >= hn::Set(wide, thresholds_[side]));
         }
         return kept;
@@ -136,7 +145,7 @@ private:
     // By side. The two to spare are zeros.
     std::array<std::array<float, 8>, 3> normals_{};
     std::array<float, 8> thresholds_{};
-    std::array<std::array<std::uint8_t, 4>, 6> innermost_{}; // The fields of the corner that is furthest inside.
+    alignas(16) std::array<std::array<float, 4>, 6> planes_{}; // The normals again, each in one piece.
 };
 
 struct Visit {
@@ -155,18 +164,20 @@ HWY_INLINE void sift_leaf(const BoxTrie::Node& leaf, const BoxTrie::Node& next, 
                           std::uint32_t layers, SlotSorter& sorter) {
     const BoxTrie::Item* const items = leaf.leaf->items.data();
     const BoxTrie::Item* const ahead = next.leaf->items.data();
+    const BoxTrie::Slot* const slots = leaf.leaf->slots.data();
+    const BoxTrie::Slot* const slots_ahead = next.leaf->slots.data();
     const std::uint32_t count = leaf.count;
     BoxTrie::Slot* const room = sorter.room();
     std::size_t kept = 0;
     for (std::uint32_t first = 0; first < count; first += lanes) {
         prefetch(ahead + first, lanes);
-        Fields fields;
-        load_fields(wide, items + first, 0, fields);
-        load_fields(wide, items + first, 4, fields);
-        const auto on_layers = (hn::BitCast(words, fields[6]) & hn::Set(words, layers)) != hn::Zero(words);
+        __builtin_prefetch(slots_ahead + first);
+        const Rows rows{load_rows(wide, items + first, 0), load_rows(wide, items + first, 3)};
+        const auto on_layers =
+            (hn::BitCast(wide_bits, transposed(rows.max)[3]) & hn::Set(wide_bits, layers)) != hn::Zero(wide_bits);
         const Mask wanted = hn::And(hn::FirstN(wide, count - first), hn::RebindMask(wide, on_layers));
-        const auto mask = hn::RebindMask(words, shape.keep(wanted, fields, sides));
-        kept += hn::CompressStore(hn::BitCast(words, fields[7]), mask, words, room + kept);
+        const auto mask = hn::RebindMask(wide_bits, shape.keep(wanted, rows, sides));
+        kept += hn::CompressStore(hn::LoadU(wide_bits, slots + first), mask, wide_bits, room + kept);
     }
     sorter.keep(kept);
 }
