@@ -384,8 +384,11 @@ Result<std::shared_ptr<const Parcel>> Transfer::pack(std::span<const Entity> ent
             moved.emplace_back(entity, std::exchange(transform->position, world_.get<CellMember>(entity)->place));
     }
     const auto keeps = [&](Entity entity, TypeKey type) {
-        return positions.at(entity) < entities.size() && type != type_key<CellMember> &&
-               (!is_tag(type) || world_.parent(entity));
+        if (positions.at(entity) >= entities.size()) return false;
+        if (type == type_key<CellMember> || type == type_key<AwaitingGround>) return false;
+        // A body that came into the cell in this very tick is still held, and nothing would let go of it later.
+        if (type == type_key<PhysicsSuspended> && world_.has<AwaitingGround>(entity)) return false;
+        return !is_tag(type) || world_.parent(entity);
     };
     Saved saved;
     Result<SceneData> data = capture_selection(world_, selection, keeps, saved);

@@ -664,6 +664,29 @@ TEST_F(Ownership, WhatALoadHookDoesIsNoChange) {
     EXPECT_EQ(game.streaming().stored_entities(), 0);
 }
 
+TEST_F(Ownership, ABodyThatWasHeldIsNotStoredAsSuspended) {
+    // Streaming knows what falls by the name of its schema.
+    struct Walker {
+        float speed = 0;
+    };
+    world.schemas().add<Walker>("orrery.CharacterController").field(1, "speed", &Walker::speed);
+    add_posts();
+    begin();
+    const Entity cart = game.spawn("cart", 136, 8);
+    const Entity driver = world.spawn_child(cart, Transform{}, Walker{});
+    ASSERT_TRUE(succeeds(world.identify(driver, PersistentId("driver"))));
+    game.tick();
+    EXPECT_TRUE(world.has<PhysicsSuspended>(driver));
+
+    world.add(cart, Streamed{});
+    game.tick();
+    EXPECT_FALSE(game.find("driver"));
+    game.go(136, 8);
+    ASSERT_TRUE(game.find("driver"));
+    EXPECT_FALSE(world.has<PhysicsSuspended>(game.find("driver")));
+    EXPECT_FALSE(world.has<PhysicsSuspended>(game.find("cart")));
+}
+
 TEST_F(Ownership, SaysWhatItCannotStore) {
     struct Secret {
         int value;
