@@ -278,12 +278,25 @@ private:
         }
     }
 
+    /// A hook may have put the root on the ground, say. One that it has sent out of the cell counts as a traveller.
+    void follow_hooks(Entity root, CellMember& member) const {
+        const auto* const transform = world_.get<Transform>(root);
+        if (!transform || transform->position == member.seen) return;
+        const glm::dvec3 position(transform->position);
+        if (state_.manifest->grid.cell_at(state_.origin + position) != key_.cell) return;
+        member.place = glm::vec3(position - corner_);
+        member.seen = transform->position;
+    }
+
     /// After the hooks, since what they do they will do again, and so it is no change.
     void enrol_roots() {
         if (!roots_.empty()) transfer_.find_columns();
         for (auto& [root, member] : roots_) {
             if (!world_.alive(root) || world_.parent(root)) continue;
-            if (member.fingerprint != 0) member.fingerprint = transfer_.fingerprint(root, member);
+            if (member.fingerprint != 0) {
+                follow_hooks(root, member);
+                member.fingerprint = transfer_.fingerprint(root, member);
+            }
             world_.add(root, member);
             outcome_.roots.push_back(root);
         }

@@ -664,6 +664,17 @@ TEST_F(Ownership, WhatALoadHookDoesIsNoChange) {
     EXPECT_EQ(game.streaming().stored_entities(), 0);
 }
 
+TEST_F(Ownership, NorIsItWhenAHookMovesARootWithinItsCell) {
+    town.add("crate", 8, 8, R"("Health": {})");
+    world.schemas().on_load<Health>(
+        [](World& target, Entity entity) { target.edit<Transform>(entity)->position.y += 1; });
+    begin();
+    game.go(8, 200);
+    EXPECT_EQ(game.streaming().stored_entities(), 0);
+    game.go(8, 8);
+    EXPECT_EQ(game.place("crate"), glm::dvec3(8, 1, 8));
+}
+
 TEST_F(Ownership, ABodyThatWasHeldIsNotStoredAsSuspended) {
     // Streaming knows what falls by the name of its schema.
     struct Walker {
