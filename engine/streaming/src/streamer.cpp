@@ -167,14 +167,20 @@ void Streamer::advance(std::size_t budget, Writer<CellChanged> changes) {
     // They take turns to go first. Else memory would grow for as long as the sources outran the budget, or a player
     // would wait for the ground until all that lies behind had been stored.
     if (tick_ % 2 == 0) unload_furthest();
+    bool has_joined = false;
     for (CellRecord* const record : order_) {
-        if (record->stage == CellStage::Joining && left > 0) spend(join(*record, left));
+        if (record->stage == CellStage::Joining && left > 0) {
+            const std::size_t joined = join(*record, left);
+            has_joined = has_joined || joined > 0;
+            spend(joined);
+        }
         if (record->stage != CellStage::Leaving && !record->tagged && left > 0) spend(tag(*record, left));
         if (record->stage != CellStage::Whole || !record->tagged) continue;
         record->shown = record->visible;
         record->solid = record->ground;
     }
-    if (tick_ % 2 != 0) unload_furthest();
+    // Hooks may have moved or adopted what is leaving, and only the next tick will see that.
+    if (tick_ % 2 != 0 && !has_joined) unload_furthest();
     start_and_stop_bodies();
     finish_tick(changes);
 }

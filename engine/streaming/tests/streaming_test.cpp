@@ -675,6 +675,23 @@ TEST_F(Ownership, NorIsItWhenAHookMovesARootWithinItsCell) {
     EXPECT_EQ(game.place("crate"), glm::dvec3(8, 1, 8));
 }
 
+TEST_F(Ownership, AHookCanAdoptWhatIsLeaving) {
+    add_crowd(60, 8, R"("Health": {})");
+    town.add("cart", 104, 8, R"("Drift": {})");
+    std::vector<Entity> cargo;
+    world.schemas().on_load<Drift>([&cargo](World& target, Entity cart) {
+        target.query<const Health>().each([&](Entity entity, const Health&) { cargo.push_back(entity); });
+        for (const Entity entity : cargo) EXPECT_TRUE(succeeds(target.set_parent(entity, cart)));
+    });
+    game.settings() = {.entities_per_tick = 4, .read_ticks = 1};
+    begin();
+    game.go(104, 8);
+    ASSERT_FALSE(cargo.empty());
+    for (const Entity entity : cargo) EXPECT_EQ(world.parent(entity), game.find("cart"));
+    EXPECT_EQ(world.entity_count(), 2 + cargo.size());
+    EXPECT_THAT(game.alerts, IsEmpty());
+}
+
 TEST_F(Ownership, ABodyThatWasHeldIsNotStoredAsSuspended) {
     // Streaming knows what falls by the name of its schema.
     struct Walker {
