@@ -219,18 +219,23 @@ void install(Schedule& schedule) {
     schedule.events().on<OriginShifted>([&world](const OriginShifted&) { detail::follow_origin(world); });
 
     const auto streamer = std::make_shared<detail::Streamer>(world);
-    const auto stream = [streamer, &schedule](World& target, WorkerPool& workers, const Time& time, Events& events,
-                                              Alerts& alerts, Writer<CellChanged> changes) {
-        // Before any I/O thread reads the schemas, since the first save would add to them.
+    // Before any I/O thread reads the schemas, since the first save would add to them.
+    const auto complete_schemas = [streamer, &schedule](const World& target) {
         if (!streamer->has_begun() && target.resource<Streaming>().is_open()) detail::add_save_schemas(schedule);
+    };
+    const auto stream = [streamer, complete_schemas](World& target, WorkerPool& workers, const Time& time,
+                                                     Events& events, Alerts& alerts, Writer<CellChanged> changes) {
+        complete_schemas(target);
         return streamer->run(time.tick, workers, events, alerts, changes);
     };
     schedule.add_system("stream_cells", stream).in(schedule.add_phase_before(Phase::Physics, "Streaming"));
-    schedule.add_state({"orrery.streaming", store, [streamer, &schedule](World& target, std::string_view bytes) {
-                            Result<> restored = restore(target, bytes);
-                            streamer->sync(schedule.ticks());
-                            return restored;
-                        }});
+    const auto resume = [streamer, complete_schemas, &schedule](World& target, std::string_view bytes) {
+        Result<> restored = restore(target, bytes);
+        complete_schemas(target);
+        streamer->sync(schedule.ticks());
+        return restored;
+    };
+    schedule.add_state({"orrery.streaming", store, resume});
 }
 
 bool is_where_planned(const World& world, Entity source) {

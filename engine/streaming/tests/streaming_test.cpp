@@ -1034,6 +1034,20 @@ TEST_F(Saves, CanBeMadeWhileTheManifestIsMissing) {
     EXPECT_EQ(game.place("crate"), glm::dvec3(3, 0, 4));
 }
 
+TEST_F(Saves, AddNoSchemaUnderTheReadersEvenIfARestoreCameBeforeTheFirstTick) {
+    town.add("crate", 8, 8);
+    town.write();
+    game.tick();
+    game.open(8, 8);
+    Checkpoint checkpoint(game.schedule);
+    ASSERT_TRUE(succeeds(checkpoint.take()));
+    ASSERT_TRUE(succeeds(checkpoint.restore()));
+    game.tick();
+    const std::size_t schemas = world.schemas().all().size();
+    ASSERT_TRUE(succeeds(save_simulation(game.schedule, town.folder.path() / "save.scene.bin")));
+    EXPECT_EQ(world.schemas().all().size(), schemas);
+}
+
 TEST_F(Saves, OneFromBeforeTheOpeningClosesTheWorld) {
     town.add("crate", 8, 8);
     game.tick();
