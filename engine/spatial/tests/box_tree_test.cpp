@@ -34,7 +34,7 @@ TEST(BoxTree, AgreesWithBruteForceThroughAnyChanges) {
     for (std::uint64_t seed = 0; seed < 12 && !HasFailure(); ++seed) {
         SCOPED_TRACE(seed);
         RandomStream random(seed);
-        const std::uint32_t slots = std::array{40U, 400U, 2000U}[seed % 3];
+        const std::uint32_t slots = std::array{40U, 600U, 4000U}[seed % 3];
         const std::uint32_t stride = seed % 4 == 0 ? 61 : 1; // Few entities among many slots are sorted, not marked.
         BoxTree tree;
         BruteForce model;
@@ -246,6 +246,17 @@ TEST_F(Land, StaysNearlyAsGoodAsNewThroughLongChurnWithNoSpike) {
     for (int tick = 1; tick <= 2000; ++tick) {
         ASSERT_LT(upkeep_of([&] { churn(); }), 500 * 30) << "tick " << tick;
         if (tick % 500 == 0) expect_as_good_as_new();
+    }
+}
+
+// A query that meets hundreds of leaves takes them in several rounds.
+TEST_F(Land, AgreesWithBruteForceOnWideQueriesToo) {
+    for (int tick = 0; tick < 200; ++tick) churn();
+    BruteForce model;
+    for (const Entry& entry : entries) model.set(entry);
+    for (const float size : {5.0F, 300.0F, 6000.0F, 12'000.0F, 40'000.0F}) {
+        for (const glm::vec3 point : {clumps[0], anywhere()})
+            model.check_overlaps(tree, {}, point, size, any_view(random, point, size));
     }
 }
 

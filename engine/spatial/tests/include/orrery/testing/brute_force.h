@@ -62,6 +62,29 @@ public:
         check_searches(index, filter, point, direction, random.chance(0.3F) ? infinity : size, random.below(40));
     }
 
+    void check_overlaps(const SpatialQueries& index, const SpatialFilter& filter, glm::vec3 point, float size,
+                        const ViewFrustum& view) const {
+        std::vector<Entity> found(3);
+        const Box region = cube(point, size);
+        const auto in_region = [&](const Box& box) {
+            return !Box{glm::max(box.min, region.min), glm::min(box.max, region.max)}.empty();
+        };
+        index.overlap_box(region, found, filter);
+        EXPECT_EQ(found, select(filter, in_region));
+
+        index.overlap_sphere(point, size, found, filter);
+        EXPECT_EQ(found, select(filter, [&](const Box& box) { return squared_gap(box, point) <= size * size; }));
+
+        const auto in_view = [&](const Box& box) {
+            return std::ranges::all_of(view.planes, [&](glm::vec4 plane) {
+                const glm::vec3 most = glm::max(glm::vec3(plane) * box.min, glm::vec3(plane) * box.max);
+                return most.x + most.y + most.z + plane.w >= 0;
+            });
+        };
+        index.overlap_frustum(view, found, filter);
+        EXPECT_EQ(found, select(filter, in_view));
+    }
+
     std::map<std::uint32_t, Entry> entries;
 
 private:
@@ -103,29 +126,6 @@ private:
                 selected.push_back(entry.entity);
         }
         return selected;
-    }
-
-    void check_overlaps(const SpatialQueries& index, const SpatialFilter& filter, glm::vec3 point, float size,
-                        const ViewFrustum& view) const {
-        std::vector<Entity> found(3);
-        const Box region = cube(point, size);
-        const auto in_region = [&](const Box& box) {
-            return !Box{glm::max(box.min, region.min), glm::min(box.max, region.max)}.empty();
-        };
-        index.overlap_box(region, found, filter);
-        EXPECT_EQ(found, select(filter, in_region));
-
-        index.overlap_sphere(point, size, found, filter);
-        EXPECT_EQ(found, select(filter, [&](const Box& box) { return squared_gap(box, point) <= size * size; }));
-
-        const auto in_view = [&](const Box& box) {
-            return std::ranges::all_of(view.planes, [&](glm::vec4 plane) {
-                const glm::vec3 most = glm::max(glm::vec3(plane) * box.min, glm::vec3(plane) * box.max);
-                return most.x + most.y + most.z + plane.w >= 0;
-            });
-        };
-        index.overlap_frustum(view, found, filter);
-        EXPECT_EQ(found, select(filter, in_view));
     }
 
     void check_searches(const SpatialQueries& index, const SpatialFilter& filter, glm::vec3 point, glm::vec3 direction,
