@@ -60,16 +60,16 @@ void BoxTrie::set(std::span<const Entry> entries) {
 /// Moves boxes within their leaves, and returns the first entry that takes more.
 const BoxTrie::Entry* BoxTrie::set_quickly(const Entry* next, const Entry* end) {
     const std::span<const std::uint32_t> places = places_;
-    const std::uint32_t* const generations = generations_.data();
     const Node* const nodes = nodes_.data();
     Item* const* const items = items_.data();
     Touched* const touched = touched_.data();
     const auto moved = [&](const Entry& entry) {
         const std::size_t slot = entry.entity.index();
-        if (slot >= places.size() || generations[slot] != entry.entity.generation()) return false;
+        if (slot >= places.size()) return false;
         const std::size_t leaf = places[slot] / leaf_capacity;
         Item& item = items[leaf][places[slot] % leaf_capacity];
-        if (!fits(entry, nodes[leaf].extent) || item.layers != entry.layers) return false;
+        if (!fits(entry, nodes[leaf].extent)) return false;
+        if (item.layers != entry.layers || item.generation != entry.entity.generation()) return false;
         item.box = entry.box;
         touched[leaf] = Touched::Yes;
         return true;
@@ -99,7 +99,7 @@ bool BoxTrie::set_slowly(const Entry& entry) {
         generations_.resize(slots + 1);
         places_.resize(slots);
     }
-    const Item item{clamped(entry.box), entry.layers, slot};
+    const Item item{clamped(entry.box), entry.layers, entry.entity.generation()};
     generations_[slot] = entry.entity.generation();
     if (holds(slot)) {
         item_of(slot) = item;
@@ -108,10 +108,11 @@ bool BoxTrie::set_slowly(const Entry& entry) {
         __builtin_prefetch(&nodes_[node.parent]);
         __builtin_prefetch(&prefixes_[leaf_of(slot)]);
         __builtin_prefetch(&node.items().back());
+        __builtin_prefetch(&node.leaf->slots[node.count - 1]);
         return true;
     }
     ++size_;
-    homeless_.push_back(item);
+    homeless_.push_back({item, slot});
     place_homeless();
     return false;
 }

@@ -70,23 +70,23 @@ void BoxTrie::tidy_leaf(NodeId leaf) {
 void BoxTrie::settle(std::span<const Slot> slots) {
     struct Mover {
         BoxKey key;
-        Item item;
+        Loose loose;
         NodeId node;
     };
     std::array<Mover, settled_together> all;
     std::size_t keyed = 0, count = 0;
     for (const Slot slot : slots) {
         if (!holds(slot)) continue; // A later entry has erased it.
-        all[keyed].item = item_of(slot);
-        all[keyed++].key = key_of(item_of(slot));
+        all[keyed].loose = {item_of(slot), slot};
+        all[keyed++].key = key_of({item_of(slot), slot});
     }
     for (const Mover& mover : std::span(all.data(), keyed)) {
-        const Item& item = mover.item;
-        if (!holds(item.slot)) continue; // It was given twice.
-        if (const NodeId leaf = leaf_of(item.slot); belongs(mover.key, leaf)) {
+        const auto& [item, slot] = mover.loose;
+        if (!holds(slot)) continue; // It was given twice.
+        if (const NodeId leaf = leaf_of(slot); belongs(mover.key, leaf)) {
             enlarge(leaf, {with_room(item.box, nodes_[leaf].extent.box), item.layers});
         } else {
-            take_out(item.slot);
+            take_out(slot);
             all[count++] = mover;
         }
     }
@@ -110,8 +110,8 @@ void BoxTrie::settle(std::span<const Slot> slots) {
         __builtin_prefetch(&node.leaf->slots[node.count % leaf_capacity]);
         __builtin_prefetch(&node.leaf->items[node.count % leaf_capacity]);
     }
-    for (const auto& [key, item, leaf] : movers)
-        nodes_[leaf].count < leaf_capacity&& belongs(key, leaf) ? add(leaf, item) : homeless_.push_back(item);
+    for (const auto& [key, loose, leaf] : movers)
+        nodes_[leaf].count < leaf_capacity&& belongs(key, leaf) ? add(leaf, loose) : homeless_.push_back(loose);
     place_homeless();
 }
 
@@ -142,21 +142,21 @@ BoxTrie::NodeId BoxTrie::find_leaf(const BoxKey& key) {
     return branch_off(id, rank, key);
 }
 
-void BoxTrie::put(NodeId leaf, std::uint32_t index, const Item& item) {
-    nodes_[leaf].leaf->slots[index] = item.slot;
-    nodes_[leaf].leaf->items[index] = item;
-    places_[item.slot] = leaf * leaf_capacity + index;
+void BoxTrie::put(NodeId leaf, std::uint32_t index, const Loose& loose) {
+    nodes_[leaf].leaf->slots[index] = loose.slot;
+    nodes_[leaf].leaf->items[index] = loose.item;
+    places_[loose.slot] = leaf * leaf_capacity + index;
     touched_[leaf] = Touched::Yes;
 }
 
-void BoxTrie::add(NodeId leaf, const Item& item) {
-    put(leaf, nodes_[leaf].count++, item);
-    enlarge(leaf, {item.box, item.layers});
+void BoxTrie::add(NodeId leaf, const Loose& loose) {
+    put(leaf, nodes_[leaf].count++, loose);
+    enlarge(leaf, {loose.item.box, loose.item.layers});
 }
 
 void BoxTrie::take_out(Slot slot) {
     const NodeId leaf = leaf_of(slot);
-    put(leaf, places_[slot] % leaf_capacity, nodes_[leaf].items().back());
+    put(leaf, places_[slot] % leaf_capacity, at(leaf, nodes_[leaf].count - 1));
     places_[slot] = nowhere;
     ++upkeep_.nodes;
     if (--nodes_[leaf].count == 0) refit(leaf);
@@ -165,30 +165,29 @@ void BoxTrie::take_out(Slot slot) {
 
 /// Makes those homeless whose keys belong elsewhere, and returns whether there were any.
 bool BoxTrie::evict_strays(NodeId leaf) {
-    const std::span<const Item> items = nodes_[leaf].items();
     std::uint32_t& count = nodes_[leaf].count;
+    const std::uint32_t before = count;
     upkeep_.boxes += count;
     for (std::uint32_t index = count; index-- > 0;) {
-        if (belongs(key_of(items[index]), leaf)) continue;
-        homeless_.push_back(items[index]);
-        if (index != --count) put(leaf, index, items[count]);
+        if (belongs(key_of(at(leaf, index)), leaf)) continue;
+        homeless_.push_back(at(leaf, index));
+        if (index != --count) put(leaf, index, at(leaf, count));
     }
-    return count != items.size();
+    return count != before;
 }
 
 void BoxTrie::split(NodeId leaf) {
-    const std::span<const Item> items = nodes_[leaf].items();
     std::array<BoxKey, leaf_capacity> keys;
     int rank = -1;
     for (std::uint32_t index = 0; index < leaf_capacity; ++index) {
-        keys[index] = key_of(items[index]);
+        keys[index] = key_of(at(leaf, index));
         rank = std::max(rank, keys[index].first_difference(keys[0]));
     }
     const NodeId other = branch_off(leaf, rank, keys[0]);
     nodes_[leaf].count = 0;
     for (std::uint32_t index = 0; index < leaf_capacity; ++index) {
         const NodeId side = keys[index].bit(rank) == keys[0].bit(rank) ? other : leaf;
-        put(side, nodes_[side].count++, items[index]);
+        put(side, nodes_[side].count++, at(leaf, index));
     }
     refit(other);
     refit(leaf);
@@ -202,7 +201,7 @@ void BoxTrie::merge_if_small(NodeId leaf) {
     if (count > 0 && (!nodes_[other].is_leaf() || count + nodes_[other].count > leaf_capacity * 3 / 4)) return;
 
     upkeep_.boxes += count;
-    for (const Item& item : nodes_[leaf].items()) put(other, nodes_[other].count++, item);
+    for (std::uint32_t index = 0; index < count; ++index) put(other, nodes_[other].count++, at(leaf, index));
     enclose(nodes_[other].extent, nodes_[leaf].extent);
     const NodeId branch = parent(leaf);
     replace(branch, other);

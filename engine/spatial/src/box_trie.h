@@ -27,11 +27,11 @@ public:
     struct alignas(32) Item {
         Box box;
         std::uint32_t layers = 0;
-        Slot slot = 0;
+        std::uint32_t generation = 0; ///< Once more, so that a move need not look it up.
     };
 
     struct alignas(64) Leaf {
-        /// The items' slots once more, so that a query which takes them all need not read the boxes.
+        /// Apart from the items, so that a query which takes them all need not read the boxes.
         std::array<Slot, leaf_capacity> slots{};
         std::array<Item, leaf_capacity> items;
     };
@@ -91,17 +91,24 @@ public:
 
 private:
     /// How many boxes that have outgrown their leaves are settled together, so that their misses in the cache overlap.
-    static constexpr std::size_t settled_together = 32;
+    static constexpr std::size_t settled_together = 64;
 
     /// Not a `bool`, of which a vector is slow, nor a `char`, a write to which might change anything.
     enum class Touched : std::uint8_t { No, Yes };
+
+    /// An item on its way to a leaf.
+    struct Loose {
+        Item item;
+        Slot slot = 0;
+    };
 
     bool holds(Slot slot) const { return slot < places_.size() && leaf_of(slot) != nowhere; }
     NodeId leaf_of(Slot slot) const { return places_[slot] / leaf_capacity; }
     Item& item_of(Slot slot) const { return items_[leaf_of(slot)][places_[slot] % leaf_capacity]; }
     NodeId parent(NodeId id) const { return nodes_[id].parent; }
     NodeId sibling(NodeId id) const { return nodes_[parent(id)].children[0] ^ nodes_[parent(id)].children[1] ^ id; }
-    BoxKey key_of(const Item& item) const { return {item.box, item.slot, origin_}; }
+    Loose at(NodeId leaf, std::uint32_t index) const { return {items_[leaf][index], nodes_[leaf].leaf->slots[index]}; }
+    BoxKey key_of(const Loose& loose) const { return {loose.item.box, loose.slot, origin_}; }
     bool belongs(const BoxKey& key, NodeId leaf) const { return key.agrees(prefixes_[leaf], nodes_[leaf].rank); }
 
     const Entry* set_quickly(const Entry* next, const Entry* end);
@@ -112,8 +119,8 @@ private:
 
     void place_homeless();
     NodeId find_leaf(const BoxKey& key);
-    void put(NodeId leaf, std::uint32_t index, const Item& item);
-    void add(NodeId leaf, const Item& item);
+    void put(NodeId leaf, std::uint32_t index, const Loose& loose);
+    void add(NodeId leaf, const Loose& loose);
     void take_out(Slot slot);
     bool evict_strays(NodeId leaf);
     void split(NodeId leaf);
@@ -141,7 +148,7 @@ private:
 
     std::vector<std::vector<Leaf>> leaves_;       // Most of the memory, so growing must not copy it.
     std::vector<std::pair<NodeId, NodeId>> free_; // A branch and a leaf, since they come and go together.
-    std::vector<Item> homeless_;                  // Empty between calls.
+    std::vector<Loose> homeless_;                 // Empty between calls.
     NodeId root_ = nowhere;
     std::size_t size_ = 0;
     glm::dvec3 origin_{0}; // Of the keys.

@@ -84,8 +84,9 @@ void search(const detail::SpatialSource& source, const Metric& metric, float lim
         }
         for (const BoxTrie::Item& item : node.items()) {
             const float distance = distance_to(item);
-            if (distance <= limit && may_find(source, filter, trie.entity(item.slot)))
-                take({trie.entity(item.slot), distance}, limit);
+            if (!(distance <= limit)) continue;
+            const Entity entity(node.leaf->slots[&item - node.leaf->items.data()], item.generation);
+            if (may_find(source, filter, entity)) take({entity, distance}, limit);
         }
         cost.boxes += node.count;
     }
