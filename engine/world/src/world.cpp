@@ -2,6 +2,8 @@
 
 #include "world_state.h"
 
+#include <mutex>
+
 namespace orrery {
 
 using detail::Pool;
@@ -36,7 +38,11 @@ detail::WorldState& World::restructure() {
 
 Pool& World::create_pool(const detail::ComponentType& type) {
     ORRERY_CHECK(!systems_running_, detail::undeclared_access);
+    // EnTT numbers each new type from a plain counter, which all worlds and so all threads share.
+    static std::mutex numbering;
+    std::unique_lock lock(numbering);
     Pool& created = type.create_pool(state_->registry);
+    lock.unlock();
     state_->enrol(created);
     index_pools();
     return created;
