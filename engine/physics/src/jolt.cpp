@@ -210,8 +210,10 @@ JoltWorld::JoltWorld(std::uint32_t max_bodies, std::uint32_t max_pairs, std::uin
     constexpr unsigned body_mutexes = 8;
     // The broad phase has nodes in proportion to this number, and aborts when they run out. See `flush`.
     const std::uint32_t room = 2 * max_bodies + 1024;
-    state_->system.Init(room, body_mutexes, max_pairs, max_contacts, state_->trees, state_->body_against_tree,
-                        state_->body_against_body);
+    // Its hash tables are cleared four buckets at a time, also if they have fewer.
+    constexpr std::uint32_t least = 4;
+    state_->system.Init(room, body_mutexes, std::max(max_pairs, least), std::max(max_contacts, least), state_->trees,
+                        state_->body_against_tree, state_->body_against_body);
 }
 
 JoltWorld::~JoltWorld() = default;
@@ -240,12 +242,3 @@ JPH::EPhysicsUpdateError JoltWorld::update(float seconds, std::uint32_t sub_step
 }
 
 } // namespace orrery::detail
-
-#ifdef __SANITIZE_THREAD__
-// A prebuilt Jolt orders its own calls of memcpy and free with atomics that the sanitizer cannot see. This leaves out
-// those calls alone, and so hides no access by code that Jolt calls back.
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
-extern "C" [[gnu::weak, gnu::visibility("default")]] const char* __tsan_default_suppressions() {
-    return "called_from_lib:libJolt.so\n";
-}
-#endif

@@ -660,6 +660,7 @@ TEST(Limits, PassingOneFailsTheTickAndNamesIt) {
     EXPECT_THAT(failure({.max_bodies = 20}), HasSubstr("max_bodies from 20"));
     EXPECT_THAT(failure({128, 8, 8}), HasSubstr("max_pairs from 8"));
     EXPECT_THAT(failure({.max_bodies = 128, .max_contacts = 50}), HasSubstr("max_contacts from 50"));
+    EXPECT_THAT(failure({1, 1, 1}), HasSubstr("max_bodies from 1"));
 }
 
 TEST(Limits, EveryBodyCanBeReplacedOnEveryTickAtTheLimit) {

@@ -7,22 +7,6 @@
 #include <cstdlib>
 #include <format>
 
-// lavapipe and the validation layer are not instrumented, so ThreadSanitizer cannot see their atomics, and LLVM leaks a
-// listener for each shader. These are here so that every sanitized program has them, and weak so that it can have its
-// own. A Vulkan object that Orrery leaks is the validation layer's to report.
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
-#ifdef __SANITIZE_ADDRESS__
-extern "C" [[gnu::weak]] const char* __lsan_default_suppressions() {
-    return "leak:libLLVM\nleak:libvulkan_lvp\n";
-}
-#endif
-#ifdef __SANITIZE_THREAD__
-extern "C" [[gnu::weak]] const char* __tsan_default_suppressions() {
-    return "race:libvulkan_lvp\nrace:libVkLayer_khronos_validation\n";
-}
-#endif
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
-
 namespace orrery::rhi {
 namespace vulkan {
 namespace {
