@@ -26,7 +26,7 @@ extern "C" [[gnu::weak]] const char* __lsan_default_suppressions() {
 // Their atomics are not instrumented. Of Jolt, only its own calls of the C library are left out, and no access by code
 // that it calls back. Its DestroyBody unlocks by a tail call, which so seems to come from the caller.
 extern "C" [[gnu::weak]] const char* __tsan_default_suppressions() {
-    return "race:libvulkan_lvp\nrace:libVkLayer_khronos_validation\n"
+    return "race:libvulkan_lvp\nrace:libLLVM\nrace:libVkLayer_khronos_validation\n"
            "called_from_lib:libJolt.so\nmutex:PhysicsScene::destroy\n";
 }
 #endif
