@@ -109,7 +109,7 @@ struct Flock {
         return world.state_hash();
     }
 
-    static inline const Bounds unit{cube({}, 1)};
+    static constexpr Bounds unit{{{-1, -1, -1}, {1, 1, 1}}};
 
     std::unique_ptr<WorkerPool> workers;
     World world;

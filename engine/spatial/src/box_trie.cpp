@@ -230,7 +230,10 @@ BoxTrie::NodeId BoxTrie::create_node(Leaf* leaf) {
 
 /// Puts a branch in the place of `from`, with that on one side, and returns a new leaf on the side of `key`.
 BoxTrie::NodeId BoxTrie::branch_off(NodeId from, int rank, const BoxKey& key) {
-    if (free_.empty()) free_.push_back(std::pair{create_node(nullptr), create_node(create_leaf())});
+    if (free_.empty()) {
+        const NodeId first = create_node(nullptr);
+        free_.emplace_back(first, create_node(create_leaf()));
+    }
     const auto [branch, leaf] = free_.back();
     free_.pop_back();
     nodes_[branch].extent = nodes_[from].extent;

@@ -14,7 +14,7 @@ using namespace fixtures;
 using ::testing::ElementsAre, ::testing::IsEmpty;
 using testing::succeeds;
 
-const Bounds unit{cube({}, 1)};
+constexpr Bounds unit{{{-1, -1, -1}, {1, 1, 1}}};
 
 std::vector<Entity> around(const SpatialIndex& index, glm::vec3 point, float radius = 0) {
     std::vector<Entity> found;
