@@ -5,6 +5,7 @@
 #include <orrery/core/nearest_name.h>
 #include <orrery/reflect/detail/objects.h>
 #include <orrery/reflect/detail/validate.h>
+#include <orrery/world/detail/undoing.h>
 
 #include <charconv>
 
@@ -121,11 +122,7 @@ Result<> Accessor::write(std::optional<Entity> entity, const Value& value) const
         detail::Pool& pool = *WorldAccess::find_pool(*world_, schema_->type->key);
         pool.mark(pool.find_row(*entity));
     }
-    auto& observers = WorldAccess::state(*world_).write_observers;
-    // A copy, because an observer may make or end others.
-    for (const auto& observer : std::vector(observers)) {
-        if (const auto function = observer.lock()) (*function)({*this, entity.value_or(Entity{}), before, *after});
-    }
+    detail::tell_observers(*world_, {*this, entity.value_or(Entity{}), before, *after});
     return {};
 }
 

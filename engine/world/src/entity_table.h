@@ -111,10 +111,35 @@ public:
         ids_.swap_elements(ids_[ids_.free_list()], ids_[ids_.size() - retired_]);
     }
 
+    /// Puts the slot of an entity that has just been released among the retired.
+    void hold(Entity ended) {
+        if (ended.generation() >= last_generation_) return;
+        ++retired_;
+        swap_with_first_retired(ended);
+    }
+
+    /// The reverse.
+    void free(Entity ended) {
+        if (ended.generation() >= last_generation_) return;
+        swap_with_first_retired(ended);
+        --retired_;
+    }
+
+    /// Gives a held slot back to the entity that had it last.
+    void revive(Entity ended, const EntityRecord& record) {
+        swap_with_first_retired(ended);
+        --retired_;
+        records_[ids_.generate(ended).index()] = record;
+    }
+
 private:
     static constexpr std::size_t max_slots = std::size_t{1} << 31;
 
     std::size_t reusable_count() const { return ids_.size() - ids_.free_list() - retired_; }
+
+    void swap_with_first_retired(Entity ended) {
+        ids_.swap_elements(Entity(ended.index(), ids_.current(ended)), ids_[ids_.size() - retired_]);
+    }
 
     Ids& ids_;
     std::vector<EntityRecord> records_;

@@ -51,6 +51,18 @@ void Hierarchy::reparent(Entity node, Entity parent) {
     close_holes_if_many();
 }
 
+void Hierarchy::move_before(Entity node, Entity sibling) {
+    Links& links = links_[node.index()];
+    const std::uint32_t parent = links.parent;
+    unlink(node.index());
+    if (!sibling) return link(node.index(), parent);
+    links.parent = parent;
+    links.next = sibling.index();
+    links.previous = std::exchange(links_[links.next].previous, node.index());
+    std::uint32_t& first = links_[parent].first_child;
+    (first == links.next ? first : links_[links.previous].next) = node.index();
+}
+
 void Hierarchy::erase(std::span<const Entity> subtree) {
     unlink(subtree.front().index());
     rows_.clear();

@@ -43,6 +43,9 @@ public:
     /// The caller has ruled out a cycle.
     void reparent(Entity node, Entity parent);
 
+    /// Puts a child before another of the same parent, or last if that is null.
+    void move_before(Entity node, Entity sibling);
+
     /// Takes out a whole subtree, given as `walk` lists it.
     void erase(std::span<const Entity> subtree);
 

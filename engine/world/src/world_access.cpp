@@ -3,6 +3,7 @@
 #include "world_state.h"
 
 #include <orrery/world/detail/propagation_hook.h>
+#include <orrery/world/detail/undoing.h>
 
 namespace orrery::detail {
 
@@ -33,6 +34,41 @@ void WorldAccess::move_to_resource(World& world, const ObjectType& type, void* v
     std::shared_ptr<void> made;
     type.move_to_resource(made, value);
     resources.push_back({type.component->key, std::move(made)});
+}
+
+void hold_slot(World& world, Entity ended) {
+    WorldAccess::restructure(world).entities.hold(ended);
+}
+
+void free_slot(World& world, Entity ended) {
+    WorldAccess::restructure(world).entities.free(ended);
+}
+
+void revive(World& world, Entity ended, Entity parent, SceneId scene, Transform* local) {
+    WorldState& state = WorldAccess::restructure(world);
+    state.entities.revive(ended, {.scene = parent ? state.entities[parent].scene : scene.index(),
+                                  .inactive = parent && state.entities[parent].inactive});
+    if (parent) state.ensure_transform(parent);
+    if (local) state.add_transform(ended, parent, *local);
+}
+
+Entity next_sibling(World& world, Entity child) {
+    return WorldAccess::state(world).hierarchy.next_sibling(child);
+}
+
+void move_before(World& world, Entity child, Entity sibling) {
+    WorldAccess::restructure(world).hierarchy.move_before(child, sibling);
+}
+
+void each_pool_of(World& world, Entity entity, FunctionRef<void(Pool&)> visit) {
+    WorldAccess::state(world).each_pool_of(entity, visit);
+}
+
+void tell_observers(World& world, const FieldWrite& write) {
+    // A copy, because an observer may make or end others.
+    for (const auto& observer : std::vector(WorldAccess::state(world).write_observers)) {
+        if (const auto function = observer.lock()) (*function)(write);
+    }
 }
 
 } // namespace orrery::detail
