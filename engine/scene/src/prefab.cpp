@@ -3,6 +3,7 @@
 #include "instance.h"
 
 #include <orrery/assets/assets.h>
+#include <orrery/scene/detail/for_editing.h>
 #include <orrery/serialize/detail/load.h>
 #include <orrery/world/detail/world_access.h>
 
@@ -154,6 +155,24 @@ Result<std::vector<PrefabOverride>> prefab_overrides(World& world, Entity instan
     std::vector<PrefabOverride> overrides;
     each_override(world, *examined, [&](const PrefabOverride& found) { return overrides.push_back(found), false; });
     return overrides;
+}
+
+Result<> detail::check_revert(World& world, Entity instance, const PrefabOverride* which) {
+    const Result<Instance> examined = examine(world, instance);
+    if (!examined) return examined.error();
+    const World& base = examined->prefab->world;
+    for (const auto& [id, part] : examined->state) {
+        if (!part.entity) continue;
+        const std::string& path = world.get<PrefabPart>(part.entity)->path;
+        const Entity source = base.resolve({id});
+        if (!source) return Error{"the prefab has lost the part \"" + path + "\"; delete that first"};
+        if (!which || which->kind != PrefabOverride::Kind::Parent || which->path != path || !base.parent(source))
+            continue;
+        const auto parent = examined->state.find(*base.get<PersistentId>(base.parent(source)));
+        if (parent == examined->state.end() || !parent->second.entity)
+            return Error{"the part \"" + path + "\" belongs under one that has been removed; revert that first"};
+    }
+    return {};
 }
 
 Result<> revert_override(World& world, Entity instance, const PrefabOverride& which) {

@@ -2,6 +2,7 @@
 #include "selection.h"
 
 #include <orrery/scene/detail/capture_subtrees.h>
+#include <orrery/scene/detail/for_editing.h>
 #include <orrery/scene/scene_files.h>
 #include <orrery/serialize/detail/paths.h>
 #include <orrery/world/detail/world_access.h>
@@ -58,6 +59,12 @@ Result<detail::SceneData> detail::capture_subtrees(World& world, std::span<const
                                                    const std::filesystem::path& path, const SceneOptions& options,
                                                    Saved& saved) {
     return capture(world, roots, {}, path, options, saved);
+}
+
+Result<detail::SceneData> detail::capture_scene(World& world, SceneId scene, const std::filesystem::path& path,
+                                                Saved& saved) {
+    const std::vector<Entity> roots = list_roots(world, scene);
+    return capture(world, roots, file_memory(world).resources[scene], path, {}, saved);
 }
 
 Result<Saved> save_scene(World& world, SceneId scene, const std::filesystem::path& path, const SceneOptions& options) {

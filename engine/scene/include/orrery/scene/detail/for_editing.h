@@ -1,0 +1,15 @@
+#pragma once
+
+#include <orrery/scene/prefab.h>
+#include <orrery/serialize/detail/scene_data.h>
+#include <orrery/serialize/save.h>
+
+namespace orrery::detail {
+
+/// What `save_scene` would write to `path`, for a scene that is loaded. The error has no file name.
+Result<SceneData> capture_scene(World& world, SceneId scene, const std::filesystem::path& path, Saved& saved);
+
+/// Fails if reverting an override, or all of them if `which` is null, would destroy a part that then had no place.
+Result<> check_revert(World& world, Entity instance, const PrefabOverride* which);
+
+} // namespace orrery::detail
