@@ -1,9 +1,11 @@
-// Saving and loading a whole world: the binary form, in memory, uncompressed. And checkpoints of the same worlds.
+// Saving and loading a whole world: the binary form, in memory, uncompressed. And checkpoints of the same worlds,
+// and edits, whose cost must not follow the size of the world.
 
 #include "cases.h"
 #include "contest.h"
 
 #include <orrery/core/random.h>
+#include <orrery/editing/edits.h>
 #include <orrery/platform/worker_pool.h>
 #include <orrery/rollback/checkpoint.h>
 #include <orrery/serialize/save.h>
@@ -252,9 +254,37 @@ void copy_bytes(benchmark::State& state, const Case& work) {
     expect(state, columns.front().back() == 1);
 }
 
+/// One edit of each kind, all undone. Half of the entities are roots, and the others the children of one.
+void edit_and_undo(benchmark::State& state, std::size_t count) {
+    World world;
+    const Entity parent = world.spawn(Transform{});
+    std::vector<Entity> entities;
+    for (std::size_t index = 0; index < count; ++index) {
+        entities.push_back(index % 2 == 0 ? world.spawn(Transform{}, Name{"root"})
+                                          : world.spawn_child(parent, Name{"child"}));
+        world.identify(entities.back());
+    }
+    Edits edits(world);
+    const std::vector<Entity> roots = edits.roots();
+    bool done = true;
+    RandomStream random(1);
+    for ([[maybe_unused]] auto iteration : state) {
+        const std::size_t pair = std::size_t{2} * random.below(static_cast<std::uint32_t>(count / 2));
+        const Entity root = entities[pair], child = entities[pair + 1];
+        done &= edits.set(root, "orrery.Transform", "position.x", 1) && edits.add(child, "orrery.Layers") &&
+                edits.create("new", {{}, root}) && edits.duplicate(child) && edits.reparent(root, {parent, child}) &&
+                edits.set_active(child, false) && edits.destroy(child) && edits.destroy(root);
+        while (done && edits.undo_label()) done = static_cast<bool>(edits.undo());
+    }
+    expect(state, done && world.entity_count() == count + 1 && edits.roots() == roots);
+}
+
 } // namespace
 
 void add_saves() {
+    enter("edit_and_undo_100k", "orrery", edit_and_undo, 100'000);
+    enter("edit_and_undo_100k", "orrery_1k", edit_and_undo, 1'000);
+
     for (const bool forest : {false, true}) {
         for (const bool churn : {false, true}) {
             const std::string name =
