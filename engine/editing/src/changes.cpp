@@ -43,6 +43,12 @@ private:
     std::vector<AnyAssetHold> holds_;
 };
 
+LooseComponent copy_loose(const World& world, const ComponentType& type, const void* object) {
+    if (!object) return nullptr;
+    const auto same = [](auto reference) { return reference; };
+    return move_component(type, Copier(type, world.schemas()).copy(object, {same, same, true}));
+}
+
 /// Follows a path that an accessor has just read.
 void* follow_path(void* place, const ValueType* type, std::string_view path, const Schemas& schemas) {
     const auto enter = [&](std::size_t index) {
@@ -150,7 +156,9 @@ private:
 class ResourceChange final : public Change {
 public:
     ResourceChange(World& world, const ObjectType& type, LooseComponent other)
-        : world_(world), type_(type), other_(std::move(other)) {}
+        : world_(world), type_(type), other_(std::move(other)) {
+        holds_.add(world_, *type_.component, other_);
+    }
 
     Result<> foresee(Forecast& /*forecast*/) const override { return {}; }
 
@@ -243,6 +251,7 @@ public:
     ExistenceChange(EditedWorld& edited, Entity root) : edited_(edited), world_(edited.world), root_(root) {}
 
     ~ExistenceChange() override {
+        edited_.held_slots -= nodes_.size();
         // After a restore these slots may be anybody's.
         if (world_.epoch() != edited_.epoch) return;
         for (const Node& node : nodes_) free_slot(world_, node.entity);
@@ -293,6 +302,7 @@ private:
         edited_.forget_root(root_);
         world_.destroy(root_);
         for (const Node& node : nodes_) hold_slot(world_, node.entity);
+        edited_.held_slots += nodes_.size();
     }
 
     Result<> put_back() {
@@ -300,6 +310,7 @@ private:
             if (const Entity owner = world_.resolve({node.id}))
                 return Error{"the id \"" + to_string(node.id) + "\" now belongs to entity " + describe(world_, owner)};
         }
+        edited_.held_slots -= nodes_.size();
         for (Node& node : std::exchange(nodes_, {})) {
             revive(world_, node.entity, node.parent, location_.scene, node.local ? &*node.local : nullptr);
             if (node.switched_off) world_.set_active(node.entity, false);
@@ -389,11 +400,12 @@ LooseComponent move_component(const ComponentType& type, void* from) {
 }
 
 LooseComponent copy_component(const World& world, Entity entity, const Pool& pool) {
-    const void* const component = find_component(pool, entity);
-    if (!component) return nullptr;
-    const auto same = [](auto reference) { return reference; };
-    Copier copier(pool.component(), world.schemas());
-    return move_component(pool.component(), copier.copy(component, {same, same, true}));
+    return copy_loose(world, pool.component(), find_component(pool, entity));
+}
+
+LooseComponent copy_resource(const World& world, const Schema& schema) {
+    return copy_loose(world, *world.schemas().object_type(schema).component,
+                      WorldAccess::find_resource(world, schema.type->key));
 }
 
 std::vector<Entity> list_subtree(const World& world, Entity root) {

@@ -40,6 +40,7 @@ public:
 
     World& world;
     std::uint64_t epoch = 0; ///< That of the handles in the changes.
+    std::size_t held_slots = 0;
 
 private:
     bool is_root(Entity entity) const { return world.alive(entity) && !world.parent(entity); }
@@ -103,6 +104,9 @@ inline void* find_component(const Pool& pool, Entity entity) {
 
 /// The type can be copied: see `Copier`.
 LooseComponent copy_component(const World& world, Entity entity, const Pool& pool);
+
+/// None if the world lacks it.
+LooseComponent copy_resource(const World& world, const Schema& schema);
 
 /// Parents first, and siblings in their order.
 std::vector<Entity> list_subtree(const World& world, Entity root);

@@ -90,10 +90,22 @@ Result<Document::Warnings> Document::load(std::string bytes, const fs::path& pat
     if (!file) return file.error();
     if (file->moment())
         return detail::in_file(path, {"is a save of a run, most of which a scene cannot hold; edit a scene instead"});
+
+    World& world = schedule_.world();
+    detail::EditLog& log = edits_.log();
+    std::set<std::uint64_t> leaving = detail::memory_of_files(world).resources[world.current_scene()];
+    for (const detail::StoredResource& resource : file->data().resources) {
+        if (const Schema* const schema = world.schemas().find(resource.type)) log.note_resource(*schema);
+        leaving.erase(resource.type);
+    }
     Result<Warnings> warnings = load_simulation(schedule_, *file);
     if (!warnings) return warnings;
+    // A scene's resources outlast it in a game, but here they would pass for part of a file that lacks them.
+    for (const std::uint64_t type : leaving) {
+        if (const auto own = log.own_resources.extract(type)) std::ignore = own.mapped()->trade();
+    }
     remove_own_autosave();
-    edits_.log().start_afresh();
+    log.start_afresh();
     path_ = file->path();
     saved_ = edits_.version();
     return warnings;

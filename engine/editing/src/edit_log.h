@@ -37,7 +37,12 @@ public:
     /// Whether changes are being traded, which an observer of writes may notice.
     bool replaying() const { return replaying_; }
 
+    /// Call it before a file or an edit sets a resource. Unless it is the current scene's, it is the program's own.
+    void note_resource(const Schema& schema);
+
     EditedWorld edited;
+    /// By schema id: what gives the program its own back when the scene goes.
+    std::map<std::uint64_t, std::unique_ptr<Change>> own_resources;
     const std::size_t max_steps;
     std::uint64_t versions; ///< The last that was given out.
 

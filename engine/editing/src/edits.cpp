@@ -183,7 +183,18 @@ void EditLog::commit() {
     step.written.clear();
     undone_.clear();
     done_.push_back(std::move(step));
-    for (; done_.size() > max_steps; done_.pop_front()) first_version_ = done_.front().version;
+    // Half of the retired slots that a save can have.
+    constexpr std::size_t max_held_slots = std::size_t{1} << 19;
+    while (done_.size() > max_steps || (done_.size() > 1 && edited.held_slots > max_held_slots)) {
+        first_version_ = done_.front().version;
+        done_.pop_front();
+    }
+}
+
+void EditLog::note_resource(const Schema& schema) {
+    World& world = edited.world;
+    if (detail::memory_of_files(world).resources[world.current_scene()].contains(schema.id)) return;
+    own_resources[schema.id] = detail::resource_change(world, schema, detail::copy_resource(world, schema));
 }
 
 void EditLog::cancel() {
@@ -290,7 +301,9 @@ Result<> Edits::set_resource(std::string_view type, std::string_view path, const
     World& world = log().edited.world;
     return transact(*this, log(), label_for_write(type, path), [&]() -> Result<> {
         const Result<Accessor> accessor = Accessor::find(world, type, path);
-        const Result<bool> changed = accessor ? write_field(log(), {}, *accessor, value) : accessor.error();
+        if (!accessor) return accessor.error();
+        log().note_resource(accessor->schema());
+        const Result<bool> changed = write_field(log(), {}, *accessor, value);
         if (!changed) return changed.error();
         return *changed ? save_with_scene(log(), accessor->schema()) : Result<>{};
     });
@@ -304,6 +317,7 @@ Result<> Edits::add_resource(std::string_view type) {
         const Schema& schema = whole->schema();
         if (WorldAccess::find_resource(world, schema.type->key))
             return Error{"the world has a " + schema.name + " already"};
+        log().note_resource(schema);
         const Result<> added = log().apply(detail::resource_change(world, schema, make_default(world, schema)));
         return added ? save_with_scene(log(), schema) : added;
     });

@@ -22,14 +22,14 @@ std::vector<Entity> parts_of_instance(World& world, Entity instance) {
     return parts;
 }
 
-/// An instance's parts, and the entities right under them or it, whose order may change.
+/// An instance, its parts, and the entities right under those, whose order may change.
 class InstanceNotes {
 public:
     InstanceNotes(EditedWorld& edited, Entity instance) : edited_(edited), world_(edited.world), instance_(instance) {
         std::vector<Entity> parents = parts_of_instance(world_, instance);
-        for (const Entity part : parents) note(part);
         parents.push_back(instance);
         for (const Entity parent : parents) {
+            note(parent);
             for (const Entity child : world_.children(parent)) note(child);
         }
     }

@@ -121,6 +121,24 @@ TEST_F(DocumentTest, OpeningReplacesTheSceneAndItsStepsOrNothing) {
     EXPECT_EQ(shop.world.get<Name>(edits.roots().at(0))->text, "灯塔");
 }
 
+TEST_F(DocumentTest, ResourcesOfAFileOrOfEditsGoWithTheDocument) {
+    World& world = shop.world;
+    world.resource<Wind>().speed = 1;
+    ASSERT_OK(edits.set_resource("Wind", "speed", 2));
+    ASSERT_OK(edits.set_resource("Wind", "speed", 3));
+    ASSERT_OK(edits.set_resource("Fog", "density", 4));
+    ASSERT_OK(edits.add_resource("orrery.Lighting"));
+    ASSERT_OK(document.open(document.path()));
+    EXPECT_EQ(world.resource<Wind>().speed, 1);
+    EXPECT_EQ(world.resource<Fog>().density, 0.5F);
+    EXPECT_FALSE(world.find_resource<Lighting>());
+
+    ASSERT_OK(document.open(folder.write("windy.scene.json", R"({"resources": {"Wind": {"speed": 9}}})")));
+    EXPECT_FALSE(world.find_resource<Fog>());
+    ASSERT_OK(document.open_empty(folder.path() / "new.scene.json"));
+    EXPECT_EQ(world.resource<Wind>().speed, 1);
+}
+
 TEST_F(DocumentTest, TheAutosaveLastsOnlyAsLongAsThereIsUnsavedWork) {
     const auto autosaved = [&] { return document.autosave() && exists(folder.path() / autosave_name); };
     EXPECT_FALSE(autosaved());

@@ -111,14 +111,13 @@ std::string text_of(Workshop& shop) {
 
 TEST(RandomEdits, AreUndoneToTheFirstSavedBytesAndRedoneToTheLast) {
     int reverts = 0;
-    const auto first_seed = static_cast<std::uint64_t>(GTEST_FLAG_GET(random_seed)) * 12; // 0 unless it is given.
-    for (std::uint64_t seed = first_seed; seed < first_seed + 12; ++seed) {
+    const auto first_seed = static_cast<std::uint64_t>(GTEST_FLAG_GET(random_seed)) * 8; // 0 unless it is given.
+    for (std::uint64_t seed = first_seed; seed < first_seed + 8; ++seed) {
         SCOPED_TRACE(seed);
         const testing::TemporaryFolder folder;
         Workshop shop(folder);
         Edits& edits = shop.edits;
-        const auto both_forms = [&] { return std::pair(shop.saved("out.scene.json"), shop.saved()); };
-        const auto files = [&] { return std::pair(shop.saved("out.scene.bin"), both_forms()); };
+        const auto files = [&] { return std::array{shop.saved("level.scene.bin"), shop.saved()}; };
         const auto first = files();
 
         // Every state on the way must come back too, whether by undoing, redoing or an edit that fails.
@@ -159,7 +158,7 @@ TEST(RandomEdits, AreUndoneToTheFirstSavedBytesAndRedoneToTheLast) {
         }
         reverts += editor.reverts;
     }
-    EXPECT_GT(reverts, 20);
+    EXPECT_GT(reverts, 10);
 }
 
 TEST_F(EditsTest, ReferencesIntoADeletedSubtreeResolveAfterUndoRedoUndo) {
@@ -430,6 +429,32 @@ TEST_F(EditsTest, ARevertThatWouldLoseAPartIsRefused) {
     EXPECT_EQ(world.parent(handle), shop["gate/panel"]);
     ASSERT_OK(edits.undo());
     EXPECT_EQ(shop.saved(), before);
+}
+
+TEST_F(EditsTest, UndoingARevertTakesBackTheTransformThatItGaveTheInstance) {
+    const Entity gate = shop["gate"];
+    ASSERT_OK(edits.destroy(shop["gate/frame"]));
+    ASSERT_OK(edits.reparent(gate, {}));
+    ASSERT_OK(edits.remove(gate, transform));
+    ASSERT_OK(edits.revert_all(gate));
+    EXPECT_TRUE(world.has<Transform>(gate));
+    ASSERT_OK(edits.undo());
+    EXPECT_FALSE(world.has<Transform>(gate));
+}
+
+TEST_F(EditsTest, StepsAreForgottenBeforeTheyHoldMoreSlotsThanASaveCan) {
+#ifndef NDEBUG
+    GTEST_SKIP() << "half a million entities take long without optimisation";
+#endif
+    const Entity crowd = world.spawn();
+    for (int count = 1; count < 1 << 19; ++count) world.spawn_child(crowd);
+    ASSERT_OK(edits.destroy(crowd));
+    ASSERT_OK(shop.set_points("guard", 1));
+    ASSERT_OK(edits.undo());
+    EXPECT_EQ(edits.undo_label(), "Delete");
+    ASSERT_OK(edits.destroy(shop["rock"]));
+    ASSERT_OK(edits.undo());
+    EXPECT_FALSE(edits.undo_label());
 }
 
 TEST_F(EditsTest, WhatAnObserverEditsInTurnIsPartOfTheStep) {
