@@ -1,5 +1,7 @@
 #include <orrery/serialize/save.h>
 
+#include "check/roster.h"
+
 #include <orrery/assets/assets.h>
 #include <orrery/platform/file.h>
 #include <orrery/serialize/detail/capture.h>
@@ -18,6 +20,12 @@ Result<Saved> encode_world(World& world, const std::filesystem::path& path, std:
     return detail::within_memory(path, [&]() -> Result<Saved> {
         const Result<detail::SceneData> data = detail::capture_world(world, options.moment);
         if (!data) return detail::in_file(path, data.error());
+        const detail::Continuation& ids = data->state->world;
+        if (ids.slots - ids.reusable.size() - data->structure.entities.size() > detail::Roster::most_retired) {
+            return detail::in_file(path, {"could not be loaded again, because more than " +
+                                          std::to_string(detail::Roster::most_retired) +
+                                          " entity slots are retired, or held for undoing"});
+        }
         if (const Result<> encoded = detail::encode(*data, path, {options.compress}, bytes); !encoded)
             return encoded.error();
         return Saved{unsaved_types(world)};

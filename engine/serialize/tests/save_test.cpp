@@ -263,5 +263,16 @@ TEST(Save, RowsOfAnyBytesAreRefusedOrGiveAWorldThatSavesAgain) {
     EXPECT_LT(refused, 250);
 }
 
+TEST(Save, IsRefusedOnceItHasMoreRetiredSlotsThanALoadTakes) {
+    World world({.last_generation = 0});
+    std::vector<Entity> spent(1 << 20);
+    world.spawn_many(spent, Tag{});
+    world.destroy(spent);
+    std::string bytes;
+    EXPECT_TRUE(succeeds(encode_world(world, "old.scene.bin", bytes)));
+    world.destroy(world.spawn());
+    EXPECT_THAT(encode_world(world, "old.scene.bin", bytes).error().message, HasSubstr("slots are retired"));
+}
+
 } // namespace
 } // namespace orrery

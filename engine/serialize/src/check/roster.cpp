@@ -5,9 +5,6 @@
 namespace orrery::detail {
 namespace {
 
-/// A slot that is retired takes no room in a file, but does in memory.
-constexpr std::uint64_t most_retired = 1 << 20;
-
 // These two have no early exit, so that they are vectorised.
 
 bool counts_from_zero(std::span<const Entity> entities) {

@@ -9,6 +9,8 @@ namespace orrery::detail {
 class Roster {
 public:
     static constexpr std::uint32_t absent = ~std::uint32_t{0};
+    /// A slot that is retired takes no room in a file, but does in memory.
+    static constexpr std::uint64_t most_retired = 1 << 20;
 
     /// Fails unless the handles are ones that a scene can have or, with a `world`, a save. Borrows `structure`.
     static Result<Roster> make(const Structure& structure, const Continuation* world, std::uint32_t most_slots);
