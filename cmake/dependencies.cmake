@@ -58,6 +58,13 @@ if(ORRERY_WITH_JOLT)
     endif()
 endif()
 
+if(ORRERY_WITH_LUA)
+    find_package(Lua 5.5 QUIET)
+    if(NOT Lua_FOUND)
+        message(FATAL_ERROR "Scripts need Lua 5.5. To build Orrery without it, set ORRERY_WITH_LUA to OFF.")
+    endif()
+endif()
+
 if(ORRERY_WITH_VULKAN)
     find_path(ORRERY_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h)
     find_path(ORRERY_VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma)

@@ -7,7 +7,7 @@ set(ORRERY_ROWS
     "schedule snapshot serialize"
     "scene render"
     "gameplay input rollback spatial"
-    "animation editing physics replay streaming"
+    "animation editing physics replay script streaming"
     "app")
 
 # What the second thread reads must never reach the world.

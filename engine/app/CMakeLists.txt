@@ -8,6 +8,10 @@ if(ORRERY_WITH_JOLT)
     target_link_libraries(orrery_app PUBLIC orrery::physics)
 endif()
 
+if(ORRERY_WITH_LUA)
+    target_link_libraries(orrery_app PUBLIC orrery::script)
+endif()
+
 orrery_shaders(orrery_app FILES shaders/overlay.vert shaders/overlay.frag)
 if(ORRERY_WITH_WINDOW)
     target_link_libraries(orrery_app PRIVATE imgui::imgui)

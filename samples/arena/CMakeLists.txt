@@ -15,6 +15,7 @@ target_link_libraries(arena_game PUBLIC arena_art)
 orrery_enable_warnings(arena_game)
 orrery_precompile(arena_game source)
 orrery_reflect(arena_game HEADERS components.h)
+orrery_embed_text(arena_game stalker.lua)
 orrery_program(arena main.cpp LINK arena_game)
 orrery_precompile(arena source)
 

@@ -49,6 +49,11 @@ void add_fighters(orrery::App& app);
 /// The level, waves, pickups, score and restart.
 void add_match(orrery::App& app, const Art& art);
 void add_hud(orrery::App& app);
+/// The script that is the mind of stalkers. It comes last, since it names systems of the other parts.
+void add_stalkers(orrery::App& app);
+
+/// Hands a grunt over to that script. In a build without Lua it stays a grunt.
+void make_stalker(orrery::World& world, orrery::Entity grunt);
 
 orrery::Result<orrery::Entity> spawn_hero(orrery::World& world, const Art& art);
 orrery::Result<orrery::Entity> spawn_enemy(orrery::World& world, const Art& art, glm::vec3 place, bool brute);

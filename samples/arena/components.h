@@ -65,6 +65,9 @@ struct ORRERY_REFLECT() Prowling {};
 struct ORRERY_REFLECT() Chasing {};
 struct ORRERY_REFLECT() Circling {};
 
+/// In place of those: an enemy whose mind is stalker.lua.
+struct ORRERY_REFLECT() Stalker {};
+
 // The level
 
 /// Goes to and fro, and slows down at each end.

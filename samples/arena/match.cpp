@@ -64,7 +64,8 @@ Result<> begin_match(World& world, const Commands& commands, const Art& art) {
     return {};
 }
 
-/// A wave has one enemy more than the last, and every third is a brute. They come in one by one.
+/// A wave has one enemy more than the last, every third is a brute, and the last but one is a stalker. They come in
+/// one by one.
 Result<> send_enemies(World& world, Events& events, RandomStream random, const Art& art) {
     Match& match = world.resource<Match>();
     const bool cleared = world.query<With<Enemy>, Without<Dying>>().empty();
@@ -78,6 +79,7 @@ Result<> send_enemies(World& world, Events& events, RandomStream random, const A
     match.countdown = --match.to_come > 0 ? 50 : 100;
     events.send(Burst{gate + up});
     const Result<Entity> enemy = spawn_enemy(world, art, gate, brute);
+    if (enemy && match.to_come == 1) make_stalker(world, *enemy);
     return enemy ? Result<>{} : enemy.error();
 }
 
@@ -189,6 +191,7 @@ void add_game(App& app, const Options& options) {
     add_fighters(app);
     add_match(app, make_art(app.assets())); // Not in start-up: a loaded save skips that, and names these assets.
     add_hud(app);
+    add_stalkers(app);
 }
 
 } // namespace arena

@@ -16,9 +16,9 @@ const Transform* find_prey(const Match& match, const Lookup<const Transform>& pl
     return health && health->points > 0 ? places.get(match.hero) : nullptr;
 }
 
-void look(Query<const Transform, Optional<const Prowling>, With<Enemy>> enemies, Lookup<const Transform> places,
-          Lookup<const Health> healths, const Match& match, const PhysicsQueries& physics, Writer<Sighted> sighted,
-          Writer<LostSight> lost) {
+void look(Query<const Transform, Optional<const Prowling>, With<Enemy>, Without<Stalker>> enemies,
+          Lookup<const Transform> places, Lookup<const Health> healths, const Match& match,
+          const PhysicsQueries& physics, Writer<Sighted> sighted, Writer<LostSight> lost) {
     const Transform* const prey = find_prey(match, places, healths);
     enemies.each([&](Entity enemy, const Transform& transform, const Prowling* prowling) {
         const glm::vec3 way = prey ? prey->position - transform.position : glm::vec3(0);
@@ -79,5 +79,26 @@ void add_minds(App& app) {
         .add("chase", chase)
         .add("circle", circle);
 }
+
+#if __has_include(<orrery/script/scripts.h>)
+
+void add_stalkers(App& app) {
+    constexpr std::string_view script =
+#include "stalker.lua.inc"
+        app.before_run([loaded = app.scripts().load_text("stalker.lua", script)](const RunOptions&) { return loaded; });
+}
+
+void make_stalker(World& world, Entity grunt) {
+    world.remove<Prowling>(grunt);
+    world.add(grunt, Stalker{}, Name{"Stalker"});
+    world.edit<HudBar>(grunt)->color = {0.6F, 0.2F, 0.9F, 1};
+}
+
+#else
+
+void add_stalkers(App& /*app*/) {}
+void make_stalker(World& /*world*/, Entity /*grunt*/) {}
+
+#endif
 
 } // namespace arena

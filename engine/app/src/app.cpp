@@ -4,7 +4,12 @@
 #include "ticker.h"
 
 #include <orrery/animation/animation.h>
+#include <orrery/platform/file.h>
 #include <orrery/scene/simulation.h>
+
+#if __has_include(<orrery/script/scripts.h>)
+#include <orrery/script/scripts.h>
+#endif
 
 namespace orrery {
 namespace {
@@ -42,6 +47,42 @@ Controls& App::controls() {
     if (!controls_) controls_ = std::make_unique<Controls>(schedule_);
     return *controls_;
 }
+
+#if __has_include(<orrery/script/scripts.h>)
+
+Scripts& App::scripts() {
+    if (!scripts_) scripts_ = std::make_shared<Scripts>(schedule_);
+    return *scripts_;
+}
+
+Result<> App::begin_scripts(const RunOptions& options) {
+    if (!options.script_stubs.empty()) {
+        const std::string stubs = script_stubs(schemas());
+        const std::string_view first_line = std::string_view(stubs).substr(0, stubs.find('\n'));
+        const Result<std::string> start = read_file_start(options.script_stubs, first_line.size());
+        if (start && !start->empty() && *start != first_line)
+            return Error{options.script_stubs + ": is not a file of stubs, and would be lost; give another name"};
+        if (Result<> written = write_file(options.script_stubs, stubs); !written) return written;
+    }
+    if (Result<> loaded = options.script.empty() ? Result<>{} : scripts().load(options.script); !loaded) return loaded;
+    return options.watch && scripts_ ? scripts_->watch() : Result<>{};
+}
+
+void App::reload_scripts(FunctionRef<void(const std::string&)> warn) {
+    if (!scripts_) return;
+    for (const Error& error : scripts_->reload_changed()) warn(error.message + " (the old script goes on)");
+}
+
+#else
+
+Result<> App::begin_scripts(const RunOptions& options) {
+    const std::string& file = options.script.empty() ? options.script_stubs : options.script;
+    return file.empty() ? Result<>{} : Error{file + ": this program was built without Lua (ORRERY_WITH_LUA)"};
+}
+
+void App::reload_scripts(FunctionRef<void(const std::string&)> /*warn*/) {}
+
+#endif
 
 void App::add_startup(FunctionRef<SystemOptions(const std::string&)> add) {
     const auto name = [](unsigned number) { return number == 1 ? "start" : "start_" + std::to_string(number); };

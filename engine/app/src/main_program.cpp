@@ -29,7 +29,10 @@ void add_run_flags(CommandLine& flags, RunOptions& options, bool& json) {
     flags.number("--fps", "The display rate, which a headless run imitates (default: 60)", options.fps, 0.1, 1e6);
     flags.number("--seed", "The seed of all randomness", options.seed);
     flags.flag("--strict", options.strict, "Fail if only registration orders two conflicting systems");
-    flags.flag("--watch", options.watch, "Reload assets whose files change");
+    flags.flag("--watch", options.watch, "Reload assets and scripts whose files change");
+    flags.option("--script", "F.lua", "Load a Lua script", options.script);
+    flags.option("--script-stubs", "F.lua", "Write the game's types, for the Lua language server",
+                 options.script_stubs);
     flags.flag("--json", json, "Print the report as one JSON object");
     flags.option("--graph", "F.dot", "Write the order of systems, for Graphviz", options.graph);
     flags.option("--trace", "F.json", "Write a Chrome trace, for Perfetto", options.trace);

@@ -52,7 +52,8 @@ void restart(FixedStep& clock) {
 /// Refuses to write anything over a recording that the run reads or writes.
 Result<> check_recordings(const RunOptions& options) {
     for (const std::string& recording : {options.record, options.replay}) {
-        for (const std::string& output : {options.save, options.trace, options.graph, options.screenshot}) {
+        for (const std::string& output :
+             {options.save, options.trace, options.graph, options.screenshot, options.script_stubs}) {
             if (recording.empty() || output.empty()) continue;
             std::error_code ignored;
             const auto resolve = [&](const std::string& path) {
@@ -116,6 +117,7 @@ Result<> App::begin_run(const RunOptions& options) {
     assets().set_arrival(arrival_.value_or(options.headless ? Arrival::after(1) : Arrival::when_finished()));
     if (Result<> watching = options.watch ? assets().watch(true) : Result<>{}; !watching) return watching;
     if (options.strict) schedule_.set_strict(true);
+    if (Result<> loaded = begin_scripts(options); !loaded) return loaded;
     if (!options.trace.empty()) schedule_.start_trace();
     world_.resource<Exit>() = {};
     if (Result<> started = ticker_->start(); !started) return started;
@@ -212,7 +214,10 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
     detail::SnapshotThread reader(exchange_, readers_, display, options.latency);
     if (const Result<> pinned = workers.pin_beside(reader.thread(), options.pinning); !pinned) return pinned.error();
     bool interrupted = false;
-    const auto ask = [&] { return interrupted |= handle_alerts(warn) || !keep_going(report.ticks); };
+    const auto ask = [&] {
+        if (options.watch) reload_scripts(add_warning);
+        return interrupted |= handle_alerts(warn) || !keep_going(report.ticks);
+    };
     const Result<> outcome = run_frames(options, display, reader, ask, report);
     if (outcome && ticker.replaying() && !ticker.at_end() && report.ticks != options.ticks) {
         add_warning(options.replay + ": the run ended after " + std::to_string(report.ticks) +

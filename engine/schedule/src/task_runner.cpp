@@ -187,6 +187,7 @@ EventOrder TaskRunner::order_event(EventType type, TargetOf target_of, Entity ta
         waits->next = waits->delivered_before_repeat = waits->cursor.log().delivered();
         waits->cursor.log().awaited = true;
     }
+    if (target_of) waits->target_of = target_of; // A script's wait, which may have come first, has none to give.
     return {&*waits, target, (offering_ ? waits->next : waits->cursor.log().delivered()) - waits->base};
 }
 

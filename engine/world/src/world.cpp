@@ -2,6 +2,8 @@
 
 #include "world_state.h"
 
+#include <orrery/world/detail/world_access.h>
+
 #include <mutex>
 
 namespace orrery {
@@ -16,7 +18,8 @@ void missing_component(Entity entity, TypeKey type) {
 }
 
 std::string describe(const World& world, Entity entity) {
-    const Name* const name = world.get<Name>(entity);
+    // A script's system uses accessors, while another system may be writing names.
+    const Name* const name = WorldAccess::systems_running(world) ? nullptr : world.get<Name>(entity);
     return name && !name->text.empty() ? to_string(entity) + " \"" + name->text + '"' : to_string(entity);
 }
 

@@ -121,6 +121,19 @@ TEST_F(Arena, TheAutopilotFightsKillsAndMeetsNewWavesWithin900Ticks) {
     EXPECT_FALSE(jumps.poll().empty());
 }
 
+#if __has_include(<orrery/script/scripts.h>)
+TEST_F(Arena, TheScriptedStalkerWoundsTheHeroWithin900Ticks) {
+    game.options.autopilot = true;
+    int wounds = 0;
+    app.on<Blow>([&](World&, const Blow& blow) {
+        // No other enemy deals this much, and it is the script that says so.
+        if (blow.target == hero() && blow.damage == 9) ++wounds;
+    });
+    run(900);
+    EXPECT_GT(wounds, 0);
+}
+#endif
+
 TEST_F(Arena, ABlowTopplesAStackOfCrates) {
     run(1);
     Entity top;

@@ -31,3 +31,11 @@ hash_of(reseeded --ticks 430 --seed 6)
 if(reseeded STREQUAL saved)
     message(FATAL_ERROR "another seed gave the same hash")
 endif()
+
+# A build without Lua refuses every script, in the same way.
+file(WRITE ${SCRATCH}/endless.lua "while true do end")
+execute_process(COMMAND ${PROGRAM} --headless --ticks 1 --script endless.lua WORKING_DIRECTORY ${SCRATCH}
+    RESULT_VARIABLE status ERROR_VARIABLE error)
+if(NOT status EQUAL 1 OR NOT error MATCHES "endless.lua:(1: it ran past its limit| this program was built without Lua)")
+    message(FATAL_ERROR "an endless script gave the status ${status}, and: ${error}")
+endif()

@@ -28,3 +28,8 @@
 #if __has_include(<orrery/physics/physics.h>)
 #include <orrery/physics/physics.h>
 #endif
+
+// A build without Lua has no scripts.
+#if __has_include(<orrery/script/scripts.h>)
+#include <orrery/script/scripts.h>
+#endif

@@ -13,6 +13,8 @@
 
 namespace orrery {
 
+class Scripts;
+
 namespace detail {
 class Display;
 class SnapshotThread;
@@ -55,6 +57,9 @@ public:
 
     /// For binding devices to actions. The first call gives the world its `Input` resource, so make it before a load.
     Controls& controls();
+
+    /// For loading Lua scripts. Make the first call before a load. A build without Lua lacks this function.
+    Scripts& scripts();
 
     /// The game's own flags. They are parsed before start-up systems run.
     CommandLine& flags() { return flags_; }
@@ -166,6 +171,8 @@ private:
     void add_startup(FunctionRef<SystemOptions(const std::string& name)> add);
     /// All that comes before the first tick of a run.
     Result<> begin_run(const RunOptions& options);
+    Result<> begin_scripts(const RunOptions& options);
+    void reload_scripts(FunctionRef<void(const std::string&)> warn);
     Result<> run_frames(const RunOptions& options, detail::Display* display, detail::SnapshotThread& reader,
                         FunctionRef<bool()> interrupted, RunReport& report);
     void begin_frame(detail::Display* display);
@@ -188,6 +195,7 @@ private:
     FixedStep clock_;
     CommandLine flags_;
     std::unique_ptr<Controls> controls_;
+    std::shared_ptr<Scripts> scripts_; // Not unique, which would need the type in a build without Lua.
     std::unique_ptr<History> history_;
     detail::Ticker* ticker_ = nullptr; // During a run.
     std::vector<std::function<void(const World&)>> tick_hooks_;

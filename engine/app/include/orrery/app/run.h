@@ -35,8 +35,11 @@ struct RunOptions {
     std::optional<std::uint64_t> seed;
     /// See `Schedule::set_strict`.
     bool strict = false;
-    /// Reloads assets whose files change. Such a run does not repeat.
+    /// Reloads assets and scripts whose files change. Such a run does not repeat.
     bool watch = false;
+    /// A Lua script to load; and a file to write for the Lua language server, which describes the game's types.
+    std::string script;
+    std::string script_stubs;
     /// Files to write: the order of systems as DOT, and a Chrome trace.
     std::string graph;
     std::string trace;

@@ -1,0 +1,70 @@
+#pragma once
+
+// A script as it has been loaded: its code and what it declares. Any thread may then read it.
+
+#include <orrery/schedule/schedule.h>
+#include <orrery/script/scripts.h>
+
+#include <deque>
+
+namespace orrery::script {
+
+/// A field of a component or event that a script declares.
+struct OwnField {
+    std::string name;
+    const ValueType* type;
+    const char* member; ///< Of `ScriptField`.
+    Value initial;
+};
+
+/// A type as scripts name it. A value of a script's own is a `Record` by position in `fields`.
+struct Type {
+    TypeKey key() const { return schema->type->key; }
+    detail::EventType event() const { return {key(), static_cast<std::uint32_t>(schema->type->size)}; }
+
+    std::string name;
+    const Schema* schema; ///< For a script's own, that of `ScriptData` or `ScriptEvent`.
+    bool own = false;
+    std::vector<OwnField> fields; ///< In order of name.
+};
+
+/// What the schedule is told of a system.
+struct Declaration {
+    friend bool operator==(const Declaration&, const Declaration&) = default;
+
+    std::string name;
+    Phase phase = Phase::Gameplay;
+    std::uint32_t every = 1;
+    std::uint32_t offset = 0;
+    std::vector<std::string> after, before;
+    std::vector<std::string> reads, writes, receives, sends; ///< By `Type::name`.
+};
+
+/// A system or a task. Of a task's declaration, only the name counts.
+struct Body : Declaration {
+    bool task = false;
+    int line = 0;
+};
+
+struct Program {
+    /// These throw `Mistake`.
+    const Type& type(std::string_view name) const;
+    const Type& component(std::string_view name) const;
+    const Type& event(std::string_view name) const;
+
+    Schedule* schedule;
+    std::string file; ///< For messages.
+    ScriptLimits limits;
+    std::string code; ///< Compiled here, from text.
+    std::deque<Type> types;
+    /// By whole name and by its last part. Null where several share that.
+    std::map<std::string, const Type*, std::less<>> names;
+    std::vector<Body> bodies;
+    /// Held while an accessor writes, so that no two systems call the world's observers at once.
+    std::shared_ptr<std::mutex> writing;
+};
+
+/// A fault of the script. It becomes a Lua error once the C++ frames have been left.
+using Mistake = std::runtime_error;
+
+} // namespace orrery::script

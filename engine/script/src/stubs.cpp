@@ -1,0 +1,74 @@
+// Annotations for the Lua language server.
+
+#include <orrery/script/scripts.h>
+
+#include <cmath>
+#include <format>
+
+namespace orrery {
+namespace {
+
+constexpr std::string_view api_stubs =
+#include "api.d.lua.inc"
+
+    std::string lua_type_of(const ValueType& type, const SchemaTable& schemas) {
+    switch (type.kind) {
+    case ValueKind::Bool: return "boolean";
+    case ValueKind::Signed:
+    case ValueKind::Unsigned: return "integer";
+    case ValueKind::Float: return "number";
+    case ValueKind::String: return "string";
+    case ValueKind::EntityHandle: return "Entity";
+    case ValueKind::SceneHandle:
+    case ValueKind::AssetHandle:
+    case ValueKind::SoftReference: return "Reference";
+    case ValueKind::Enum:
+    case ValueKind::Struct: return schemas.find(type.key) ? schemas.find(type.key)->name : "integer";
+    case ValueKind::Optional: return '(' + lua_type_of(*type.element, schemas) + "|nil)";
+    default: break;
+    }
+    const bool has_axes = type.count >= 2 && type.count <= 4 && type.element->kind == ValueKind::Float;
+    return has_axes ? "Vec" + std::to_string(type.count) : lua_type_of(*type.element, schemas) + "[]";
+}
+
+std::string declare_class(const Schema& schema, const SchemaTable& schemas) {
+    if (schema.type->kind == ValueKind::Enum) {
+        std::string text = "---@alias " + schema.name + " integer";
+        for (const Enumerator& enumerator : schema.enumerators) text += "|\"" + enumerator.name + '"';
+        return text + '\n';
+    }
+    std::string text = "---@class " + schema.name + '\n';
+    for (const Field& field : schema.fields) {
+        const FieldAttributes& attributes = field.attributes;
+        if (attributes.transient) continue;
+        text += "---@field " + field.name + ' ' + lua_type_of(*field.type, schemas);
+        if (!std::isinf(attributes.min)) text += std::format(" At least {}.", attributes.min);
+        if (!std::isinf(attributes.max)) text += std::format(" At most {}.", attributes.max);
+        text += attributes.read_only ? " Read-only.\n" : "\n";
+    }
+    return text;
+}
+
+} // namespace
+
+std::string script_stubs(const SchemaTable& schemas) {
+    std::map<std::string_view, const Schema*> by_name;
+    std::map<std::string, int> endings;
+    const auto ending = [](const Schema& schema) { return schema.name.substr(schema.name.rfind('.') + 1); };
+    for (const auto& [id, schema] : schemas.all()) {
+        if (schema.name.starts_with("orrery.Script") || schema.name.starts_with("orrery.Queued.")) continue;
+        by_name[schema.name] = &schema;
+        ++endings[ending(schema)];
+    }
+
+    // The language server takes a string argument for the name of a class, so each name of a type needs one.
+    std::string text(api_stubs);
+    for (const auto& [name, schema] : by_name) {
+        text += '\n' + declare_class(*schema, schemas);
+        if (const std::string last = ending(*schema); last != name && endings[last] == 1)
+            text += "\n---@alias " + last + ' ' + schema->name + '\n';
+    }
+    return text;
+}
+
+} // namespace orrery
