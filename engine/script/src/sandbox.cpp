@@ -16,6 +16,7 @@ constexpr std::string_view message_prefix = "script:";
 constexpr int hook_period = 100;
 constexpr double bytes_per_instruction = 32;
 constexpr double native_cost = 20;
+constexpr std::size_t nursery_bytes = std::size_t{112} << 10;
 constexpr unsigned hash_seed = 0x0BB3;
 
 constexpr std::string_view prelude_text =
@@ -113,7 +114,11 @@ int begin_body(lua_State* lua) {
 } // namespace
 
 Sandbox::Sandbox(std::shared_ptr<const Program> script, const Body* function)
-    : program(std::move(script)), body(function), state_(lua_newstate(allocate, this, hash_seed)) {
+    : program(std::move(script)),
+      body(function),
+      nursery_size_(body && body->task ? 0 : nursery_bytes), // A task may wait for long, beside many others.
+      nursery_(std::make_unique_for_overwrite<std::byte[]>(nursery_size_)),
+      state_(lua_newstate(allocate, this, hash_seed)) {
     if (state_) *static_cast<Sandbox**>(lua_getextraspace(state_)) = this;
     refill();
 }
@@ -122,12 +127,27 @@ Sandbox::~Sandbox() {
     if (state_) lua_close(state_);
 }
 
+void* Sandbox::move_block(void* block, std::size_t old_size, std::size_t size) {
+    const std::uintptr_t place = std::bit_cast<std::uintptr_t>(block) - std::bit_cast<std::uintptr_t>(nursery_.get());
+    const bool on_heap = block && place >= nursery_size_;
+    if (size == 0) return on_heap ? std::free(block) : void(), nullptr;
+    if (on_heap) return std::realloc(block, size);
+    if (size <= old_size) return block;
+    constexpr std::size_t grain = alignof(std::max_align_t);
+    void* const moved =
+        size > nursery_size_ - nursery_used_
+            ? std::malloc(size)
+            : &nursery_[std::exchange(nursery_used_, nursery_used_ + (size + grain - 1) / grain * grain)];
+    if (moved && block) std::memcpy(moved, block, old_size);
+    return moved;
+}
+
 void* Sandbox::allocate(void* self, void* block, std::size_t old_size, std::size_t size) {
     Sandbox& sandbox = *static_cast<Sandbox*>(self);
     const std::size_t had = block ? old_size : 0;
-    if (size == 0) return std::free(block), sandbox.memory_ -= had, nullptr;
+    if (size == 0) return sandbox.memory_ -= had, sandbox.move_block(block, had, 0);
     const bool fits = size <= had || size - had <= sandbox.program->limits.memory - sandbox.memory_;
-    void* const moved = fits ? std::realloc(block, size) : nullptr;
+    void* const moved = fits ? sandbox.move_block(block, had, size) : nullptr;
     if (!moved) {
         // Lua now collects all its garbage and asks once more, which is work too.
         sandbox.instructions_ -= static_cast<double>(sandbox.memory_) / bytes_per_instruction;
@@ -209,6 +229,7 @@ int Sandbox::call(lua_State* lua, Reply (*function)(Sandbox&, lua_State*)) {
 int Sandbox::set_up(lua_State* lua) {
     Sandbox& sandbox = of(lua);
     const auto& prelude = *static_cast<const std::string*>(lua_touserdata(lua, 1));
+    lua_gc(lua, LUA_GCSTOP); // Setting up leaves next to no garbage.
     luaL_openselectedlibs(lua, LUA_GLIBK | LUA_COLIBK | LUA_MATHLIBK | LUA_STRLIBK | LUA_TABLIBK | LUA_UTF8LIBK, 0);
     if (luaL_loadbufferx(lua, prelude.data(), prelude.size(), "=prelude", "b") != LUA_OK) return lua_error(lua);
     static constexpr luaL_Reg functions[] = {
@@ -234,6 +255,7 @@ int Sandbox::set_up(lua_State* lua) {
     lua_xmove(lua, thread, 3);
     lua_sethook(thread, count, LUA_MASKCOUNT, hook_period); // Coroutines inherit it.
     sandbox.thread_ = thread;
+    lua_gc(lua, LUA_GCRESTART);
     return 1;
 }
 

@@ -98,6 +98,7 @@ private:
     static int set_up(lua_State* lua);
     static int pay(lua_State* lua);
 
+    void* move_block(void* block, std::size_t old_size, std::size_t size);
     void refill();
     bool exhausted() const { return instructions_ < 0 || refused_ != 0; }
     void enforce_limits(lua_State* lua);
@@ -111,6 +112,10 @@ private:
     int stopped_at_ = 0;      // The line at which a limit was first enforced.
     bool sealed_ = false;     // Whether the refusal is final.
     RandomStream body_random_{0};
+    // The first blocks are cut from one, and never reused: malloc would take a third of a short run's time.
+    std::size_t nursery_size_;
+    std::size_t nursery_used_ = 0;
+    std::unique_ptr<std::byte[]> nursery_;
     lua_State* state_;
     lua_State* thread_ = nullptr;
     Reply reply_;

@@ -213,6 +213,21 @@ TEST_F(Script, NothingSwallowsOrDodgesALimit) {
     EXPECT_EQ(world.entity_count(), 1U);
 }
 
+TEST_F(Script, ALimitFallsAtTheSamePlaceWhateverRanBefore) {
+    const std::string hungry = R"(local score, kept = world.resource('Score'), {}
+        for i = 1, 1e9 do score.total, kept['key' .. i] = i, {('x'):rep(i % 900)} end)";
+    for (const ScriptLimits limits : {ScriptLimits{.instructions = 200'000}, ScriptLimits{.memory = 300'000}}) {
+        Game fresh;
+        fresh.scripts.set_limits(limits);
+        scripts.set_limits(limits);
+        ASSERT_EQ(run_system("for i = 1, 100 do local garbage = {'key' .. i} end"), "");
+        EXPECT_THAT(run_system(hungry), HasSubstr("its limit"));
+        EXPECT_THAT(fresh.run_system(hungry), HasSubstr("its limit"));
+        EXPECT_GT(total(), 100);
+        EXPECT_EQ(total(), fresh.total());
+    }
+}
+
 TEST_F(Script, StateOutsideComponentsIsAnError) {
     const auto outcome = [&](const std::string& body) {
         EXPECT_TRUE(succeeds(load("local count, seen = 0, {deep = {}} best = 0 local function bump() count = count + 1 "
