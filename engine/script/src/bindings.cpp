@@ -303,7 +303,7 @@ Reply write_part(Sandbox& sandbox, lua_State* lua) {
     Value value = to_value(sandbox, lua, 3, accessor.type(), place);
     if (!view.accessor)
         value = take(detail::validate(value, {}, accessor.type(), {}, sandbox.world().schemas()), place);
-    const std::scoped_lock lock(*sandbox.program->writing);
+    const std::scoped_lock lock(sandbox.program->shared->mutex);
     take(view.entity ? accessor.set(view.entity, value) : accessor.set_resource(value));
     return {};
 }
@@ -352,7 +352,7 @@ Reply set_whole(Sandbox& sandbox, lua_State* lua, Entity entity, int index) {
     Value value = to_value(sandbox, lua, index + 1, type);
     if (type.own) value = checked(sandbox, type, value, false);
     if (!sandbox.body->task) {
-        const std::scoped_lock lock(*sandbox.program->writing);
+        const std::scoped_lock lock(sandbox.program->shared->mutex);
         return take(write_value(world, entity, type, value)), Reply();
     }
     if (!type.own) { // So that the error has a line.

@@ -46,6 +46,16 @@ struct Body : Declaration {
     int line = 0;
 };
 
+struct Program;
+
+/// What the scripts of one schedule have in common.
+struct Shared {
+    /// Also held while an accessor writes, so that no two systems call the world's observers at once.
+    std::mutex mutex;
+    /// Of programs that have a `fallback`, until they are reported.
+    std::vector<std::pair<std::weak_ptr<const Program>, Error>> failures;
+};
+
 struct Program {
     /// These throw `Mistake`.
     const Type& type(std::string_view name) const;
@@ -60,8 +70,9 @@ struct Program {
     /// By whole name and by its last part. Null where several share that.
     std::map<std::string, const Type*, std::less<>> names;
     std::vector<Body> bodies;
-    /// Held while an accessor writes, so that no two systems call the world's observers at once.
-    std::shared_ptr<std::mutex> writing;
+    std::shared_ptr<Shared> shared;
+    /// After a change to a watched file: the program to go back to, if this one fails while it runs.
+    std::shared_ptr<const Program> fallback;
 };
 
 /// A fault of the script. It becomes a Lua error once the C++ frames have been left.

@@ -148,6 +148,16 @@ void qualify_orders(Program& program) {
 
 // Running
 
+/// Fails only if there is no older program to go back to.
+Result<> resume_or_fall_back(Sandbox& sandbox) {
+    Result<> ran = sandbox.resume();
+    if (ran || !sandbox.program->fallback) return ran;
+    sandbox.wait.reset();
+    const std::scoped_lock lock(sandbox.program->shared->mutex);
+    sandbox.program->shared->failures.emplace_back(sandbox.program, ran.error());
+    return {};
+}
+
 class ScriptSystem final : public detail::Callable {
 public:
     ScriptSystem(const std::shared_ptr<const Program>& program, const Body& body) : program_(program), body_(&body) {
@@ -177,7 +187,7 @@ public:
         sandbox.system_call = &call;
         sandbox.signature = &signature;
         sandbox.random = call.random;
-        if (const Result<> ran = sandbox.resume(); !ran) detail::throw_failure(ran.error());
+        if (const Result<> ran = resume_or_fall_back(sandbox); !ran) detail::throw_failure(ran.error());
         return true;
     }
 
@@ -212,7 +222,7 @@ Task<> run_task(AsyncWorld world, std::shared_ptr<const Program> program, std::s
     sandbox->random =
         RandomStream(program->schedule->seed()).fork(world.tick()).fork(hash_name(body.name)).fork(owner.bits());
     while (true) {
-        const Result<> ran = sandbox->resume();
+        const Result<> ran = resume_or_fall_back(*sandbox);
         if (!ran) co_await world.fail(ran.error().message);
         if (!sandbox->wait) co_return;
         const Wait wait = *sandbox->wait;
@@ -299,20 +309,21 @@ struct Scripts::State {
         std::map<std::string, Installed> systems;
     };
 
-    Result<std::shared_ptr<const Program>> compile(const std::string& file, std::string_view text) const;
-    Result<> load(const std::filesystem::path& file, const std::filesystem::path& path, std::string_view text);
+    Result<std::shared_ptr<Program>> compile(const std::string& file, std::string_view text) const;
+    Result<> load(const std::filesystem::path& file, const std::filesystem::path& path, std::string_view text,
+                  std::shared_ptr<const Program> fallback = {});
     void install(Script& script, const std::shared_ptr<const Program>& program);
 
     Schedule& schedule;
     ScriptLimits limits;
-    std::shared_ptr<std::mutex> writing = std::make_shared<std::mutex>();
+    std::shared_ptr<script::Shared> shared = std::make_shared<script::Shared>();
     std::map<std::filesystem::path, Script> scripts;
     std::unique_ptr<FileWatcher> watcher;
 };
 
-Result<std::shared_ptr<const Program>> Scripts::State::compile(const std::string& file, std::string_view text) const {
+Result<std::shared_ptr<Program>> Scripts::State::compile(const std::string& file, std::string_view text) const {
     const auto program =
-        std::make_shared<Program>(Program{.schedule = &schedule, .file = file, .limits = limits, .writing = writing});
+        std::make_shared<Program>(Program{.schedule = &schedule, .file = file, .limits = limits, .shared = shared});
     Result<std::string> code = script::Sandbox::compile(program, text);
     if (!code) return code.error();
     program->code = *std::move(code);
@@ -352,11 +363,12 @@ void Scripts::State::install(Script& script, const std::shared_ptr<const Program
 }
 
 Result<> Scripts::State::load(const std::filesystem::path& file, const std::filesystem::path& path,
-                              std::string_view text) {
+                              std::string_view text, std::shared_ptr<const Program> fallback) {
     ORRERY_CHECK(!schedule.running(), "load scripts between ticks");
-    const Result<std::shared_ptr<const Program>> compiled = compile(file.string(), text);
+    const Result<std::shared_ptr<Program>> compiled = compile(file.string(), text);
     if (!compiled) return compiled.error();
-    const std::shared_ptr<const Program>& program = *compiled;
+    const std::shared_ptr<Program>& program = *compiled;
+    program->fallback = std::move(fallback);
     const auto at = [&](const Body* body) {
         return program->file + ':' + std::to_string(body ? body->line : 1) + ": ";
     };
@@ -431,12 +443,20 @@ Result<> Scripts::watch() {
 
 std::vector<Error> Scripts::reload_changed() {
     std::vector<Error> errors;
+    for (const auto& [failed, error] : std::exchange(state_->shared->failures, {})) {
+        if (std::ranges::count(errors, error.message, &Error::message) == 0) errors.push_back(error);
+        for (auto& [name, script] : state_->scripts) {
+            if (const auto program = failed.lock(); program && program == script.program)
+                state_->install(script, program->fallback);
+        }
+    }
     if (!state_->watcher) return errors;
     for (const std::filesystem::path& path : state_->watcher->take_changes()) {
         const auto script = state_->scripts.find(path.filename());
         if (script == state_->scripts.end() || script->second.path != path) continue; // Another has taken its name.
+        const std::shared_ptr<const Program> old = script->second.program;
         const Result<std::string> text = read_file(path, max_file_size);
-        const Result<> loaded = text ? state_->load(script->second.program->file, path, *text) : text.error();
+        const Result<> loaded = text ? state_->load(old->file, path, *text, old) : text.error();
         if (!loaded) errors.push_back(loaded.error());
     }
     return errors;

@@ -413,6 +413,15 @@ TEST_F(Script, AReloadKeepsTheWorldAndUnreadEventsAndAFailedOneKeepsTheScript) {
         ASSERT_TRUE(succeeds(run()));
         EXPECT_EQ(total(), before + 10);
     }
+    const std::int64_t before = total();
+    write("sum = 0", "count.missing");
+    EXPECT_TRUE(scripts.reload_changed().empty());
+    ASSERT_TRUE(succeeds(run(2)));
+    EXPECT_THAT(scripts.reload_changed(), ::testing::ElementsAre(::testing::Field(
+                                              &Error::message, HasSubstr("count.lua:6: Count has no field"))));
+    ASSERT_TRUE(succeeds(run()));
+    EXPECT_EQ(total(), before + 10);
+
     EXPECT_THAT(load("orrery.system('count', {}, print)").error().message, HasSubstr("count.lua has a system"));
 }
 

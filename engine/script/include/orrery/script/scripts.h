@@ -40,7 +40,8 @@ public:
 
     /// Watches the files of all scripts, also of those that are loaded later.
     Result<> watch();
-    /// Loads the watched files that have changed, and returns why some could not be.
+    /// Loads the watched files that have changed, and returns why some could not be. An error in a script that came in
+    /// this way ends only that run of its function: the next call returns it, and brings back the script before.
     std::vector<Error> reload_changed();
 
 private:
