@@ -5,6 +5,7 @@
 #include <orrery/core/nearest_name.h>
 #include <orrery/reflect/detail/objects.h>
 #include <orrery/reflect/detail/validate.h>
+#include <orrery/world/detail/declared_resource.h>
 #include <orrery/world/detail/world_access.h>
 
 #include <cmath>
@@ -21,7 +22,11 @@ constexpr double accessor_cost = 200;
 template <class T>
 T take(Result<T> result, const std::string& place = {}) {
     if (!result) throw Mistake(place + result.error().message);
-    if constexpr (!std::is_void_v<T>) return *std::move(result);
+    return *std::move(result);
+}
+
+void take(const Result<>& result) {
+    if (!result) throw Mistake(result.error().message);
 }
 
 // Access
@@ -148,7 +153,8 @@ Result<Value> read_through(const View& view) {
     return view.entity ? view.accessor->get(view.entity) : view.accessor->get_resource();
 }
 
-const ValueType& unwrapped(const ValueType& type) {
+const ValueType& unwrapped(const Accessor& accessor) {
+    const ValueType& type = accessor.type();
     return type.kind == ValueKind::Optional ? *type.element : type;
 }
 
@@ -157,7 +163,8 @@ Reply present(Sandbox& sandbox, const View& view) {
     if (sandbox.body->task) return read(sandbox, view);
     if (!view.accessor) return view;
     const ValueType& type = view.accessor->type();
-    if (unwrapped(type).kind != ValueKind::Struct && !unwrapped(type).elements) return read(sandbox, view);
+    if (unwrapped(*view.accessor).kind != ValueKind::Struct && !unwrapped(*view.accessor).elements)
+        return read(sandbox, view);
     return type.kind == ValueKind::Optional && read(sandbox, view).value.null() ? Reply() : Reply(view);
 }
 
@@ -271,7 +278,7 @@ std::optional<View> part_of(Sandbox& sandbox, lua_State* lua, const View& view) 
         return at(own_path(sandbox.world(), view.entity, *view.type, field));
     }
     const std::string& path = view.accessor->path();
-    const ValueType& type = unwrapped(view.accessor->type());
+    const ValueType& type = unwrapped(*view.accessor);
     if (lua_type(lua, 2) != LUA_TNUMBER || !type.elements)
         return at(path + (path.empty() ? "" : ".") + std::string(to_text(lua, 2, "a field's name")));
     const lua_Integer place = lua_tointeger(lua, 2);
@@ -337,7 +344,7 @@ Reply get_component(Sandbox& sandbox, lua_State* lua) {
 Reply get_resource(Sandbox& sandbox, lua_State* lua) {
     const Type& type = sandbox.program->component(to_text(lua, 1));
     need_read(sandbox, type);
-    const bool exists = WorldAccess::find_resource(sandbox.world(), type.key()) != nullptr;
+    const bool exists = detail::find_declared_resource(sandbox.world(), type.key()) != nullptr;
     return exists ? present(sandbox, view_of(sandbox, type, {})) : Reply();
 }
 
@@ -347,7 +354,7 @@ Reply set_whole(Sandbox& sandbox, lua_State* lua, Entity entity, int index) {
     const Type& type = structural(sandbox, to_text(lua, index));
     need_write(sandbox, type);
     sandbox.charge(command_cost);
-    if (entity ? !holds(world, entity, type) : !WorldAccess::find_resource(world, type.key()))
+    if (entity ? !holds(world, entity, type) : !detail::find_declared_resource(world, type.key()))
         throw Mistake((entity ? "entity " + to_string(entity) + " has no " : "there is no resource ") + type.name);
     Value value = to_value(sandbox, lua, index + 1, type);
     if (type.own) value = checked(sandbox, type, value, false);

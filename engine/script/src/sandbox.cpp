@@ -76,7 +76,8 @@ int draw_random(lua_State* lua) {
     if (count == 1 && high == 0) return lua_pushinteger(lua, static_cast<lua_Integer>(bits)), 1;
     luaL_argcheck(lua, low <= high, count, "interval is empty");
     const std::uint64_t span = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low) + 1;
-    lua_pushinteger(lua, static_cast<lua_Integer>(static_cast<std::uint64_t>(low) + (span == 0 ? bits : bits % span)));
+    const std::uint64_t drawn = static_cast<std::uint64_t>(low) + (span == 0 ? bits : bits % span);
+    lua_pushinteger(lua, static_cast<lua_Integer>(drawn));
     return 1;
 }
 

@@ -72,7 +72,7 @@ public:
     World& world() const { return program->schedule->world(); }
 
     /// Calls a native and pushes its reply.
-    int call(lua_State* lua, Reply (*native)(Sandbox&, lua_State*));
+    int call(lua_State* lua, Reply (*function)(Sandbox&, lua_State*));
 
     const std::shared_ptr<const Program> program;
     const Body* const body;
@@ -102,7 +102,7 @@ private:
     void refill();
     bool exhausted() const { return instructions_ < 0 || refused_ != 0; }
     void enforce_limits(lua_State* lua);
-    bool run_native(lua_State* lua, Reply (*native)(Sandbox&, lua_State*));
+    bool run_native(lua_State* lua, Reply (*function)(Sandbox&, lua_State*));
     Error failure(lua_State* lua) const;
 
     double instructions_ = 0; // That are left.

@@ -322,7 +322,7 @@ struct Scripts::State {
 };
 
 Result<std::shared_ptr<Program>> Scripts::State::compile(const std::string& file, std::string_view text) const {
-    const auto program =
+    auto program =
         std::make_shared<Program>(Program{.schedule = &schedule, .file = file, .limits = limits, .shared = shared});
     Result<std::string> code = script::Sandbox::compile(program, text);
     if (!code) return code.error();

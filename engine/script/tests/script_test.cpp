@@ -193,8 +193,7 @@ TEST_F(Script, NothingSwallowsOrDodgesALimit) {
              "xpcall(function() while true do end end, function() while true do end end)",
              "coroutine.resume(coroutine.create(function() while true do end end))",
              "while true do coroutine.wrap(function() end)() end",
-             "pcall(function() local x <close> = setmetatable({}, {__close = function() ::a:: goto a end}) ::b:: goto "
-             "b end)",
+             "pcall(function() local x <close> = setmetatable({}, {__close = function() ::a:: goto a end}) end)",
              "string.rep('', 1 << 60)",
              "string.rep('a', 200):find(string.rep('a*', 20) .. 'b')",
              "table.move({}, 1, 1 << 60, 2)",

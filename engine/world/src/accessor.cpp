@@ -6,6 +6,7 @@
 #include <orrery/reflect/detail/objects.h>
 #include <orrery/reflect/detail/validate.h>
 #include <orrery/world/detail/undoing.h>
+#include <orrery/world/detail/declared_resource.h>
 
 #include <charconv>
 
@@ -85,7 +86,7 @@ Error Accessor::failure(std::optional<Entity> entity, const std::string& rest) c
 }
 
 Result<void*> Accessor::locate(std::optional<Entity> entity) const {
-    void* place = WorldAccess::find_resource(*world_, schema_->type->key);
+    void* place = entity ? nullptr : detail::find_declared_resource(*world_, schema_->type->key);
     if (entity) {
         if (!world_->alive(*entity)) return failure(entity, ": the entity has ended");
         const detail::Pool* const pool = WorldAccess::find_pool(*world_, schema_->type->key);

@@ -2,6 +2,7 @@
 
 #include "world_state.h"
 
+#include <orrery/world/detail/declared_resource.h>
 #include <orrery/world/detail/propagation_hook.h>
 #include <orrery/world/detail/undoing.h>
 
@@ -13,6 +14,12 @@ const std::vector<Pool*>& WorldAccess::pools(const World& world) {
 
 void on_propagated(World& world, std::function<void()> hook) {
     WorldAccess::state(world).propagation_hooks.push_back(std::move(hook));
+}
+
+void* find_declared_resource(World& world, TypeKey key) {
+    const WorldState::Resources& resources = WorldAccess::state(world).resources;
+    const auto found = std::ranges::find(resources, key, &WorldState::Resource::key);
+    return found == resources.end() ? nullptr : found->value.get();
 }
 
 bool WorldAccess::switched_off(const World& world, Entity entity) {
