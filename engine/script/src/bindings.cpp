@@ -99,10 +99,10 @@ bool holds(const World& world, Entity entity, const Type& type) {
                     : find_object(world, entity, type.key()) != nullptr;
 }
 
-/// A script's own numbers are stored as doubles. A whole one is an integer again in Lua.
-Value whole_if_possible(Value value) {
+/// A script's own numbers are stored as doubles. A whole one is an integer again if its default was.
+Value whole_if_possible(const OwnField& field, Value value) {
     const auto* const number = value.get<double>();
-    const bool whole = number && std::abs(*number) < 0x1p53 && *number == std::floor(*number);
+    const bool whole = field.integer && number && std::abs(*number) < 0x1p53 && *number == std::floor(*number);
     return whole ? Value(static_cast<std::int64_t>(*number)) : std::move(value);
 }
 
@@ -114,9 +114,9 @@ const Field& member_of(const OwnField& field, const World& world) {
 Value read_own(const World& world, Entity entity, const Type& type, const OwnField& field) {
     const ScriptData* const data = own_data(world, entity);
     const std::optional<std::size_t> index = find_stored(data, type.name + '.' + field.name);
-    if (!index) return whole_if_possible(field.initial);
+    if (!index) return whole_if_possible(field, field.initial);
     const void* const member = member_of(field, world).in(&data->fields[*index]);
-    return whole_if_possible(detail::read_value(member, *field.type, world.schemas()));
+    return whole_if_possible(field, detail::read_value(member, *field.type, world.schemas()));
 }
 
 /// Returns the field's position, which lasts until the next barrier.
@@ -623,7 +623,7 @@ std::optional<Value> read_event(const Type& type, const void* event, const Schem
         case ValueKind::EntityHandle: record[place] = *entity++; break;
         case ValueKind::Bool: record[place] = *number++ != 0; break;
         case ValueKind::Array: record[place] = Value::list({number[0], number[1], number[2]}), number += 3; break;
-        default: record[place] = whole_if_possible(*number++);
+        default: record[place] = whole_if_possible(type.fields[place], *number++);
         }
     }
     return record;

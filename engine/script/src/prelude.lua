@@ -20,8 +20,9 @@ collectgarbage, dofile, load, loadfile, warn, string.dump, coroutine.close = nil
 math.random = native.random
 function math.randomseed() fail("math.random follows the run's seed, which --seed sets") end
 
+-- Any __gc, even false, marks the object for a finalizer, and Lua runs those uncounted.
 function setmetatable(object, meta)
-    if type(meta) == "table" and (rawget(meta, "__gc") or rawget(meta, "__mode")) then
+    if type(meta) == "table" and (rawget(meta, "__gc") ~= nil or rawget(meta, "__mode") ~= nil) then
         fail("__gc and __mode depend on the garbage collector, so scripts cannot use them")
     end
     return raw_setmetatable(object, meta)
@@ -161,19 +162,24 @@ local function scan(text) return length(text) / 16 end
 local function range(list, first, last) return number(last, size(list)) - number(first, 1) end
 
 -- The most ways in which a pattern's repetitions can divide the text, times the steps of trying one.
-local function worst_match(text, pattern)
+local function worst_match(text, pattern, anchors_nothing)
     if type(pattern) ~= "string" then return length(text) end
-    local _, choices = gsub(gsub(gsub(pattern, "%%[b1-9]", "*"), "%%.", "x"), "[*+?-]", "")
-    local ways, count = 1.0, length(text)
-    for choice = 1, choices + 1 do ways = ways * (count + choice) / choice end
-    return #pattern + ways * #pattern / 64
+    charge(#pattern * (1 + #pattern / 256))
+    local bare = gsub(pattern, "%%(.)", function(class) return find(class, "[b1-9]") and "*" or "x" end)
+    if not find(pattern, "%b", 1, true) then bare = gsub(bare, "%[[^%]]*%]", "x") end
+    local _, choices = gsub(bare, "[*+-]", "")
+    local _, options = gsub(bare, "%?", "")
+    if anchors_nothing or not find(pattern, "^^") then choices = choices + 1 end
+    local ways, count = 2.0 ^ options, length(text)
+    for choice = 1, choices do ways = ways * (count + choice) / choice end
+    return ways * #pattern / 64
 end
 
 meter(string, "find", function(text, pattern, _, plain)
     return plain and length(text) * length(pattern) / 64 or worst_match(text, pattern)
 end)
-meter(string, "match", worst_match)
-meter(string, "gmatch", worst_match)
+meter(string, "match", function(text, pattern) return worst_match(text, pattern) end)
+meter(string, "gmatch", function(text, pattern) return worst_match(text, pattern, true) end)
 meter(string, "gsub", function(text, pattern, with) return worst_match(text, pattern) + scan(text) * length(with) end)
 meter(string, "rep", function(_, count) return number(count, 0) / 4 end)
 meter(string, "byte", function(_, first, last) return last and math.abs(number(last, 0) - number(first, 1)) or 0 end)
@@ -276,8 +282,11 @@ function world.events(name)
     end
 end
 
+local expect_unchanged
+
 local function waiting(order)
     return function(...)
+        if expect_unchanged then expect_unchanged() end
         order(...)
         yield()
         return (native.outcome())
@@ -357,7 +366,7 @@ return globals, function(script, number)
     script()
     running = true
     if number == 0 then return end
-    local expect_unchanged = survey(bodies[number])
+    expect_unchanged = survey(bodies[number])
     bodies[number](native.begin())
     expect_unchanged()
 end

@@ -15,6 +15,7 @@ struct OwnField {
     const ValueType* type;
     const char* member; ///< Of `ScriptField`.
     Value initial;
+    bool integer = false; ///< Whether the default was one.
 };
 
 /// A type as scripts name it. A value of a script's own is a `Record` by position in `fields`.

@@ -49,6 +49,7 @@ OwnField read_own_field(Sandbox& sandbox, lua_State* lua, std::string_view name,
     if (!initial)
         throw Mistake("the default of " + field.name + " is a boolean, number, string, vec3 or orrery.no_entity");
     field.initial = *initial;
+    field.integer = lua_isinteger(lua, index) != 0;
     return field;
 }
 

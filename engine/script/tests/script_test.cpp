@@ -156,6 +156,7 @@ TEST_F(Script, AMistakeNamesTheFileTheLineAndTheCause) {
         {"load('return 1')", "scripts have no load"},
         {"collectgarbage()", "scripts have no collectgarbage"},
         {"setmetatable({}, {__mode = 'k'})", "garbage collector"},
+        {"setmetatable({}, {__gc = false})", "garbage collector"},
         {"string.format('%p', {})", "address"},
         {"for _ in pairs({[{}] = 1}) do end", "have an order"},
     };
@@ -244,6 +245,12 @@ TEST_F(Script, StateOutsideComponentsIsAnError) {
     EXPECT_TRUE(succeeds(run()));
 }
 
+TEST_F(Script, ATaskThatNeverReturnsIsCheckedAtEachWait) {
+    ASSERT_TRUE(succeeds(load("n = 0 orrery.task('t', function() while true do n = n + 1 world.wait(1) end end)"
+                              "orrery.system('s', {}, function() world.start('t') end)")));
+    EXPECT_THAT(run().error().message, HasSubstr("test.lua:1: it changed the global n"));
+}
+
 TEST_F(Script, OrderDependsOnNothingButTheKeys) {
     scripts.set_limits({});
     EXPECT_EQ(run_system(R"(
@@ -253,6 +260,7 @@ TEST_F(Script, OrderDependsOnNothingButTheKeys) {
         assert(table.concat(keys, ' ') == '-1 2.5 a b entity 0v0 true' and table.concat(by_next) == table.concat(keys))
         assert(tostring({}) == 'table' and ('%s'):format(print) == 'function')
         assert(('a=1, b=2'):gsub('(%w+)=(%w+)', '%2%1') == '1a, 2b')
+        assert(('name = ' .. ('a'):rep(60)):match('^(%w+)%s*=%s*([%w_+-]+)%s*$') == 'name')
         for count = 0, 40 do
             local list, expected = {}, {}
             for index = 1, count do list[index] = {key = math.random(5)} end
@@ -321,7 +329,7 @@ TEST_F(Script, ATaskWaitsChangesTheWorldByCommandsAndEndsWithItsOwner) {
 
 constexpr const char* colony = R"(
     orrery.component('Ant', {age = 0, home = vec3(), name = 'ant', busy = false, friend = orrery.no_entity})
-    orrery.event('Call', {target = orrery.no_entity, place = vec3(), loud = false, count = 0})
+    orrery.event('Call', {target = orrery.no_entity, place = vec3(), loud = false, count = 0, share = 1.0})
     orrery.event('Other')
     orrery.task('herald', function()
         for i = 1, 5 do world.wait(2) world.send('Other') world.spawn{Ant = {age = math.random(3)}} end
@@ -329,7 +337,7 @@ constexpr const char* colony = R"(
     orrery.system('begin', {phase = 'Startup'}, function() world.start('herald') end)
     orrery.system('answer', {receives = {'Call'}, writes = {'Ant', 'Score'}, every = 3}, function()
         for call in world.events('Call') do
-            assert(call.loud and math.type(call.count) == 'integer')
+            assert(call.loud and math.type(call.count) == 'integer' and math.type(call.share) == 'float')
             local ant = world.alive(call.target) and world.get(call.target, 'Ant')
             if ant then ant.home, ant.friend, ant.busy, ant.name = call.place, call.target, true, 'ant' .. call.count end
             world.resource('Score').total = world.resource('Score').total + 1
