@@ -5,8 +5,8 @@
 #include <orrery/core/nearest_name.h>
 #include <orrery/reflect/detail/objects.h>
 #include <orrery/reflect/detail/validate.h>
-#include <orrery/world/detail/undoing.h>
 #include <orrery/world/detail/declared_resource.h>
+#include <orrery/world/detail/undoing.h>
 
 #include <charconv>
 
