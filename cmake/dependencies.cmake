@@ -85,6 +85,15 @@ if(ORRERY_WITH_WINDOW)
     orrery_find_library(imgui imgui.h)
 endif()
 
+if(ORRERY_WITH_EDITOR)
+    find_library(implot_LIBRARY implot)
+    if(NOT ORRERY_WITH_WINDOW OR NOT implot_LIBRARY)
+        message(FATAL_ERROR "The editor needs ORRERY_WITH_WINDOW and ImPlot. "
+            "To build Orrery without it, set ORRERY_WITH_EDITOR to OFF.")
+    endif()
+    orrery_find_library(implot implot.h)
+endif()
+
 if(ORRERY_BUILD_HEADER_TOOL AND NOT ORRERY_HEADER_TOOL_PROGRAM)
     find_package(inja CONFIG QUIET)
     find_library(clang_LIBRARY clang)

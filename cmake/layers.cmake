@@ -8,7 +8,8 @@ set(ORRERY_ROWS
     "scene render"
     "gameplay input rollback spatial"
     "animation editing physics replay script streaming"
-    "app")
+    "app"
+    "editor")
 
 # What the second thread reads must never reach the world.
 set(ORRERY_FORBIDDEN_snapshot world)

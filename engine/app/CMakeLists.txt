@@ -15,7 +15,7 @@ endif()
 orrery_shaders(orrery_app FILES shaders/overlay.vert shaders/overlay.frag)
 if(ORRERY_WITH_WINDOW)
     target_link_libraries(orrery_app PRIVATE imgui::imgui)
-    set_source_files_properties(src/overlay.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_WITH_WINDOW)
+    set_source_files_properties(src/imgui_painter.cpp src/overlay.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_WITH_WINDOW)
 endif()
 
 if(TARGET app_tests)

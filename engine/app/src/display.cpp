@@ -168,18 +168,21 @@ Result<> Display::present() {
     return std::exchange(picture_, {}) ? device_->present() : Result<>{};
 }
 
-Result<Screenshot> Screenshot::prepare(const RunOptions& options, const RendererOptions& rendering) {
+Result<> Screenshot::check(const std::string& path) {
     // A pipe or a device has nothing to lose.
-    if (std::error_code absent; std::filesystem::is_regular_file(options.screenshot, absent)) {
+    if (std::error_code absent; std::filesystem::is_regular_file(path, absent)) {
         constexpr std::string_view signature = "\x89PNG";
-        const Result<std::string> old = read_file_start(options.screenshot, signature.size());
+        const Result<std::string> old = read_file_start(path, signature.size());
         if (!old) return Error{old.error().message + ", so it might not be a PNG picture, and is not replaced"};
         if (!old->empty() && *old != signature)
-            return Error{options.screenshot +
-                         ": is not a PNG picture, and would be lost; remove it, or give another name"};
+            return Error{path + ": is not a PNG picture, and would be lost; remove it, or give another name"};
     }
+    return check_writable(path);
+}
+
+Result<Screenshot> Screenshot::prepare(const RunOptions& options, const RendererOptions& rendering) {
     Screenshot shot;
-    Result<> made = check_writable(options.screenshot);
+    Result<> made = check(options.screenshot);
     if (made) made = detail::take(shot.device_, rhi::create_vulkan_device({.validation = options.validate}));
     if (made) made = detail::take(shot.renderer_, Renderer::create(*shot.device_, rendering));
     if (!made) return made.error();

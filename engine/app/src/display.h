@@ -1,8 +1,8 @@
 #pragma once
 
 #include "event_router.h"
-#include "overlay.h"
 
+#include <orrery/app/detail/overlay.h>
 #include <orrery/app/run.h>
 #include <orrery/schedule/fixed_step.h>
 #include <orrery/schedule/schedule.h>
@@ -94,6 +94,8 @@ private:
 /// A renderer without a window, for `--screenshot`. It is made before the run, so that a lack of Vulkan costs no run.
 class Screenshot {
 public:
+    /// Whether a picture can be written there, and nothing else be lost.
+    static Result<> check(const std::string& path);
     static Result<Screenshot> prepare(const RunOptions& options, const RendererOptions& rendering);
 
     Result<RenderReport> take(const Snapshot& snapshot, const RunOptions& options, const std::optional<View>& view);

@@ -33,6 +33,7 @@ void add_run_flags(CommandLine& flags, RunOptions& options, bool& json) {
     flags.option("--script", "F.lua", "Load a Lua script", options.script);
     flags.option("--script-stubs", "F.lua", "Write the game's types, for the Lua language server",
                  options.script_stubs);
+    flags.flag("--edit", options.edit, "Open the editor, if the program has it; --ticks then counts frames");
     flags.flag("--json", json, "Print the report as one JSON object");
     flags.option("--graph", "F.dot", "Write the order of systems, for Graphviz", options.graph);
     flags.option("--trace", "F.json", "Write a Chrome trace, for Perfetto", options.trace);
@@ -79,7 +80,8 @@ void add_display_flags(CommandLine& flags, RunOptions& options) {
 /// One line that keeps itself up to date, on a terminal only.
 class Progress {
 public:
-    explicit Progress(std::optional<std::uint64_t> total) : total_(total) {}
+    Progress(std::optional<std::uint64_t> total, bool wanted)
+        : total_(total), on_terminal_(wanted && isatty(STDERR_FILENO) != 0) {}
     ~Progress() {
         if (shown_) std::cerr << "\r\033[K";
     }
@@ -99,7 +101,7 @@ private:
 
     std::optional<std::uint64_t> total_;
     Clock::time_point last_ = Clock::now();
-    bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+    bool on_terminal_;
     bool shown_ = false;
 };
 
@@ -129,7 +131,7 @@ int App::run(int argc, const char* const* argv) {
                 length = std::min(recording->length(), length.value_or(recording->length()));
             }
             options.game_flags = flags_.words(given);
-            Progress progress(length);
+            Progress progress(length, !options.edit);
             return run(
                 options, [&](std::uint64_t ticks) { return progress.update(ticks), !catcher.interrupted(); }, warn);
         } catch (const std::exception&) {

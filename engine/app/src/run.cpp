@@ -6,6 +6,7 @@
 #include "ticker.h"
 
 #include <orrery/app/app.h>
+#include <orrery/app/detail/editor_run.h>
 #include <orrery/platform/file.h>
 #include <orrery/scene/model.h>
 
@@ -66,6 +67,14 @@ Result<> check_recordings(const RunOptions& options) {
     return {};
 }
 
+Result<> check_editing(const RunOptions& options) {
+    if (!options.record.empty() || !options.replay.empty())
+        return Error{"--edit cannot go with --record or --replay, since a recording holds no edits"};
+    if (!options.headless && !options.opens_window())
+        return Error{"the editor needs a window, and there is none; --headless --screenshot F.png draws it"};
+    return options.screenshot.empty() ? Result<>{} : detail::Screenshot::check(options.screenshot);
+}
+
 Result<> write_graph(Schedule& schedule, const std::string& path) {
     if (path.empty()) return {};
     const Result<std::string> graph = schedule.graph();
@@ -105,10 +114,12 @@ Result<RunReport> App::run(const RunOptions& options) {
 
 Result<> App::begin_run(const RunOptions& options) {
     if (Result<> apart = check_recordings(options); !apart) return apart;
+    if (Result<> possible = options.edit ? check_editing(options) : Result<>{}; !possible) return possible;
     if (Result<> opened = ticker_->open(); !opened) return opened;
     for (const auto& hook : run_hooks_) {
         if (Result<> done = hook(options); !done) return done;
     }
+    if (options.edit && !editor_) return Error{"this program has no editor; link orrery::editor, and call add_editor"};
     // So that a path that cannot be written does not cost a whole run.
     for (const std::string& path : {options.save, options.trace}) {
         if (Result<> possible = path.empty() ? Result<>{} : check_writable(path); !possible) return possible;
@@ -144,6 +155,24 @@ void App::begin_frame(detail::Display* display) {
     if (controls_) controls_->set_paused(clock_.stopped() || replaying());
 }
 
+Result<> App::run_tick(RunReport& report) {
+    if (Result<> ticked = ticker_->tick(); !ticked) return ticked;
+    const double tick_us = ticker_->tick_us();
+    report.mean_tick_us += (tick_us - report.mean_tick_us) / static_cast<double>(++report.ticks);
+    report.max_tick_us = std::max(report.max_tick_us, tick_us);
+    return {};
+}
+
+Result<> App::run_editor(const RunOptions& options,
+                         FunctionRef<bool(FunctionRef<void(const std::string&)>)> interrupted, RunReport& report) {
+    const auto tick = [&]() -> Result<double> {
+        const Result<> ticked = run_tick(report);
+        return ticked ? Result<double>(ticker_->tick_us()) : ticked.error();
+    };
+    detail::EditorRun run{options, rendering_, report, interrupted, tick};
+    return editor_(run);
+}
+
 Result<> App::run_frames(const RunOptions& options, detail::Display* display, detail::SnapshotThread& reader,
                          FunctionRef<bool()> interrupted, RunReport& report) {
     const auto done = [&] {
@@ -163,10 +192,7 @@ Result<> App::run_frames(const RunOptions& options, detail::Display* display, de
         if (display) display->feed(controls_.get());
         for (std::uint32_t due = clock_.advance(seconds); due > 0 && !done() && (stepping || !clock_.stopped());
              --due) {
-            if (Result<> ticked = ticker_->tick(); !ticked) return ticked;
-            const double tick_us = ticker_->tick_us();
-            report.mean_tick_us += (tick_us - report.mean_tick_us) / static_cast<double>(++report.ticks);
-            report.max_tick_us = std::max(report.max_tick_us, tick_us);
+            if (Result<> ticked = run_tick(report); !ticked) return ticked;
         }
         // The recording goes on past a system's pause, and here no player could end it.
         if (replaying() && !display && !stepping) restart(clock_);
@@ -202,23 +228,29 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
     if (exchange_.published() == 0) publisher_.publish(schedule_.ticks());
 
     Result<detail::Screenshot> screenshot = detail::Screenshot();
-    if (!options.screenshot.empty()) screenshot = detail::Screenshot::prepare(options, rendering_);
+    const bool takes_screenshot = !options.screenshot.empty() && !options.edit;
+    if (takes_screenshot) screenshot = detail::Screenshot::prepare(options, rendering_);
     if (!screenshot) return screenshot.error();
     Result<std::unique_ptr<detail::Display>> opened = nullptr;
-    if (options.opens_window()) opened = detail::Display::open(options, rendering_, show_statistics_);
+    if (options.opens_window() && !options.edit) opened = detail::Display::open(options, rendering_, show_statistics_);
     if (!opened) return Error{opened.error().message + " (--headless and --no-window run without a window)"};
     detail::Display* const display = opened->get();
-    if (!display && !options.headless && !options.no_window)
+    if (!options.opens_window() && !options.headless && !options.no_window)
         add_warning("there is no display, so this runs without a window");
 
-    detail::SnapshotThread reader(exchange_, readers_, display, options.latency);
+    detail::SnapshotThread reader(exchange_, readers_, display, options.edit ? Latency::OneFrame : options.latency);
     if (const Result<> pinned = workers.pin_beside(reader.thread(), options.pinning); !pinned) return pinned.error();
     bool interrupted = false;
     const auto ask = [&] {
         if (options.watch) reload_scripts(add_warning);
         return interrupted |= handle_alerts(warn) || !keep_going(report.ticks);
     };
-    const Result<> outcome = run_frames(options, display, reader, ask, report);
+    const auto ask_for_editor = [&](FunctionRef<void(const std::string&)> log) {
+        if (options.watch) reload_scripts(log);
+        return handle_alerts(log) || !keep_going(report.ticks) || reader.failed();
+    };
+    const Result<> outcome =
+        options.edit ? run_editor(options, ask_for_editor, report) : run_frames(options, display, reader, ask, report);
     if (outcome && ticker.replaying() && !ticker.at_end() && report.ticks != options.ticks) {
         add_warning(options.replay + ": the run ended after " + std::to_string(report.ticks) +
                     " ticks, and the rest of the recording was not compared");
@@ -233,7 +265,7 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
     if (const Result<> health = alerts().health(); !health) return health.error();
     if (!snapshots) return snapshots.error();
     if (!traced) return traced.error();
-    if (!options.screenshot.empty()) {
+    if (takes_screenshot) {
         const Result<RenderReport> taken =
             screenshot->take(*exchange_.lease(), options, display ? display->view() : std::nullopt);
         if (!taken) return taken.error();

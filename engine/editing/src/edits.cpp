@@ -2,6 +2,7 @@
 
 #include "edit_log.h"
 
+#include <orrery/scene/mesh.h>
 #include <orrery/scene/scene_files.h>
 #include <orrery/world/detail/world_access.h>
 
@@ -368,6 +369,10 @@ Result<Entity> Edits::place(Handle<Prefab> prefab, const Transform& placement, H
 Result<Entity> Edits::place(Handle<Model> model, const Transform& placement, HierarchySlot slot) {
     return spawn_at(*this, log(), "Place model", slot,
                     [&](World& world) { return spawn_model(world, model, placement); });
+}
+
+Result<Entity> Edits::place(Handle<Mesh> mesh, const Transform& placement, HierarchySlot slot) {
+    return spawn_at(*this, log(), "Place mesh", slot, [&](World& world) { return spawn_mesh(world, mesh, placement); });
 }
 
 Result<Entity> Edits::duplicate(Entity entity) {

@@ -11,6 +11,9 @@ public:
 
     /// Fills ImGui's current window. A panel in a tab that is not chosen is not called.
     virtual void show(Workspace& space) = 0;
+
+    /// Called after each tick, also while the panel is not shown. It must not use ImGui.
+    virtual void after_tick(Workspace& /*space*/) {}
 };
 
 std::unique_ptr<Panel> make_hierarchy_panel();

@@ -8,7 +8,8 @@
 
 namespace orrery::editor {
 
-/// Play, pause, step and stop, and the checkpoints of the timeline. No call but `after_tick` may be made within a gesture.
+/// Play, pause, step and stop, and the checkpoints of the timeline. No call but `after_tick` may be made within a
+/// gesture.
 class Playback {
 public:
     /// A tick of this play that can be gone back to.
@@ -49,7 +50,8 @@ public:
     Result<> after_tick(double microseconds);
 
 private:
-    Result<> add_stop();
+    /// Makes room by giving up the oldest, but not the one of tick `spared`.
+    Result<> add_stop(std::optional<std::uint64_t> spared = std::nullopt);
 
     App& app_;
     Document& document_;

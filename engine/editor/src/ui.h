@@ -15,7 +15,8 @@ namespace orrery::editor {
 /// The texture that stands for the picture of the scene.
 constexpr ImTextureID scene_picture = 1;
 
-/// The types of drag and drop. The first carries an `Entity`. The second carries nothing: see `Workspace::dragged_asset`.
+/// The types of drag and drop. The first carries an `Entity`. The second carries nothing: see
+/// `Workspace::dragged_asset`.
 constexpr const char* entity_payload = "orrery.entity";
 constexpr const char* asset_payload = "orrery.asset";
 

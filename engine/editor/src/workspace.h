@@ -18,7 +18,8 @@ struct Message {
     std::uint32_t count = 1; ///< How often it came in a row.
 };
 
-/// Something that can be put into the scene: one of the handles, or else a model or scene file that is yet to be loaded.
+/// Something that can be put into the scene: one of the handles, or else a model or scene file that is yet to be
+/// loaded.
 struct Placeable {
     std::string name;
     std::filesystem::path file;
@@ -66,8 +67,8 @@ public:
     void touch() { touched_ = true; }
     /// After `open`, `open_empty` or `recover` has succeeded.
     void opened();
-    /// Notices changes, brings world matrices up to date and drops dead entities from the selection. It is called before
-    /// each panel, and costs nothing without a change.
+    /// Notices changes, brings world matrices up to date and drops dead entities from the selection. It is called
+    /// before each panel, and costs nothing without a change.
     void refresh();
 
     // A gesture is a drag or a bout of typing: one step for all the edits until its end. There is one at a time. One
@@ -87,6 +88,8 @@ public:
     void log(Message::Kind kind, std::string text);
     /// The newest is last.
     std::span<const Message> messages() const { return messages_; }
+    /// How many there have been, repeats included.
+    std::uint64_t logged() const { return logged_; }
 
     /// Its `Name`, or else "Entity" and its index.
     std::string name_of(Entity entity) const;
@@ -97,6 +100,7 @@ private:
     std::array<std::uint64_t, 3> seen_{}; // The edits' version, the tick and the epoch.
     std::uint64_t revision_ = 0;
     std::uint64_t openings_ = 0;
+    std::uint64_t logged_ = 0;
     bool touched_ = true;
 };
 

@@ -72,6 +72,7 @@ bool Devices::apply(const DeviceEvent& event) {
     case Mouse: return change(mouse_, event);
     case Pointer: pointer_ = glm::clamp(event.value, 0.0F, 1.0F); return true;
     case Wheel: return true;
+    case Text: return false;
     case Focus:
         // Their releases will go to another window. Gamepads go on reporting.
         if (!event.on) keys_.reset(), mouse_.reset();

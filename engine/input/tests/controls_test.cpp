@@ -226,6 +226,13 @@ TEST_F(Actions, EachPlayerHasAGamepadAndKeepsItWhenAnotherGoes) {
     EXPECT_TRUE(next().released(second) && seen == '-' && controls.gamepad_of(1) == 9);
 }
 
+TEST_F(Actions, TypedTextIsNoButtonAndNoGamepad) {
+    controls.feed(DeviceEvent::text(U'\u4e2d'));
+    controls.begin_frame();
+    EXPECT_FALSE(controls.gamepad_of(0));
+    EXPECT_FALSE(controls.last_button());
+}
+
 TEST_F(Actions, FrameActionsMalformedEventsAndPastInputLeaveNoTraceInTheHash) {
     Game idle;
     idle.ticks(3);

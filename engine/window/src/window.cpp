@@ -89,6 +89,7 @@ std::optional<detail::GamepadReading> read_gamepad(int joystick) {
 struct Window::Native {
     ~Native() {
         if (handle) glfwDestroyWindow(handle);
+        if (cursor) glfwDestroyCursor(cursor);
     }
 
     static Native& of(GLFWwindow* window) { return *static_cast<Native*>(glfwGetWindowUserPointer(window)); }
@@ -123,6 +124,8 @@ struct Window::Native {
             if (const std::optional<KeyCode> code = key_code(key); code && action != GLFW_REPEAT)
                 of(window).add(DeviceEvent::button(*code, action == GLFW_PRESS));
         });
+        glfwSetCharCallback(handle,
+                            [](GLFWwindow* window, unsigned typed) { of(window).add(DeviceEvent::text(typed)); });
         glfwSetWindowFocusCallback(
             handle, [](GLFWwindow* window, int gained) { of(window).add(DeviceEvent::focus(gained != GLFW_FALSE)); });
     }
@@ -146,6 +149,8 @@ struct Window::Native {
     std::array<std::optional<detail::GamepadReading>, DeviceEvent::max_gamepads> gamepads;
     std::optional<glm::dvec2> pointer;
     bool captured = false;
+    PointerShape shape = PointerShape::Arrow;
+    GLFWcursor* cursor = nullptr;
     std::mutex mutex; // Guards the state.
     WindowState state;
 };
@@ -193,6 +198,41 @@ void Window::capture_pointer(bool captured) {
     native_->pointer.reset();
 }
 
+void Window::set_pointer_shape(PointerShape shape) {
+    if (std::exchange(native_->shape, shape) == shape) return;
+    constexpr std::array shapes{GLFW_ARROW_CURSOR, GLFW_IBEAM_CURSOR, GLFW_POINTING_HAND_CURSOR, GLFW_RESIZE_EW_CURSOR,
+                                GLFW_RESIZE_NS_CURSOR};
+    GLFWcursor* const old = std::exchange(native_->cursor, glfwCreateStandardCursor(shapes[static_cast<int>(shape)]));
+    glfwSetCursor(native_->handle, native_->cursor);
+    if (old) glfwDestroyCursor(old);
+}
+
+void Window::set_title(const std::string& title) {
+    glfwSetWindowTitle(native_->handle, title.c_str());
+}
+
+void Window::stay_open() {
+    glfwSetWindowShouldClose(native_->handle, GLFW_FALSE);
+    native_->measure();
+}
+
+std::string Window::clipboard() const {
+    const char* const text = glfwGetClipboardString(native_->handle);
+    return text ? text : "";
+}
+
+void Window::set_clipboard(const std::string& text) {
+    glfwSetClipboardString(native_->handle, text.c_str());
+}
+
+KeyCode Window::letter_on(KeyCode key) const {
+    for (int native = GLFW_KEY_APOSTROPHE; native <= GLFW_KEY_RIGHT_BRACKET; ++native) {
+        const char* const name = key_code(native) == key ? glfwGetKeyName(native, 0) : nullptr;
+        if (name && name[0] >= 'a' && name[0] <= 'z') return static_cast<KeyCode>(name[0] - 'a');
+    }
+    return key;
+}
+
 WindowState Window::state() const {
     const std::scoped_lock lock(native_->mutex);
     return native_->state;
@@ -229,6 +269,16 @@ Result<std::unique_ptr<Window>> Window::open(const std::string& /*title*/, glm::
 void Window::wait(double /*seconds*/) {}
 void Window::take_events(std::vector<DeviceEvent>& /*events*/) {}
 void Window::capture_pointer(bool /*captured*/) {}
+void Window::set_pointer_shape(PointerShape /*shape*/) {}
+void Window::set_title(const std::string& /*title*/) {}
+void Window::stay_open() {}
+std::string Window::clipboard() const {
+    return {};
+}
+void Window::set_clipboard(const std::string& /*text*/) {}
+KeyCode Window::letter_on(KeyCode key) const {
+    return key;
+}
 WindowState Window::state() const {
     return {};
 }

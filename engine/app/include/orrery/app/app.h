@@ -17,6 +17,8 @@ class Scripts;
 
 namespace detail {
 class Display;
+struct EditorAccess;
+struct EditorRun;
 class SnapshotThread;
 class Ticker;
 } // namespace detail
@@ -167,6 +169,7 @@ public:
 
 private:
     friend class detail::Ticker;
+    friend struct detail::EditorAccess;
 
     void add_startup(FunctionRef<SystemOptions(const std::string& name)> add);
     /// All that comes before the first tick of a run.
@@ -175,7 +178,10 @@ private:
     void reload_scripts(FunctionRef<void(const std::string&)> warn);
     Result<> run_frames(const RunOptions& options, detail::Display* display, detail::SnapshotThread& reader,
                         FunctionRef<bool()> interrupted, RunReport& report);
+    Result<> run_editor(const RunOptions& options, FunctionRef<bool(FunctionRef<void(const std::string&)>)> interrupted,
+                        RunReport& report);
     void begin_frame(detail::Display* display);
+    Result<> run_tick(RunReport& report);
     /// `load` and `rewind` as a replay does them too.
     Result<std::vector<std::string>> go_on_from(const SceneFile& file);
     Result<> go_back(std::uint32_t ticks);
@@ -203,6 +209,7 @@ private:
     std::vector<std::function<void(const World&, FixedStep&, Exit&)>> frame_hooks_;
     std::vector<std::function<Result<>(const RunOptions&)>> run_hooks_;
     std::vector<std::function<void(const Alert&)>> alert_hooks_;
+    std::function<Result<>(detail::EditorRun&)> editor_;
     std::optional<Arrival> arrival_;
     RendererOptions rendering_;
     bool show_statistics_;

@@ -40,6 +40,9 @@ struct RunOptions {
     /// A Lua script to load; and a file to write for the Lua language server, which describes the game's types.
     std::string script;
     std::string script_stubs;
+    /// Opens the editor, which `add_editor` must have given the app. `ticks` then counts its frames; a headless run
+    /// without it draws a few.
+    bool edit = false;
     /// Files to write: the order of systems as DOT, and a Chrome trace.
     std::string graph;
     std::string trace;

@@ -56,9 +56,10 @@ public:
     /// `clone`, with the copy right after the original.
     Result<Entity> duplicate(Entity entity);
 
-    /// `spawn_prefab` and `spawn_model`, with `placement` relative to the parent.
+    /// `spawn_prefab`, `spawn_model` and `spawn_mesh`, with `placement` relative to the parent.
     Result<Entity> place(Handle<Prefab> prefab, const Transform& placement = {}, HierarchySlot slot = {});
     Result<Entity> place(Handle<Model> model, const Transform& placement = {}, HierarchySlot slot = {});
+    Result<Entity> place(Handle<Mesh> mesh, const Transform& placement = {}, HierarchySlot slot = {});
 
     /// Moves an entity to another parent, or among its siblings. Fails as `World::set_parent` does.
     Result<> reparent(Entity entity, HierarchySlot slot, Keep keep = Keep::World);

@@ -37,7 +37,7 @@ enum class GamepadAxis : std::uint8_t { LeftStick, RightStick, LeftTrigger, Righ
 
 /// One thing that a device did. A window makes them, and so may a test.
 struct DeviceEvent {
-    enum class Kind : std::uint8_t { Key, Mouse, Pointer, Wheel, Focus, Gamepad, Axis, Plug };
+    enum class Kind : std::uint8_t { Key, Mouse, Pointer, Wheel, Focus, Gamepad, Axis, Plug, Text };
 
     static constexpr std::uint8_t max_gamepads = 16;
 
@@ -62,12 +62,16 @@ struct DeviceEvent {
         return {.kind = Kind::Plug, .on = in, .gamepad = gamepad};
     }
 
+    /// A character that was typed, by the keyboard's layout or an input method. It repeats while its key is held.
+    static DeviceEvent text(char32_t typed) { return {.kind = Kind::Text, .character = typed}; }
+
     Kind kind = Kind::Key;
     std::uint8_t code = 0; ///< Of the key, button or axis.
     bool on = false;       ///< Down, focused or plugged in.
     std::uint8_t gamepad = 0;
     glm::vec2 value{0};
     glm::vec2 motion{0};
+    char32_t character = 0;
 
     friend bool operator==(const DeviceEvent&, const DeviceEvent&) = default;
 };

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace orrery {
@@ -30,6 +31,8 @@ struct WindowState {
     void count(const DeviceEvent& event);
 };
 
+enum class PointerShape : std::uint8_t { Arrow, Text, Hand, LeftRight, UpDown };
+
 /// A window to present to with Vulkan. Make, use and destroy it on the program's main thread, except as stated.
 class Window {
 public:
@@ -48,6 +51,19 @@ public:
 
     /// Hides the pointer and keeps it in the window, so that its motion has no bounds.
     void capture_pointer(bool captured);
+
+    void set_pointer_shape(PointerShape shape);
+    void set_title(const std::string& title);
+
+    /// Takes back `WindowState::closing`, so that the user can be asked first.
+    void stay_open();
+
+    /// UTF-8. Empty if the clipboard holds no text.
+    std::string clipboard() const;
+    void set_clipboard(const std::string& text);
+
+    /// The Latin letter that the user's layout has on a key, for shortcuts such as Ctrl+Z; or else the key itself.
+    KeyCode letter_on(KeyCode key) const;
 
     /// From any thread.
     WindowState state() const;

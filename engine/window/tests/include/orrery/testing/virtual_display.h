@@ -40,10 +40,10 @@ inline bool xdotool_on(const std::string& title, std::vector<std::string> argume
 /// An X server of the test's own, which `DISPLAY` names while it lives.
 class VirtualDisplay {
 public:
-    VirtualDisplay() {
+    explicit VirtualDisplay(const std::string& size = "640x480") {
         std::array<int, 2> ends{};
         if (pipe(ends.data()) != 0) return;
-        server_ = start_program({"Xvfb", "-displayfd", std::to_string(ends[1]), "-screen", "0", "640x480x24",
+        server_ = start_program({"Xvfb", "-displayfd", std::to_string(ends[1]), "-screen", "0", size + "x24",
                                  "-nolisten", "tcp", "-noreset"});
         close(ends[1]);
         std::string name = ":";

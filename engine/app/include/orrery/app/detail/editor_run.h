@@ -1,0 +1,30 @@
+#pragma once
+
+// How the editor, which lies above the app, takes over the frames of a run.
+
+#include <orrery/app/app.h>
+
+namespace orrery::detail {
+
+/// A run whose start-up is done. The editor opens the window, draws, and writes the screenshot.
+struct EditorRun {
+    const RunOptions& options;
+    const RendererOptions& rendering;
+    RunReport& report;
+    /// Call it once a frame. It hands over alerts, reloads scripts, and says whether the run must end.
+    std::function<bool(FunctionRef<void(const std::string&)> warn)> interrupted;
+    /// Runs a tick with all that surrounds it, and returns its microseconds.
+    std::function<Result<double>()> tick;
+};
+
+struct EditorAccess {
+    static void set_editor(App& app, std::function<Result<>(EditorRun&)> editor) { app.editor_ = std::move(editor); }
+    /// Calls the game's frame hooks.
+    static void begin_frame(App& app) { app.begin_frame(nullptr); }
+    /// Publishes the world as it is between ticks.
+    static void show_world(App& app) { app.show_world(); }
+    /// Null for a game without any.
+    static Controls* controls(App& app) { return app.controls_.get(); }
+};
+
+} // namespace orrery::detail

@@ -1,0 +1,166 @@
+#include "files.h"
+
+#include "ui.h"
+
+#include <format>
+
+namespace orrery::editor {
+
+Files::Files(Workspace& space, bool untitled) : space_(space), untitled_(untitled) {
+    offer_recovery();
+}
+
+void Files::stop_playing() {
+    space_.end_gesture();
+    if (space_.playback.playing()) space_.report(space_.playback.stop());
+}
+
+void Files::tell(const char* title, const Error& error) {
+    space_.log(Message::Kind::Failure, error.message);
+    dialog_ = {.title = title, .question = error.message, .cancel = "Close"};
+}
+
+void Files::settle(const Then& then) {
+    stop_playing();
+    if (!space_.document.dirty()) return then();
+    dialog_ = {"Unsaved changes",
+               space_.document.path().filename().string() + " has changes that are not saved.",
+               {{"Save", [this, then] { save(then); }}, {"Discard", then}}};
+}
+
+void Files::start_new() {
+    settle([this] {
+        const Result<> emptied =
+            space_.document.open_empty(space_.document.path().parent_path() / "untitled.scene.json");
+        emptied ? finish_opening({}, true) : tell("No new scene", emptied.error());
+    });
+}
+
+void Files::open() {
+    stop_playing();
+    dialog_ = {.title = "Open",
+               .picker = FilePicker(space_.document.path(), false),
+               .picked = [this](const std::filesystem::path& path) { settle([this, path] { load(path); }); }};
+}
+
+void Files::load(const std::filesystem::path& path) {
+    const Result<Document::Warnings> warnings = space_.document.open(path);
+    warnings ? finish_opening(*warnings, false) : tell("Not opened", warnings.error());
+}
+
+void Files::finish_opening(const Document::Warnings& warnings, bool untitled) {
+    untitled_ = untitled;
+    space_.opened();
+    if (!untitled) space_.log(Message::Kind::Note, "Opened " + space_.document.path().string());
+    for (const std::string& warning : warnings) space_.log(Message::Kind::Warning, warning);
+    offer_recovery();
+}
+
+void Files::offer_recovery() {
+    if (!space_.document.recoverable()) return;
+    const auto recover = [this] {
+        const Result<Document::Warnings> warnings = space_.document.recover();
+        warnings ? finish_opening(*warnings, untitled_) : tell("Not recovered", warnings.error());
+    };
+    dialog_ = {"Recover",
+               "An earlier run of the editor left changes to " + space_.document.path().filename().string() +
+                   " that were never saved.",
+               {{"Recover", recover}, {"Discard", [this] { space_.report(space_.document.discard_autosave()); }}},
+               nullptr};
+}
+
+void Files::save() {
+    save([] {});
+}
+
+void Files::save_as() {
+    save_as([] {});
+}
+
+void Files::save(const Then& then) {
+    stop_playing();
+    untitled_ ? save_as(then) : write(space_.document.path(), Overwrite::No, then);
+}
+
+void Files::save_as(const Then& then) {
+    stop_playing();
+    dialog_ = {.title = "Save as",
+               .picker = FilePicker(space_.document.path(), true),
+               .picked = [this, then](const std::filesystem::path& path) { write(path, Overwrite::No, then); }};
+}
+
+void Files::write(const std::filesystem::path& path, Overwrite overwrite, const Then& then) {
+    Document& document = space_.document;
+    if (std::error_code ignored; overwrite == Overwrite::No && exists(path, ignored)) {
+        const bool own = !untitled_ && equivalent(path, document.path(), ignored);
+        if (!own || document.changed_on_disk()) {
+            dialog_ = {"Replace",
+                       path.string() + (own ? " has been changed by another program." : " exists already."),
+                       {{"Save as...", [this, then] { save_as(then); }},
+                        {"Replace", [this, path, then] { write(path, Overwrite::Yes, then); }}}};
+            return;
+        }
+    }
+    const Result<Saved> saved = document.save_as(path, overwrite);
+    if (!saved) return tell("Not saved", saved.error());
+    untitled_ = false;
+    space_.touch();
+    space_.log(Message::Kind::Note, "Saved " + path.string());
+    for (const TypeKey type : saved->left_out)
+        space_.log(Message::Kind::Warning, std::string(type->name) + " has no schema, and is not saved");
+    if (saved->outside_references > 0) {
+        space_.log(Message::Kind::Warning, std::format("{} references lead out of the scene, and are saved as null",
+                                                       saved->outside_references));
+    }
+    then();
+}
+
+void Files::quit() {
+    settle([this] {
+        if (!space_.document.recoverable()) space_.report(space_.document.discard_autosave());
+        ended_ = true;
+    });
+}
+
+Files::Then Files::show_choices(Dialog& dialog) {
+    Then chosen;
+    const auto button = [&](const char* label, bool by_key) {
+        const bool pressed = ImGui::Button(label) || by_key;
+        mark("dialog", label);
+        ImGui::SameLine();
+        return pressed;
+    };
+    if (dialog.picker) {
+        if (const std::optional<std::filesystem::path> path = dialog.picker->show())
+            chosen = [picked = dialog.picked, path] { picked(*path); };
+        ImGui::SameLine();
+    } else {
+        ImGui::PushTextWrapPos(32 * ImGui::GetFontSize());
+        text(dialog.question);
+        ImGui::PopTextWrapPos();
+        ImGui::Dummy({0, ImGui::GetFontSize() / 2});
+    }
+    const bool enter = ImGui::IsKeyPressed(ImGuiKey_Enter, false) && !dialog.picker;
+    for (const Choice& choice : dialog.choices) {
+        if (button(choice.label, enter && &choice == dialog.choices.data())) chosen = choice.act;
+    }
+    const bool dismissed = ImGui::IsKeyPressed(ImGuiKey_Escape, false) || (enter && dialog.choices.empty());
+    if (dialog.cancel && button(dialog.cancel, dismissed)) chosen = [] {};
+    return chosen;
+}
+
+void Files::show() {
+    if (!dialog_) return;
+    if (!ImGui::IsPopupOpen(dialog_->title)) ImGui::OpenPopup(dialog_->title);
+    ImGui::SetNextWindowPos(ImGui::GetMainViewport()->GetCenter(), ImGuiCond_Always, {0.5F, 0.5F});
+    if (!ImGui::BeginPopupModal(dialog_->title, nullptr, ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove))
+        return;
+    const Then chosen = show_choices(*dialog_);
+    if (chosen) ImGui::CloseCurrentPopup();
+    ImGui::EndPopup();
+    if (!chosen) return;
+    dialog_.reset();
+    chosen();
+}
+
+} // namespace orrery::editor
