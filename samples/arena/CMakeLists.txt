@@ -16,7 +16,7 @@ orrery_enable_warnings(arena_game)
 orrery_precompile(arena_game source)
 orrery_reflect(arena_game HEADERS components.h)
 orrery_embed_text(arena_game stalker.lua)
-orrery_program(arena main.cpp LINK arena_game)
+orrery_program(arena main.cpp LINK arena_game $<TARGET_NAME_IF_EXISTS:orrery::editor>)
 orrery_precompile(arena source)
 
 orrery_tests(arena arena_game orrery_window_testing)

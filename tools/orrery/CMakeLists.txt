@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 orrery_program(orrery ${sources} LINK orrery::orrery nlohmann_json::nlohmann_json)
+target_link_libraries(orrery PRIVATE $<TARGET_NAME_IF_EXISTS:orrery::editor>)
 orrery_precompile(orrery source)
 target_compile_definitions(orrery PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
 

@@ -5,6 +5,7 @@ namespace orrery::tool {
 // Each takes the arguments from its own name on, and returns the exit status.
 
 int run(int argc, const char* const* argv);
+int edit(int argc, const char* const* argv);
 int inspect(int argc, const char* const* argv);
 int convert(int argc, const char* const* argv);
 int partition(int argc, const char* const* argv);

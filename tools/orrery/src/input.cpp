@@ -1,5 +1,9 @@
 #include "input.h"
 
+#if __has_include(<orrery/editor/editor.h>)
+#include <orrery/editor/editor.h>
+#endif
+
 #include <fstream>
 #include <iostream>
 
@@ -120,6 +124,17 @@ void add_optional_plugins(App& app) {
     app.add_plugin(physics_plugin());
 #endif
     app.add_plugin(streaming_plugin());
+}
+
+Result<> offer_editor([[maybe_unused]] App& app, [[maybe_unused]] const std::string& file, [[maybe_unused]] bool open) {
+#if __has_include(<orrery/editor/editor.h>)
+    std::filesystem::path beside = file;
+    is_model(file) ? beside.replace_extension(".scene.json") : beside.replace_filename("untitled.scene.json");
+    add_editor(app, {.open = open ? file : "", .save_as = beside});
+    return {};
+#else
+    return Error{"this program was built without the editor (ORRERY_WITH_EDITOR)"};
+#endif
 }
 
 void print_warnings(std::span<const std::string> warnings) {

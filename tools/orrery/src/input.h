@@ -38,6 +38,9 @@ void identify_by_names(World& world, Entity root);
 /// Those that an app does not have by itself, and whose components a scene may hold.
 void add_optional_plugins(App& app);
 
+/// Lets `--edit` open `file` itself, or else offer to save what start-up has made as a scene beside it.
+Result<> offer_editor(App& app, const std::string& file, bool open);
+
 void print_warnings(std::span<const std::string> warnings);
 
 /// Runs `work`, and turns what it throws, such as running out of memory, into an error that names the file.

@@ -11,6 +11,7 @@ namespace {
 constexpr std::string_view usage = R"(Usage: orrery COMMAND [ARGS]
 
   run FILE              Show and animate a model, a scene or a partitioned world, and report the time of each system
+  edit [FILE]           Open a scene or a model in the editor, or start an empty scene
   inspect FILE          Print the hierarchy of a model or a scene, at rest or at a moment of a clip
   convert IN OUT        Write a model or a scene as .scene.json or .scene.bin
   partition SCENE DIR   Cut a scene or a model into cells for streaming
@@ -24,8 +25,11 @@ See orrery COMMAND --help for the flags, and orrery --version for the version.
 int main(int argc, char** argv) try {
     const std::string_view command = argc > 1 ? argv[1] : "";
     using namespace orrery::tool;
-    for (const auto& [known, function] :
-         {std::pair("run", &run), {"inspect", &inspect}, {"convert", &convert}, {"partition", &partition}}) {
+    for (const auto& [known, function] : {std::pair("run", &run),
+                                          {"edit", &edit},
+                                          {"inspect", &inspect},
+                                          {"convert", &convert},
+                                          {"partition", &partition}}) {
         if (command != known) continue;
         const std::string name = "orrery " + std::string(command);
         std::vector<const char*> arguments(argv + 1, argv + argc);

@@ -135,9 +135,8 @@ Result<> prepare(App& app, const Request& request, const RunOptions& options, In
     Result<Input> opened = open_input(app.world(), request.file, options.opens_window() || !options.screenshot.empty());
     if (!opened) return opened.error();
     input = *std::move(opened);
-    if (const Result<> following =
-            options.watch || options.opens_window() ? follow_file(app, request, input) : Result<>{};
-        !following)
+    const bool follows = (options.watch || options.opens_window()) && !options.edit;
+    if (const Result<> following = follows ? follow_file(app, request, input) : Result<>{}; !following)
         print_warnings(std::array{following.error().message});
     if (!input.scene || !input.scene->moment() || request.copies > 1 || !request.clip.empty()) return {};
     const Result<std::vector<std::string>> warnings = app.load(*input.scene);
@@ -164,7 +163,9 @@ int run(int argc, const char* const* argv) {
     app.flags().number("--copies", "How many to place on a grid (default: 1)", request.copies, 1, max_entities);
     app.flags().option("--clip", "K", "The clip to loop, by number or name (default: the first)", request.clip);
     app.before_run([&](const RunOptions& options) {
-        return blaming_file(request.file, [&] { return prepare(app, request, options, input); });
+        const Result<> prepared = blaming_file(request.file, [&] { return prepare(app, request, options, input); });
+        const bool as_it_is = input.scene && !input.scene->moment() && request.copies == 1 && request.clip.empty();
+        return prepared && options.edit ? offer_editor(app, request.file, as_it_is) : prepared;
     });
     const auto load = [&](World& world, Random random) {
         return blaming_file(request.file, [&] {
