@@ -8,5 +8,6 @@ orrery_tests(tool nlohmann_json::nlohmann_json)
 if(TARGET tool_tests)
     add_dependencies(tool_tests orrery)
     target_compile_definitions(tool_tests PRIVATE ORRERY_TOOL="$<TARGET_FILE:orrery>"
-        ORRERY_SANITIZE="${ORRERY_SANITIZE}" ORRERY_WITH_ASSIMP=$<BOOL:${ORRERY_WITH_ASSIMP}>)
+        ORRERY_SANITIZE="${ORRERY_SANITIZE}" ORRERY_WITH_ASSIMP=$<BOOL:${ORRERY_WITH_ASSIMP}>
+        ORRERY_WITH_EDITOR=$<BOOL:${ORRERY_WITH_EDITOR}>)
 endif()

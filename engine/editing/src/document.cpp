@@ -11,6 +11,7 @@
 #include <orrery/serialize/detail/encode.h>
 #include <orrery/serialize/detail/paths.h>
 
+#include <algorithm>
 #include <charconv>
 #include <format>
 
@@ -60,6 +61,25 @@ void remember_roots(World& world, const Edits& edits) {
     detail::memory_of_files(world).roots[world.current_scene()] = std::move(roots);
 }
 
+bool refers_into_scene(const World& world, const Value& value) {
+    const auto refers = [&](const Value& part) { return refers_into_scene(world, part); };
+    if (const auto* const list = value.get<Value::List>()) return std::ranges::any_of(*list, refers);
+    if (const auto* const record = value.get<Record>())
+        return std::ranges::any_of(record->entries(), refers, &Record::Entry::value);
+    const Entity* const entity = value.get<Entity>();
+    return entity && world.alive(*entity) && world.scene_of(*entity) == world.current_scene();
+}
+
+/// Such a resource means nothing without the scene, and the program could not fill it in after a load.
+void adopt_referring_resources(World& world) {
+    for (const auto& [id, schema] : world.schemas().all()) {
+        const Result<Accessor> whole = Accessor::find(world, schema.name);
+        const Result<Value> value = whole ? whole->get_resource() : whole.error();
+        if (value && refers_into_scene(world, *value))
+            detail::memory_of_files(world).resources[world.current_scene()].insert(id);
+    }
+}
+
 } // namespace
 
 struct Document::SetAside {
@@ -69,7 +89,9 @@ struct Document::SetAside {
 };
 
 Document::Document(Schedule& schedule, const fs::path& path)
-    : schedule_(schedule), edits_(schedule.world()), path_(detail::absolute_or_given(path)), saved_(edits_.version()) {}
+    : schedule_(schedule), edits_(schedule.world()), path_(detail::absolute_or_given(path)), saved_(edits_.version()) {
+    adopt_referring_resources(schedule.world());
+}
 
 Document::~Document() {
     if (!dirty()) remove_own_autosave();

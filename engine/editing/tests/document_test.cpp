@@ -242,5 +242,19 @@ TEST_F(DocumentTest, StopRestoresTheEditedWorldAndItsSteps) {
     EXPECT_EQ(shop.saved(), first);
 }
 
+TEST(NewDocument, ASceneFromStartUpTakesAlongTheResourcesThatReferToIt) {
+    const testing::TemporaryFolder folder;
+    Workshop shop(folder);
+    shop.world.set_resource(Links{.many = {shop["ship"]}});
+    Document made(shop.schedule, folder.path() / "made.scene.json");
+    ASSERT_OK(made.save());
+
+    Workshop later(folder);
+    later.world.resource<Wind>().speed = 7;
+    ASSERT_OK(later.document.open(folder.path() / "made.scene.json"));
+    EXPECT_THAT(later.world.resource<Links>().many, ElementsAre(later["ship"]));
+    EXPECT_EQ(later.world.resource<Wind>().speed, 7);
+}
+
 } // namespace
 } // namespace orrery

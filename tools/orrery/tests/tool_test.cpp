@@ -39,7 +39,7 @@ public:
         const pid_t child = fork();
         if (child == 0) {
             const rlimit cap{rlim_t{2} << 30, rlim_t{2} << 30};
-            if (std::string_view(ORRERY_SANITIZE).empty()) setrlimit(RLIMIT_AS, &cap);
+            if (capped && std::string_view(ORRERY_SANITIZE).empty()) setrlimit(RLIMIT_AS, &cap);
             if (chdir(folder.path().c_str()) != 0) _exit(126);
             dup2(creat("out", 0600), STDOUT_FILENO);
             dup2(terminal >= 0 ? terminal : creat("err", 0600), STDERR_FILENO);
@@ -74,7 +74,8 @@ public:
     }
 
     testing::TemporaryFolder folder;
-    int terminal = -1; ///< For standard error, if it is set.
+    bool capped = true; ///< Vulkan drivers reserve more than the cap.
+    int terminal = -1;  ///< For standard error, if it is set.
 };
 
 TEST_F(Tool, InspectListsTheHierarchyAtRestOrPosed) {
@@ -103,6 +104,43 @@ TEST_F(Tool, RunReportsOneHashWhereverTheFileLiesAndAnotherForAnotherSeed) {
               report["state_hash"]);
     EXPECT_THAT(run({"run", "m.gltf", "--headless", "--ticks", "0"}).out, HasSubstr("apply_clips"));
 }
+
+#if ORRERY_WITH_EDITOR
+TEST_F(Tool, EditDrawsItsFramesHeadlessAndChangesNoFile) {
+    folder.write("m.gltf", sliding_model().dump());
+    ASSERT_EQ(run({"convert", "m.gltf", "m.scene.json"}).status, 0);
+    const std::string before = folder.read("m.scene.json");
+    capped = false;
+    for (const std::vector<std::string>& start :
+         {std::vector<std::string>{"edit", "m.gltf"}, {"edit", "m.scene.json"}, {"run", "m.scene.json", "--edit"}}) {
+        std::vector<std::string> arguments = start;
+        arguments.insert(arguments.end(), {"--headless", "--ticks=2", "--size=320x200", "--screenshot=e.png"});
+        const json report = run_json(arguments);
+        EXPECT_EQ(report["entities"], 3);
+        EXPECT_EQ(report["frames"], 2);
+        EXPECT_EQ(report["ticks"], 0);
+        EXPECT_EQ(report["render"]["width"], 320);
+        EXPECT_TRUE(folder.read("e.png").starts_with("\x89PNG") && remove(folder.path() / "e.png"));
+    }
+    EXPECT_EQ(folder.read("m.scene.json"), before);
+}
+
+TEST_F(Tool, EditSaysWhyItCannotStart) {
+    const auto refusal = [&](const std::vector<std::string>& arguments) {
+        const Outcome outcome = run(arguments);
+        return outcome.status == 1 ? outcome.err : "status " + std::to_string(outcome.status);
+    };
+    folder.write("cut.scene.json", R"({"entities": [)");
+    folder.write("sound.scene.json", R"({"entities": [{}]})");
+    ASSERT_EQ(run({"run", "sound.scene.json", "--headless", "--ticks=1", "--save=run.scene.bin"}).status, 0);
+    EXPECT_THAT(refusal({"edit", "absent.scene.json", "--headless"}), HasSubstr("absent.scene.json"));
+    EXPECT_THAT(refusal({"edit", "cut.scene.json", "--headless"}), HasSubstr("cut.scene.json"));
+    EXPECT_THAT(refusal({"edit", "run.scene.bin", "--headless"}), HasSubstr("is a save of a run"));
+    EXPECT_THAT(refusal({"edit", "sound.scene.json"}), HasSubstr("needs a window"));
+    EXPECT_THAT(refusal({"edit", "--headless", "--record=r"}), HasSubstr("--record"));
+    EXPECT_THAT(refusal({"edit", "--headless", "--screenshot=sound.scene.json"}), HasSubstr("would be lost"));
+}
+#endif
 
 TEST_F(Tool, PartitionCutsAStillModelAtItsGroupsAndRunStreamsIt) {
     folder.write("town.gltf", R"({"asset": {"version": "2.0"}, "nodes": [{"children": [1, 2], "translation": [5, 0, 0]},

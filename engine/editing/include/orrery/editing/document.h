@@ -16,7 +16,8 @@ class Document {
 public:
     using Warnings = std::vector<std::string>;
 
-    /// Takes the current scene as it is, to be saved at `path`. Reads no file.
+    /// Takes the current scene as it is, with the resources that hold an `Entity` of it, to be saved at `path`. Reads
+    /// no file.
     Document(Schedule& schedule, const std::filesystem::path& path);
     /// An autosave stays if there are unsaved edits.
     ~Document();
