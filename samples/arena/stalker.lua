@@ -1,16 +1,21 @@
 -- The stalker circles the hero out of reach, darts in when the hero looks away, strikes, and backs off.
 -- The program has this file built in. To change it while you play: arena --script samples/arena/stalker.lua --watch
 
-orrery.component("Stalking", { move = "circle", seconds = 0, side = 1 })
+---@class Stalking
+local stalking = { move = "circle", seconds = 0.0, side = 1 }
+orrery.component("Stalking", stalking)
 
 local up <const> = vec3(0, 1, 0)
 local ring <const> = 4.5 -- Metres from the hero.
 local patience <const> = 2.5 -- Seconds of circling, after which it attacks anyway.
 
+---@param transform Transform
 local function forward(transform)
     return vector.rotate(transform.rotation, vec3(0, 0, 1))
 end
 
+---@param mind Stalking
+---@param move string
 local function begin(mind, move)
     mind.move, mind.seconds = move, 0
 end

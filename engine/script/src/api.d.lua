@@ -22,8 +22,7 @@
 ---@operator unm: Vec3
 
 --- Also a quaternion.
----@class Vec4: Vec2
----@field z number
+---@class Vec4: Vec3
 ---@field w number
 
 ---@class SystemTime
@@ -42,6 +41,7 @@
 ---@field receives? string[]
 ---@field sends? string[]
 
+---@class OrreryLibrary
 orrery = {}
 
 --- The default of a field that holds an entity.
@@ -65,15 +65,26 @@ function orrery.system(name, options, run) end
 ---@param run fun(owner: Entity?)
 function orrery.task(name, run) end
 
+--- Loads it with the script, unless the asset store has one of that name. For the top level.
+---@param path string
+---@return Reference
+function orrery.model(path) end
+
+--- Loads it with the script. For the top level.
+---@param path string
+---@return Reference
+function orrery.prefab(path) end
+
 --- Plain tables that hold what a view shows now.
 ---@generic T
 ---@param view T
 ---@return T
 function orrery.copy(view) end
 
+---@class WorldLibrary
 world = {}
 
---- "?Name" is optional, and "!Name" excludes.
+--- "?Name" is optional, and "!Name" excludes. Put those with ! last, or the types of the values after them are wrong.
 ---@generic A, B, C, D, E
 ---@param first `A`
 ---@param second? `B`
@@ -82,6 +93,11 @@ world = {}
 ---@param fifth? `E`
 ---@param ... string
 ---@return fun(): Entity, A, B, C, D, E, ...
+---@overload fun(first: OptionalTerm, second?: `B`, third?: `C`, fourth?: `D`, fifth?: `E`, ...: string): fun(): Entity, any, B, C, D, E, ...
+---@overload fun(first: `A`, second: OptionalTerm, third?: `C`, fourth?: `D`, fifth?: `E`, ...: string): fun(): Entity, A, any, C, D, E, ...
+---@overload fun(first: `A`, second: `B`, third: OptionalTerm, fourth?: `D`, fifth?: `E`, ...: string): fun(): Entity, A, B, any, D, E, ...
+---@overload fun(first: `A`, second: `B`, third: `C`, fourth: OptionalTerm, fifth?: `E`, ...: string): fun(): Entity, A, B, C, any, E, ...
+---@overload fun(first: `A`, second: `B`, third: `C`, fourth: `D`, fifth: OptionalTerm, ...: string): fun(): Entity, A, B, C, D, any, ...
 function world.query(first, second, third, fourth, fifth, ...) end
 
 ---@param entity Entity?
@@ -129,6 +145,12 @@ function world.resolve(reference) end
 ---@param components? table<string, any>
 ---@return NewEntity
 function world.spawn(components) end
+
+--- Spawns a model or a prefab, and gives its root the components.
+---@param asset Reference
+---@param components? table<string, any>
+---@return NewEntity
+function world.spawn(asset, components) end
 
 ---@param entity Entity|NewEntity
 function world.destroy(entity) end
@@ -190,5 +212,6 @@ function vec3(x, y, z) end
 ---@field length fun(a: Vec3): number
 ---@field normalize fun(a: Vec3): Vec3
 ---@field rotate fun(rotation: Vec4, a: Vec3): Vec3
+---@field compose fun(outer: Vec4, inner: Vec4): Vec4 The rotation that is inner and then outer.
 ---@field turn fun(axis: Vec3, radians: number): Vec4
 vector = {}

@@ -2,6 +2,7 @@
 
 // A script as it has been loaded: its code and what it declares. Any thread may then read it.
 
+#include <orrery/assets/hold.h>
 #include <orrery/schedule/schedule.h>
 #include <orrery/script/scripts.h>
 
@@ -27,6 +28,7 @@ struct Type {
     const Schema* schema; ///< For a script's own, that of `ScriptData` or `ScriptEvent`.
     bool own = false;
     std::vector<OwnField> fields; ///< In order of name.
+    int line = 0;                 ///< Of the declaration of a script's own.
 };
 
 /// What the schedule is told of a system.
@@ -47,6 +49,14 @@ struct Body : Declaration {
     int line = 0;
 };
 
+/// A model or prefab that a script declares.
+struct NeededAsset {
+    std::string name;
+    TypeKey type;
+    int line;
+    AnyAssetHold hold; ///< Empty until the top level has run once.
+};
+
 struct Program;
 
 /// What the scripts of one schedule have in common.
@@ -63,6 +73,9 @@ struct Program {
     const Type& component(std::string_view name) const;
     const Type& event(std::string_view name) const;
 
+    /// "file.lua:12: ", to begin a message.
+    std::string at(int line) const { return file + ':' + std::to_string(line) + ": "; }
+
     Schedule* schedule;
     std::string file; ///< For messages.
     ScriptLimits limits;
@@ -71,6 +84,7 @@ struct Program {
     /// By whole name and by its last part. Null where several share that.
     std::map<std::string, const Type*, std::less<>> names;
     std::vector<Body> bodies;
+    std::vector<NeededAsset> assets;
     std::shared_ptr<Shared> shared;
     /// After a change to a watched file: the program to go back to, if this one fails while it runs.
     std::shared_ptr<const Program> fallback;
@@ -78,5 +92,21 @@ struct Program {
 
 /// A fault of the script. It becomes a Lua error once the C++ frames have been left.
 using Mistake = std::runtime_error;
+
+inline std::string in_quotes(std::string_view name) {
+    return '"' + std::string(name) + '"';
+}
+
+/// What the schedule calls a script's system.
+inline std::string schedule_name(const std::string& name) {
+    return "lua." + name;
+}
+
+/// Compiles the text into a program that has its first three members and `shared`, runs its top level for the
+/// declarations, and loads the assets among them.
+Result<> prepare(const std::shared_ptr<Program>& program, std::string_view text);
+
+/// Fails if the two declare a type of one name in ways that would make each misread the other.
+Result<> check_shared_types(const Program& program, const Program& other);
 
 } // namespace orrery::script

@@ -2,15 +2,15 @@
 
 #include "sandbox.h"
 
-#include <cstdio>
+#include "values.h"
+
+#include <charconv>
 #include <cstdlib>
 #include <cstring>
 
 namespace orrery::script {
 namespace {
 
-// The same for every script, so that neither its messages nor its use of memory depend on where its file is.
-constexpr const char* chunk_name = "=script";
 constexpr std::string_view message_prefix = "script:";
 
 constexpr int hook_period = 100;
@@ -19,100 +19,54 @@ constexpr double native_cost = 20;
 constexpr std::size_t nursery_bytes = std::size_t{112} << 10;
 constexpr unsigned hash_seed = 0x0BB3;
 
-constexpr std::string_view prelude_text =
-#include "prelude.lua.inc"
+constexpr int deepest_call_searched = 64;
 
-    int append_code(lua_State* /*lua*/, const void* bytes, std::size_t size, void* code) noexcept {
-    if (size > 0) static_cast<std::string*>(code)->append(static_cast<const char*>(bytes), size);
-    return 0;
-}
-
-const std::string& prelude_code() {
-    static const std::string code = [] {
-        std::string compiled;
-        const std::unique_ptr<lua_State, void (*)(lua_State*)> lua(luaL_newstate(), lua_close);
-        ORRERY_CHECK(luaL_loadbufferx(lua.get(), prelude_text.data(), prelude_text.size(), "=prelude", "t") == LUA_OK,
-                     lua_tostring(lua.get(), -1));
-        lua_dump(lua.get(), append_code, &compiled, 1); // Without lines, so that errors name the script's.
-        return compiled;
-    }();
-    return code;
-}
-
-/// Of the innermost call that is in the script; 0 if none is.
-int script_line(lua_State* lua) {
+/// The line of the call at that level of the stack; 0 if it is not in the script, and none if there is no such call.
+std::optional<int> line_at_level(lua_State* lua, int level) {
     lua_Debug frame;
-    for (int level = 0; level < 64 && lua_getstack(lua, level, &frame) != 0; ++level) {
-        lua_getinfo(lua, "Sl", &frame);
-        if (frame.currentline > 0 && std::strcmp(frame.source, chunk_name) == 0) return frame.currentline;
+    if (level >= deepest_call_searched || lua_getstack(lua, level, &frame) == 0) return {};
+    lua_getinfo(lua, "Sl", &frame);
+    return frame.currentline > 0 && std::strcmp(frame.source, chunk_name) == 0 ? frame.currentline : 0;
+}
+
+int innermost_line(lua_State* lua) {
+    for (int level = 0; const std::optional<int> line = line_at_level(lua, level); ++level) {
+        if (*line != 0) return *line;
     }
     return 0;
 }
 
-/// Iterates over the upvalues of a function of the script's: their position, name and value.
-int next_upvalue(lua_State* lua) {
-    lua_Debug function;
-    lua_pushvalue(lua, 1);
-    lua_getinfo(lua, ">S", &function);
-    const int place = static_cast<int>(lua_tointeger(lua, 2)) + 1;
-    const char* const name = std::strcmp(function.source, chunk_name) == 0 ? lua_getupvalue(lua, 1, place) : nullptr;
-    if (!name) return 0;
-    lua_pushinteger(lua, place);
-    lua_pushstring(lua, name);
-    lua_rotate(lua, -3, -1);
-    return 3;
-}
-
-int metafield(lua_State* lua) {
-    return luaL_getmetafield(lua, 1, lua_tostring(lua, 2)) == LUA_TNIL ? 0 : 1;
-}
-
-int draw_random(lua_State* lua) {
-    const std::uint64_t bits = Sandbox::of(lua).random.bits();
-    const int count = lua_gettop(lua);
-    if (count == 0) return lua_pushnumber(lua, static_cast<double>(bits >> 11) * 0x1p-53), 1;
-    const lua_Integer low = count > 1 ? luaL_checkinteger(lua, 1) : 1;
-    const lua_Integer high = luaL_checkinteger(lua, count > 1 ? 2 : 1);
-    if (count == 1 && high == 0) return lua_pushinteger(lua, static_cast<lua_Integer>(bits)), 1;
-    luaL_argcheck(lua, low <= high, count, "interval is empty");
-    const std::uint64_t span = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low) + 1;
-    const std::uint64_t drawn = static_cast<std::uint64_t>(low) + (span == 0 ? bits : bits % span);
-    lua_pushinteger(lua, static_cast<lua_Integer>(drawn));
-    return 1;
-}
-
-Reply print_line(Sandbox& sandbox, lua_State* lua) {
-    const std::string_view text = to_text(lua, 1);
-    sandbox.charge(1000 + static_cast<double>(text.size()));
-    // The top level runs again before each function, and a rollback runs ticks again.
-    if (sandbox.loading || (sandbox.begun && !sandbox.program->schedule->resimulating())) {
-        const std::string line =
-            sandbox.program->file + ':' + std::to_string(script_line(lua)) + ": " + std::string(text) + '\n';
-        std::fwrite(line.data(), 1, line.size(), stderr); // Standard output is the report's.
+/// " (called from line 7, from line 30)", for an error at `place`; or nothing.
+std::string describe_callers(lua_State* lua, int place) {
+    constexpr std::size_t most = 4;
+    std::vector<int> lines;
+    for (int level = 0; const std::optional<int> line = line_at_level(lua, level); ++level) {
+        if (*line != 0 && std::ranges::count(lines, *line) == 0) lines.push_back(*line);
     }
-    return {};
+    // With a level, `error` blames one of the callers. A place within a coroutine is not among them.
+    if (const auto blamed = std::ranges::find(lines, place); blamed != lines.end())
+        lines.erase(lines.begin(), blamed + 1);
+    lines.resize(std::min(lines.size(), most));
+    std::string text;
+    for (const int line : lines) text += (text.empty() ? " (called from line " : ", from line ") + std::to_string(line);
+    return text.empty() ? text : text + ')';
 }
 
-/// Ends the top level, and returns the function's argument.
-int begin_body(lua_State* lua) {
-    Sandbox& sandbox = Sandbox::of(lua);
-    sandbox.begin();
-    if (!sandbox.system_call) {
-        if (!sandbox.owner) return 0;
-        return lua_pushlightuserdata(lua, std::bit_cast<void*>(sandbox.owner.bits())), 1;
-    }
-    const Time& time = sandbox.system_call->time;
-    lua_createtable(lua, 0, 3);
-    lua_pushinteger(lua, static_cast<lua_Integer>(time.tick));
-    lua_setfield(lua, -2, "tick");
-    lua_pushnumber(lua, time.step);
-    lua_setfield(lua, -2, "step");
-    lua_pushnumber(lua, time.seconds);
-    lua_setfield(lua, -2, "seconds");
-    return 1;
+/// Takes the place off the start of one of Lua's messages. Returns its line, or 0 if that is not in the script.
+int take_line(std::string& message) {
+    int line = 0;
+    if (message.starts_with(message_prefix))
+        std::from_chars(message.data() + message_prefix.size(), message.data() + message.size(), line);
+    if (line != 0 || message.starts_with("?:")) message.erase(0, message.find(' ') + 1); // The prelude has no name.
+    return line;
 }
 
 } // namespace
+
+int append_code(lua_State* /*lua*/, const void* bytes, std::size_t size, void* code) noexcept {
+    if (size > 0) static_cast<std::string*>(code)->append(static_cast<const char*>(bytes), size);
+    return 0;
+}
 
 Sandbox::Sandbox(std::shared_ptr<const Program> script, const Body* function)
     : program(std::move(script)),
@@ -171,8 +125,9 @@ void Sandbox::begin() {
     random = body_random_;
 }
 
-int Sandbox::line() const {
-    return script_line(thread_);
+int Sandbox::line(lua_State* lua) const {
+    const int own = innermost_line(lua);
+    return own != 0 || !thread_ ? own : innermost_line(thread_);
 }
 
 void Sandbox::charge(double instructions) {
@@ -183,28 +138,30 @@ void Sandbox::charge(double instructions) {
 void Sandbox::enforce_limits(lua_State* lua) {
     if (!exhausted()) return;
     sealed_ = true;
-    if (stopped_at_ == 0) stopped_at_ = script_line(lua);
+    if (stopped_at_ == 0) stopped_at_ = line(lua);
     lua_pushboolean(lua, 0); // `failure` knows why, and this takes no memory.
     lua_error(lua);
 }
 
 void Sandbox::count(lua_State* lua, lua_Debug* /*event*/) {
-    of(lua).instructions_ -= hook_period;
-    of(lua).enforce_limits(lua);
+    Sandbox& sandbox = of(lua);
+    sandbox.instructions_ -= hook_period;
+    sandbox.enforce_limits(lua);
+    if (sandbox.memory_ > sandbox.collect_from_) {
+        sandbox.collect_from_ = std::numeric_limits<std::size_t>::max();
+        lua_gc(lua, LUA_GCRESTART);
+    }
 }
 
-int Sandbox::pay(lua_State* lua) {
-    Sandbox& sandbox = of(lua);
-    if (const double cost = lua_tonumber(lua, 1); cost > 0) sandbox.instructions_ -= cost;
+void Sandbox::pay(lua_State* lua, double instructions) {
+    if (instructions > 0) instructions_ -= instructions;
     // The library's buffers give up at the first refusal, so garbage has to go before one is asked for.
-    const std::size_t room = sandbox.program->limits.memory - sandbox.live_;
-    if (sandbox.memory_ > sandbox.live_ + room / 4) {
-        sandbox.instructions_ -= static_cast<double>(sandbox.memory_) / bytes_per_instruction / 4;
+    if (const std::size_t room = program->limits.memory - live_; memory_ > live_ + room / 4) {
+        instructions_ -= static_cast<double>(memory_) / bytes_per_instruction / 4;
         lua_gc(lua, LUA_GCCOLLECT);
-        sandbox.live_ = sandbox.memory_;
+        live_ = memory_;
     }
-    sandbox.enforce_limits(lua);
-    return 0;
+    enforce_limits(lua);
 }
 
 bool Sandbox::run_native(lua_State* lua, Reply (*function)(Sandbox&, lua_State*)) {
@@ -229,20 +186,8 @@ int Sandbox::call(lua_State* lua, Reply (*function)(Sandbox&, lua_State*)) {
 
 int Sandbox::set_up(lua_State* lua) {
     Sandbox& sandbox = of(lua);
-    const auto& prelude = *static_cast<const std::string*>(lua_touserdata(lua, 1));
-    lua_gc(lua, LUA_GCSTOP); // Setting up leaves next to no garbage.
-    luaL_openselectedlibs(lua, LUA_GLIBK | LUA_COLIBK | LUA_MATHLIBK | LUA_STRLIBK | LUA_TABLIBK | LUA_UTF8LIBK, 0);
-    if (luaL_loadbufferx(lua, prelude.data(), prelude.size(), "=prelude", "b") != LUA_OK) return lua_error(lua);
-    static constexpr luaL_Reg functions[] = {
-        {"begin", begin_body},         {"charge", pay},         {"declare", native<declare>},
-        {"metafield", metafield},      {"random", draw_random}, {"next_upvalue", next_upvalue},
-        {"print", native<print_line>}, {nullptr, nullptr},
-    };
-    lua_createtable(lua, 0, 32);
-    luaL_setfuncs(lua, functions, 0);
-    push_value_types(lua);
-    push_bindings(lua);
-    lua_call(lua, 1, 2); // Leaves the globals and the function to resume.
+    lua_gc(lua, LUA_GCSTOP); // Most runs are over before collecting is worth its time. `count` starts it.
+    push_environment(lua, *static_cast<const Prelude*>(lua_touserdata(lua, 1)));
 
     const std::string& code = sandbox.program->code;
     if (luaL_loadbufferx(lua, code.data(), code.size(), chunk_name, "b") != LUA_OK) return lua_error(lua);
@@ -256,12 +201,13 @@ int Sandbox::set_up(lua_State* lua) {
     lua_xmove(lua, thread, 3);
     lua_sethook(thread, count, LUA_MASKCOUNT, hook_period); // Coroutines inherit it.
     sandbox.thread_ = thread;
-    lua_gc(lua, LUA_GCRESTART);
+    sandbox.collect_from_ = 2 * sandbox.memory_;
     return 1;
 }
 
 Error Sandbox::failure(lua_State* lua) const {
     std::string cause;
+    int place = stopped_at_;
     if (refused_ != 0 || !lua) {
         cause = "it needs more than its limit of " + std::to_string(program->limits.memory) + " bytes of memory";
     } else if (instructions_ < 0) {
@@ -270,22 +216,18 @@ Error Sandbox::failure(lua_State* lua) const {
         cause = "it yields outside a coroutine; to wait, use world.wait in a task";
     } else if (lua_type(lua, -1) == LUA_TSTRING) {
         cause = lua_tostring(lua, -1);
-        if (cause.starts_with(message_prefix)) return {program->file + ':' + cause.substr(message_prefix.size())};
-        if (cause.starts_with("?:")) cause.erase(0, cause.find(' ') + 1); // A place in the prelude.
+        place = take_line(cause);
+        if (!thread_ && cause.find("near '<\\") != std::string::npos)
+            cause += "; write code in plain ASCII, with straight quotes and ordinary spaces";
     } else {
         cause = "it raised an error that is " + kind_of(lua, -1) + ", and not a string";
     }
-    int place = stopped_at_;
-    if (place == 0 && thread_) place = line();
+    if (place == 0 && thread_) place = line(thread_);
     if (place == 0) place = body ? body->line : 1;
-    return {program->file + ':' + std::to_string(place) + ": " + cause};
+    return {program->at(place) + cause + (thread_ ? describe_callers(thread_, place) : "")};
 }
 
 Result<std::string> Sandbox::compile(const std::shared_ptr<const Program>& script, std::string_view text) {
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-        return Error{script->file + ":1: it is UTF-16; save it as UTF-8"};
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-    if (text.starts_with("#!")) text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
     const Sandbox sandbox(script, nullptr);
     lua_State* const lua = sandbox.state_;
     if (!lua || luaL_loadbufferx(lua, text.data(), text.size(), chunk_name, "t") != LUA_OK) return sandbox.failure(lua);
@@ -310,7 +252,7 @@ Result<> Sandbox::resume() {
         // The top level draws the same numbers each time that it runs.
         body_random_ = std::exchange(random, RandomStream(0));
         lua_pushcfunction(state_, set_up);
-        lua_pushlightuserdata(state_, const_cast<std::string*>(&prelude_code()));
+        lua_pushlightuserdata(state_, const_cast<Prelude*>(&compiled_prelude()));
         if (lua_pcall(state_, 1, 1, 0) != LUA_OK) return failure(state_);
     }
     refill();
@@ -320,6 +262,15 @@ Result<> Sandbox::resume() {
     int results = 0;
     const int status = lua_resume(thread_, nullptr, first ? 2 : 0, &results);
     if (exhausted() || (status != LUA_OK && !(status == LUA_YIELD && wait))) return failure(thread_);
+    return {};
+}
+
+Result<> Sandbox::resume_or_fall_back() {
+    Result<> ran = resume();
+    if (ran || !program->fallback) return ran;
+    wait.reset();
+    const std::scoped_lock lock(program->shared->mutex);
+    program->shared->failures.emplace_back(program, ran.error());
     return {};
 }
 

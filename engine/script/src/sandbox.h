@@ -14,11 +14,18 @@
 
 namespace orrery::script {
 
-/// A component or resource, or a part of one, as a system sees it. It reads and writes the world, and holds no copy.
+/// The same for every script, so that neither its messages nor its use of memory depend on where its file is.
+inline constexpr const char* chunk_name = "=script";
+
+/// A component or resource, or a part of one, as a system sees it. It reads and writes the world.
 struct View {
     const Type* type;
     const Accessor* accessor; ///< Null for the whole of a script's own component.
     Entity entity;            ///< Null for a resource.
+    /// A view of a vector writes the world too, but reads these, which are as they were when it was made. Otherwise
+    /// `a.position, b.position = b.position, a.position` would lose one of the two.
+    std::array<double, 4> axes{};
+    std::size_t axis_count = 0;
 };
 
 /// An entity that a command will spawn.
@@ -63,14 +70,20 @@ public:
 
     /// Runs to the end, or until `wait` is set.
     Result<> resume();
+    /// The same, but it fails only if there is no older program to go back to.
+    Result<> resume_or_fall_back();
 
     /// For natives.
     void charge(double instructions);
     void begin();
-    int line() const;
+    /// Of the innermost call that is in the script: on `lua`, or else on the thread that resumed it. 0 if none is.
+    int line(lua_State* lua) const;
     bool on_own_thread(lua_State* lua) const { return lua == thread_; }
     World& world() const { return program->schedule->world(); }
+    Commands commands() const { return Commands(*command_list); }
 
+    /// For functions that push: charges, and raises the error of a limit that has been reached.
+    void pay(lua_State* lua, double instructions);
     /// Calls a native and pushes its reply.
     int call(lua_State* lua, Reply (*function)(Sandbox&, lua_State*));
 
@@ -80,7 +93,7 @@ public:
     bool begun = false; ///< Whether the top level is over.
 
     // What the function is run with.
-    std::optional<Commands> commands;
+    detail::CommandList* command_list = nullptr;
     const detail::Call* system_call = nullptr; ///< Null in a task.
     const detail::Signature* signature = nullptr;
     Entity owner;
@@ -89,6 +102,7 @@ public:
     std::map<std::pair<const Schema*, std::string>, Accessor> accessors;
     std::vector<NewEntity> spawned;
     std::uint64_t resumption = 0;
+    std::uint64_t tasks_started = 0;
     std::optional<Wait> wait;
     Plain outcome; ///< Of the last wait.
 
@@ -96,7 +110,6 @@ private:
     static void* allocate(void* self, void* block, std::size_t old_size, std::size_t size);
     static void count(lua_State* lua, lua_Debug* event);
     static int set_up(lua_State* lua);
-    static int pay(lua_State* lua);
 
     void* move_block(void* block, std::size_t old_size, std::size_t size);
     void refill();
@@ -107,10 +120,11 @@ private:
 
     double instructions_ = 0; // That are left.
     std::size_t memory_ = 0;
-    std::size_t live_ = 0;    // What the last whole collection left.
-    std::size_t refused_ = 0; // The size of a block, until Lua has made room and asked again.
-    int stopped_at_ = 0;      // The line at which a limit was first enforced.
-    bool sealed_ = false;     // Whether the refusal is final.
+    std::size_t live_ = 0;         // What the last whole collection left.
+    std::size_t collect_from_ = 0; // The use of memory at which the collector starts.
+    std::size_t refused_ = 0;      // The size of a block, until Lua has made room and asked again.
+    int stopped_at_ = 0;           // The line at which a limit was first enforced.
+    bool sealed_ = false;          // Whether the refusal is final.
     RandomStream body_random_{0};
     // The first blocks are cut from one, and never reused: malloc would take a third of a short run's time.
     std::size_t nursery_size_;
@@ -127,49 +141,13 @@ int native(lua_State* lua) {
     return Sandbox::of(lua).call(lua, Native);
 }
 
-// values.cpp. These push:
+/// A `lua_Writer` for a `std::string`.
+int append_code(lua_State* lua, const void* bytes, std::size_t size, void* code) noexcept;
 
-/// Makes the metatables, and puts them and the functions on values into the table on top of the stack.
-void push_value_types(lua_State* lua);
-void push_reply(lua_State* lua, const Reply& reply, const SchemaTable& schemas);
-
-// And these are for natives:
-
-/// Null if the value is something else.
-const View* to_view(lua_State* lua, int index);
-const Pending* to_pending(lua_State* lua, int index);
-std::optional<Entity> to_entity(lua_State* lua, int index);
-
-/// "a string", "nil" or "an entity", say.
-std::string kind_of(lua_State* lua, int index);
-[[noreturn]] void throw_expected(lua_State* lua, int index, const std::string& wanted);
-std::string_view to_text(lua_State* lua, int index, const char* wanted = "a name");
-std::int64_t to_integer(lua_State* lua, int index, std::int64_t least, std::int64_t most);
-/// Calls `visit` with each key, and the index of its value.
-void each_field(lua_State* lua, int index, FunctionRef<void(std::string_view key, int value)> visit);
-/// Calls `visit` with the index of each element.
-void each_element(lua_State* lua, int index, FunctionRef<void(int element)> visit);
-/// `place` is for messages.
-Value to_value(Sandbox& sandbox, lua_State* lua, int index, const ValueType& type, const std::string& place);
-/// The fields that are given, of a type of either kind.
-Value to_value(Sandbox& sandbox, lua_State* lua, int index, const Type& type);
-std::size_t find_field(const Type& own, std::string_view name);
-
-// bindings.cpp
-
-/// Puts the functions on the world into the table on top of the stack. It pushes.
-void push_bindings(lua_State* lua);
-/// A copy of what a view shows.
-Plain read(Sandbox& sandbox, const View& view);
-/// None if it is another of the scripts' own events.
-std::optional<Value> read_event(const Type& type, const void* event, const SchemaTable& schemas);
-
-/// The id of the entity named `target`, if the event has one.
-std::optional<std::uint32_t> target_field(const Type& event);
-
-// scripts.cpp
-
-Reply declare(Sandbox& sandbox, lua_State* lua);
-void start_task(const std::shared_ptr<const Program>& program, const Body& body, Entity owner);
+/// The compiled parts of the prelude, in the order in which they run.
+using Prelude = std::array<std::string, 4>;
+const Prelude& compiled_prelude();
+/// Opens the libraries and runs the prelude. Pushes the script's globals and the function to resume.
+void push_environment(lua_State* lua, const Prelude& prelude);
 
 } // namespace orrery::script

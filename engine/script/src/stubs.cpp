@@ -49,6 +49,11 @@ std::string declare_class(const Schema& schema, const SchemaTable& schemas) {
     return text;
 }
 
+bool api_declares(const std::string& name) {
+    const auto declares = [&](char next) { return api_stubs.find("---@class " + name + next) != std::string::npos; };
+    return declares('\n') || declares(':');
+}
+
 } // namespace
 
 std::string script_stubs(const SchemaTable& schemas) {
@@ -61,14 +66,20 @@ std::string script_stubs(const SchemaTable& schemas) {
         ++endings[ending(schema)];
     }
 
-    // The language server takes a string argument for the name of a class, so each name of a type needs one.
+    // The language server takes a string argument for the name of a class, and does not follow an alias from there.
     std::string text(api_stubs);
+    std::string optional_terms;
     for (const auto& [name, schema] : by_name) {
+        const bool is_enum = schema->type->kind == ValueKind::Enum;
         text += '\n' + declare_class(*schema, schemas);
-        if (const std::string last = ending(*schema); last != name && endings[last] == 1)
-            text += "\n---@alias " + last + ' ' + schema->name + '\n';
+        optional_terms += "---| \"?" + schema->name + "\"\n";
+        const std::string last = ending(*schema);
+        if (last == name || endings[last] > 1) continue;
+        optional_terms += "---| \"?" + last + "\"\n";
+        if (!api_declares(last))
+            text += std::format("\n---@{} {}{} {}\n", is_enum ? "alias" : "class", last, is_enum ? "" : ":", name);
     }
-    return text;
+    return text + "\n---@alias OptionalTerm\n" + optional_terms;
 }
 
 } // namespace orrery

@@ -1,86 +1,23 @@
-#include <orrery/platform/worker_pool.h>
+#include "game.h"
+
 #include <orrery/rollback/history.h>
+#include <orrery/scene/model.h>
+#include <orrery/scene/prefab.h>
 #include <orrery/scene/simulation.h>
-#include <orrery/script/scripts.h>
 #include <orrery/testing/files.h>
-#include <orrery/testing/results.h>
 #include <orrery/world/accessor.h>
 
-#include <gmock/gmock.h>
+#include <set>
 
-namespace orrery {
+namespace orrery::testing {
 namespace {
 
 using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::EndsWith;
 using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::StartsWith;
-using testing::succeeds;
-
-enum class Mood : std::uint8_t { Calm, Angry };
-
-struct Health {
-    float points = 10;
-    std::int32_t serial = 7;
-    Mood mood = Mood::Calm;
-    Entity attacker;
-    std::vector<glm::vec3> route;
-    std::optional<std::int32_t> shield;
-};
-
-struct Score {
-    std::int64_t total = 0;
-};
-
-struct Hit {
-    Entity target;
-    float damage = 0;
-};
-
-struct Game {
-    explicit Game(unsigned threads = 1) : workers(*WorkerPool::create(threads)) {
-        Schemas& schemas = world.schemas();
-        schemas.add<Mood>("game.Mood").enumerator("Calm", Mood::Calm).enumerator("Angry", Mood::Angry);
-        schemas.add<Health>("game.Health")
-            .field(1, "points", &Health::points, {.min = 0, .max = 100})
-            .field(2, "serial", &Health::serial, {.read_only = true})
-            .field(3, "mood", &Health::mood)
-            .field(4, "attacker", &Health::attacker)
-            .field(5, "route", &Health::route)
-            .field(6, "shield", &Health::shield);
-        schemas.add<Score>("game.Score").field(1, "total", &Score::total);
-        schemas.add<Hit>("game.Hit").field(1, "target", &Hit::target).field(2, "damage", &Hit::damage);
-        world.set_resource(Score{});
-        scripts.set_limits({.instructions = 300'000, .memory = 1 << 20});
-    }
-
-    Result<> load(const std::string& text) { return scripts.load_text("test.lua", text); }
-
-    Result<> run(int ticks = 1) {
-        Result<> ran;
-        while (ran && ticks-- > 0) ran = schedule.tick(*workers);
-        return ran;
-    }
-
-    /// Runs `body`, which begins on line 2, once. Returns the error, if any.
-    std::string run_system(const std::string& body) {
-        Result<> done = load("orrery.system('s', {reads = {'Name'}, writes = {'Health', 'Score', 'Transform'}}, "
-                             "function(time) local e, health = world.query('Health')()\n" +
-                             body + "\nend)");
-        if (done) done = run();
-        return done.error().message;
-    }
-
-    std::int64_t total() { return world.resource<Score>().total; }
-
-    World world;
-    Schedule schedule{world};
-    Scripts scripts{schedule};
-    std::unique_ptr<WorkerPool> workers;
-    Entity first = world.spawn(Health{}, Transform{}, Name{"First"});
-};
-
-class Script : public ::testing::Test, public Game {};
 
 TEST_F(Script, ReadsAndWritesEveryKindOfFieldThroughAccessors) {
     std::vector<std::string> paths;
@@ -103,6 +40,37 @@ TEST_F(Script, ReadsAndWritesEveryKindOfFieldThroughAccessors) {
     EXPECT_EQ(world.get<WorldTransform>(first)->position(), glm::vec3(3, 5, 7));
     EXPECT_EQ(total(), 1);
     EXPECT_THAT(paths, ::testing::Contains("route[1].y"));
+}
+
+TEST_F(Script, AVectorKeepsWhatItReadAndViewsCompareSortAndPrintByValue) {
+    ASSERT_EQ(run_system(R"(
+        local transform = world.get(e, 'Transform')
+        transform.position, transform.scale = vec3(1, 2, 3), vec3(4, 5, 6)
+        transform.position, transform.scale = transform.scale, transform.position
+        local old = transform.position
+        transform.position = old * 2
+        assert(transform.position - old == vec3(4, 5, 6) and old == vec3(4, 5, 6) and vec3(1, 2, 3) == transform.scale)
+        assert(old ~= transform.position and transform == world.get(e, 'Transform') and transform ~= health)
+        local scale = transform.scale
+        scale.x = scale.x + 1
+        scale[1] = scale[1] + 1
+        assert(scale.x == 3 and #scale == 3 and scale[4] == nil and tostring(scale) == '(3.0, 2.0, 3.0)')
+
+        health.route = {vec3(3), vec3(1), vec3(4), vec3(2)}
+        table.sort(health.route, function(a, b) return a.x < b.x end)
+        assert(tostring(health):find('{mood = "Calm", points = 10.0, route = {(1.0, 0.0, 0.0), (2.0', 1, true) == 1))"),
+              "");
+    EXPECT_EQ(world.get<Transform>(first)->position, glm::vec3(8, 10, 12));
+    EXPECT_EQ(world.get<Transform>(first)->scale, glm::vec3(3, 2, 3));
+    EXPECT_EQ(world.get<Health>(first)->route, (std::vector<glm::vec3>{{1, 0, 0}, {2, 0, 0}, {3, 0, 0}, {4, 0, 0}}));
+
+    EXPECT_EQ(run_system(R"(
+        local transform, outer, v = world.get(e, 'Transform'), vector.turn(vec3(1, 2, 3), 1), vec3(3, -1, 2)
+        transform.rotation = vector.turn(vec3(0, 1, 0), 2)
+        local twice = vector.rotate(outer, vector.rotate(transform.rotation, v))
+        transform.rotation = vector.compose(outer, transform.rotation)
+        assert(vector.length(vector.rotate(transform.rotation, v) - twice) < 1e-5))"),
+              "");
 }
 
 TEST_F(Script, SpawnsQueriesAndDestroysAndAStaleHandleIsAnError) {
@@ -150,6 +118,14 @@ TEST_F(Script, AMistakeNamesTheFileTheLineAndTheCause) {
         {"world.wait(1)", "a system cannot wait"},
         {"coroutine.yield()", "yields outside a coroutine"},
         {"local v = vec3() + nil", "attempt to index a nil value"},
+        {"local v = vec3() * vec3()", "takes a vector and a number"},
+        {"string.format('%d', 0.5)", "bad argument #2 to 'format'"},
+        {"table.insert(nil, 1)", "bad argument #1 to 'insert'"},
+        {"table.sort()", "takes a list, not nil"},
+        {"world.wait(0.5)", "a whole number from 1, not 0.5"},
+        {"world.spawn('ship.glb')", "as from orrery.model"},
+        {"world.spawn(nil, {})", "expected a model or a prefab"},
+        {"orrery.model('ship.glb')", "is for the top level"},
         {"count = 1", "cannot set the global count"},
         {"io.open('x')", "scripts have no io"},
         {"os.time()", "scripts have no os"},
@@ -165,6 +141,44 @@ TEST_F(Script, AMistakeNamesTheFileTheLineAndTheCause) {
     EXPECT_EQ(world.get<Health>(first)->points, 10);
 }
 
+TEST_F(Script, AnErrorInAFunctionNamesItsCallers) {
+    const std::string outer = " end\nlocal function outer() inner() end\nouter()";
+    EXPECT_THAT(run_system("local function inner() error('x')" + outer),
+                EndsWith("test.lua:2: x (called from line 3, from line 4)"));
+    EXPECT_THAT(run_system("local function inner() error('x', 2)" + outer),
+                EndsWith("test.lua:3: x (called from line 4)"));
+}
+
+TEST_F(Script, ACommandThatIsRefusedAtTheBarrierNamesItsLine) {
+    world.spawn_child(first);
+    ASSERT_TRUE(succeeds(load(R"(orrery.task('t', function(e)
+            world.remove(e, 'Health')
+            world.set(e, 'Health', {points = 1})
+        end)
+        orrery.system('s', {reads = {'Health'}}, function()
+            for e in world.query('Health') do
+                world.set_parent(world.spawn(), e)
+                coroutine.wrap(function()
+                    world.set_parent(e, world.children(e)[1]) end)()
+                world.start('t', e)
+            end
+        end))")));
+    ASSERT_TRUE(succeeds(run(2)));
+    EXPECT_THAT(schedule.commands().messages,
+                ElementsAre(StartsWith("test.lua:9: cannot"),
+                            AllOf(StartsWith("test.lua:3: "), HasSubstr("no such component"))));
+}
+
+TEST_F(Script, TwoScriptsCannotDeclareOneTypeDifferently) {
+    ASSERT_TRUE(
+        succeeds(scripts.load_text("other.lua", "orrery.event('Ping', {b = 0}) orrery.component('Ant', {age = 0})")));
+    for (const std::string text :
+         {"event('Ping', {a = 0, b = 0})", "component('Ping', {b = 0})", "component('Ant', {age = ''})"})
+        EXPECT_THAT(load("\norrery." + text).error().message, StartsWith("test.lua:2: line 1 of other.lua declares"))
+            << text;
+    EXPECT_TRUE(succeeds(load("orrery.event('Ping', {b = 5}) orrery.component('Ant', {age = 1, legs = 6})")));
+}
+
 TEST_F(Script, ABadDeclarationFailsTheLoad) {
     const std::pair<const char*, const char*> cases[] = {
         {"orrery.system('s', {read = {}}, print)", "did you mean \"reads\""},
@@ -176,6 +190,7 @@ TEST_F(Script, ABadDeclarationFailsTheLoad) {
         {"orrery.component('Health')", "already"},
         {"orrery.component('Bag', {items = {}})", "the default of items"},
         {"orrery.event('Say', {text = ''})", "holds no string"},
+        {"orrery.model('ship.glb')", "has no Assets"},
         {"world.spawn()", "the top level only declares"},
         {"while true do end", "300000 instructions"},
     };
@@ -183,94 +198,7 @@ TEST_F(Script, ABadDeclarationFailsTheLoad) {
         EXPECT_THAT(load(std::string("\n") + text).error().message,
                     AllOf(StartsWith("test.lua:2: "), HasSubstr(cause)));
     }
-    EXPECT_THAT(load("\x1BLua").error().message, HasSubstr("binary chunk"));
-    EXPECT_THAT(load("\xEF\xBB\xBF#!lua\r\n\r\nerror('x')\r\n").error().message, "test.lua:3: x");
     EXPECT_TRUE(succeeds(run()));
-}
-
-TEST_F(Script, NothingSwallowsOrDodgesALimit) {
-    for (const char* body : {
-             "while true do pcall(function() while true do end end) end",
-             "xpcall(function() while true do end end, function() while true do end end)",
-             "coroutine.resume(coroutine.create(function() while true do end end))",
-             "while true do coroutine.wrap(function() end)() end",
-             "pcall(function() local x <close> = setmetatable({}, {__close = function() ::a:: goto a end}) end)",
-             "string.rep('', 1 << 60)",
-             "string.rep('a', 200):find(string.rep('a*', 20) .. 'b')",
-             "table.move({}, 1, 1 << 60, 2)",
-             "table.insert(setmetatable({}, {__len = function() return 1 << 60 end}), 1, 0)",
-             "while true do world.spawn() end",
-         })
-        EXPECT_THAT(run_system(body), HasSubstr("test.lua:2: it ran past its limit of 300000 instructions")) << body;
-    for (const char* body : {
-             "local s = 'x' while true do s = s .. s end",
-             "pcall(function() local s = 'x' while true do s = s .. s end end)",
-             "pcall(string.rep, string.rep('x', 1000), 2000)",
-         })
-        EXPECT_THAT(run_system(body), HasSubstr("test.lua:2: it needs more than its limit of 1048576 bytes")) << body;
-    scripts.set_limits({.memory = 1 << 20});
-    EXPECT_EQ(run_system("for i = 1, 40 do local garbage = string.rep('xxxxxxxxxx', 25000) end"), "");
-    EXPECT_EQ(world.entity_count(), 1U);
-}
-
-TEST_F(Script, ALimitFallsAtTheSamePlaceWhateverRanBefore) {
-    const std::string hungry = R"(local score, kept = world.resource('Score'), {}
-        for i = 1, 1e9 do score.total, kept['key' .. i] = i, {('x'):rep(i % 900)} end)";
-    for (const ScriptLimits limits : {ScriptLimits{.instructions = 200'000}, ScriptLimits{.memory = 300'000}}) {
-        Game fresh;
-        fresh.scripts.set_limits(limits);
-        scripts.set_limits(limits);
-        ASSERT_EQ(run_system("for i = 1, 100 do local garbage = {'key' .. i} end"), "");
-        EXPECT_THAT(run_system(hungry), HasSubstr("its limit"));
-        EXPECT_THAT(fresh.run_system(hungry), HasSubstr("its limit"));
-        EXPECT_GT(total(), 100);
-        EXPECT_EQ(total(), fresh.total());
-    }
-}
-
-TEST_F(Script, StateOutsideComponentsIsAnError) {
-    const auto outcome = [&](const std::string& body) {
-        EXPECT_TRUE(succeeds(load("local count, seen = 0, {deep = {}} best = 0 local function bump() count = count + 1 "
-                                  "end\norrery.system('s', {}, function() " +
-                                  body + " end)")));
-        return run().error().message;
-    };
-    EXPECT_THAT(outcome("bump()"), HasSubstr("test.lua:2: it changed the variable count"));
-    EXPECT_THAT(outcome("seen.deep[1] = true"), HasSubstr("it changed the table seen"));
-    EXPECT_THAT(outcome("seen.deep = nil"), HasSubstr("it changed the table seen"));
-    EXPECT_THAT(outcome("best = 1"), HasSubstr("it changed the global best"));
-    EXPECT_EQ(outcome("local mine = {count, seen, best} mine[1] = 5"), "");
-    // What goes unnoticed does not last either.
-    EXPECT_EQ(outcome("assert(math.kept == nil) math.kept = 1"), "");
-    EXPECT_TRUE(succeeds(run()));
-}
-
-TEST_F(Script, ATaskThatNeverReturnsIsCheckedAtEachWait) {
-    ASSERT_TRUE(succeeds(load("n = 0 orrery.task('t', function() while true do n = n + 1 world.wait(1) end end)"
-                              "orrery.system('s', {}, function() world.start('t') end)")));
-    EXPECT_THAT(run().error().message, HasSubstr("test.lua:1: it changed the global n"));
-}
-
-TEST_F(Script, OrderDependsOnNothingButTheKeys) {
-    scripts.set_limits({});
-    EXPECT_EQ(run_system(R"(
-        local keys, by_next, set = {}, {}, {b = 1, [e] = 1, [2.5] = 1, a = 1, [true] = 1, [-1] = 1}
-        for key in pairs(set) do keys[#keys + 1] = tostring(key) end
-        for key in next, set do by_next[#by_next + 1] = tostring(key) end
-        assert(table.concat(keys, ' ') == '-1 2.5 a b entity 0v0 true' and table.concat(by_next) == table.concat(keys))
-        assert(tostring({}) == 'table' and ('%s'):format(print) == 'function')
-        assert(('a=1, b=2'):gsub('(%w+)=(%w+)', '%2%1') == '1a, 2b')
-        assert(('name = ' .. ('a'):rep(60)):match('^(%w+)%s*=%s*([%w_+-]+)%s*$') == 'name')
-        for count = 0, 40 do
-            local list, expected = {}, {}
-            for index = 1, count do list[index] = {key = math.random(5)} end
-            for key = 1, 5 do
-                for _, item in ipairs(list) do expected[#expected + 1] = item.key == key and item or nil end
-            end
-            table.sort(list, function(a, b) return a.key < b.key end)
-            for index = 1, count do assert(list[index] == expected[index]) end
-        end)"),
-              "");
 }
 
 TEST_F(Script, ExchangesEventsWithSystemsInTheOrderOfItsAccess) {
@@ -327,6 +255,110 @@ TEST_F(Script, ATaskWaitsChangesTheWorldByCommandsAndEndsWithItsOwner) {
     EXPECT_THAT(run(2).error().message, HasSubstr("test.lua:2: late"));
 }
 
+TEST_F(Script, AQueryInATaskPassesOverWhatStopsMatchingDuringAWait) {
+    const Entity ended = world.spawn(Health{});
+    const Entity healed = world.spawn(Health{});
+    const Entity resting = world.spawn(Health{});
+    world.spawn(Health{.points = 5});
+    ASSERT_TRUE(succeeds(load(R"(
+        orrery.task('sum', function()
+            local sum = 0
+            for _, health in world.query('Health') do sum = sum + health.points world.wait(2) end
+            world.set_resource('Score', {total = sum})
+        end)
+        orrery.system('s', {}, function(time) if time.tick == 1 then world.start('sum') end end))")));
+    ASSERT_TRUE(succeeds(run(2)));
+    world.destroy(ended);
+    world.remove<Health>(healed);
+    world.set_active(resting, false);
+    ASSERT_TRUE(succeeds(run(5)));
+    EXPECT_EQ(total(), 15);
+}
+
+TEST_F(Script, TasksThatStartTogetherDrawDifferentNumbers) {
+    ASSERT_TRUE(succeeds(load(R"(
+        orrery.task('spark', function() world.spawn{Score = {total = math.random(1 << 60)}} end)
+        orrery.system('s', {}, function() for i = 1, 3 do world.start('spark') end end))")));
+    ASSERT_TRUE(succeeds(run(2)));
+    std::set<std::int64_t> drawn;
+    world.query<const Score>().each([&](const Score& score) { drawn.insert(score.total); });
+    EXPECT_EQ(drawn.size(), 6U);
+}
+
+/// With a model in the store, and a model and a prefab in files.
+struct Shipyard : Game {
+    Shipyard(const TemporaryFolder& folder, unsigned threads) : Game(threads) {
+        schedule.add_plugin(scene_plugin());
+        world.resource<Assets>().set_root(folder.path());
+        world.resource<Assets>().add("made/buoy", Model{.nodes = {{.name = "lamp"}}});
+        folder.write("ship.gltf",
+                     R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"name": "mast"}]})");
+        folder.write("crate.scene.json",
+                     R"({"entities": [{"id": "lid", "components": {"game.Health": {"points": 3}}}]})");
+    }
+};
+
+TEST_F(Script, SpawnsTheModelsAndPrefabsThatItDeclaresRepeatably) {
+    const std::string harbour = R"(
+        local ship, buoy, crate = orrery.model('ship.gltf'), orrery.model('made/buoy'), orrery.prefab('crate.scene.json')
+        assert(ship == orrery.model('ship.gltf') and ship ~= buoy)
+        orrery.task('launch', function()
+            local made = world.spawned(world.spawn(ship, {Transform = {position = vec3(1, 2, 3)}, Name = {text = 'Ark'}}))
+            assert(world.get(world.children(made)[1], 'Name').text == 'mast' and world.get(made, 'Name').text == 'Ark')
+            world.set_resource('Score', {total = world.get(made, 'Transform').position.z})
+        end)
+        orrery.system('begin', {phase = 'Startup'}, function() world.spawn(buoy) world.start('launch') end)
+        orrery.system('more', {reads = {'ModelInstance'}, every = 2}, function()
+            world.spawn(crate, {Transform = {position = vec3(math.random(9))}})
+            world.spawn(select(2, world.query('ModelInstance')()).model)
+        end))";
+    const TemporaryFolder folder;
+    Shipyard plain(folder, 1);
+    ASSERT_TRUE(succeeds(plain.load(harbour)));
+    ASSERT_TRUE(succeeds(plain.run(4)));
+    ASSERT_TRUE(succeeds(save_simulation(plain.schedule, folder.path() / "harbour.scene.json")));
+    ASSERT_TRUE(succeeds(plain.run(4)));
+    EXPECT_EQ(plain.total(), 3);
+    EXPECT_EQ(plain.world.entity_count(), 1U + 2 * 2 + 4 * 4);
+    float points = 0;
+    plain.world.query<const Health, const PrefabPart>().each(
+        [&](const Health& lid, const PrefabPart&) { points += lid.points; });
+    EXPECT_EQ(points, 4 * 3);
+
+    Shipyard rewound(folder, 4);
+    ASSERT_TRUE(succeeds(rewound.load(harbour)));
+    History history(rewound.schedule, 3);
+    for (int tick = 0; tick < 8; ++tick) {
+        ASSERT_TRUE(succeeds(history.tick(*rewound.workers)));
+        ASSERT_TRUE(succeeds(history.check(3, *rewound.workers)));
+    }
+    EXPECT_EQ(state_hash(rewound.world), state_hash(plain.world));
+
+    Shipyard loaded(folder, 2);
+    ASSERT_TRUE(succeeds(loaded.load(harbour)));
+    ASSERT_TRUE(succeeds(load_simulation(loaded.schedule, folder.path() / "harbour.scene.json")));
+    ASSERT_TRUE(succeeds(loaded.run(4)));
+    EXPECT_EQ(state_hash(loaded.world), state_hash(plain.world));
+}
+
+TEST_F(Script, AnAssetThatIsMissingBrokenOrRemovedNamesTheLine) {
+    const TemporaryFolder folder;
+    Shipyard yard(folder, 1);
+    folder.write("broken.scene.json", "{");
+    EXPECT_THAT(yard.load("\npcall(orrery.model, 'no.glb')").error().message,
+                AllOf(StartsWith("test.lua:2: "), HasSubstr("no.glb")));
+    EXPECT_THAT(yard.load("\norrery.prefab('broken.scene.json')").error().message,
+                AllOf(StartsWith("test.lua:2: "), HasSubstr("broken.scene.json:1")));
+
+    ASSERT_TRUE(succeeds(yard.load("local buoy = orrery.model('made/buoy') orrery.system('s', {}, function()\n"
+                                   "world.spawn(buoy, {Health = {}}) end)")));
+    auto& assets = yard.world.resource<Assets>();
+    assets.remove(assets.find<Model>("made/buoy"));
+    ASSERT_TRUE(succeeds(yard.run()));
+    EXPECT_THAT(yard.schedule.commands().messages, ElementsAre(StartsWith("test.lua:2: cannot spawn model")));
+    EXPECT_EQ(yard.world.entity_count(), 1U);
+}
+
 constexpr const char* colony = R"(
     orrery.component('Ant', {age = 0, home = vec3(), name = 'ant', busy = false, friend = orrery.no_entity})
     orrery.event('Call', {target = orrery.no_entity, place = vec3(), loud = false, count = 0, share = 1.0})
@@ -359,7 +391,7 @@ constexpr const char* colony = R"(
 TEST_F(Script, ItsOwnStateRepeatsOnAnyWorkersUnderRollbackAndAfterALoad) {
     ASSERT_TRUE(succeeds(load(colony)));
     ASSERT_TRUE(succeeds(run(20)));
-    const testing::TemporaryFolder folder;
+    const TemporaryFolder folder;
     ASSERT_TRUE(succeeds(save_simulation(schedule, folder.path() / "colony.scene.json")));
     ASSERT_TRUE(succeeds(run(10)));
     EXPECT_GT(total(), 50);
@@ -387,7 +419,7 @@ TEST_F(Script, ItsOwnStateRepeatsOnAnyWorkersUnderRollbackAndAfterALoad) {
 }
 
 TEST_F(Script, AReloadKeepsTheWorldAndUnreadEventsAndAFailedOneKeepsTheScript) {
-    const testing::TemporaryFolder folder;
+    const TemporaryFolder folder;
     const auto write = [&](const std::string& fields, const std::string& gain, const std::string& rest = "") {
         return folder.write("count.lua", "orrery.component('Count', {" + fields + R"(})
             orrery.system('count', {reads = {'Name'}, writes = {'Count', 'Score'}, receives = {'Hit'}}, function()
@@ -433,17 +465,22 @@ TEST_F(Script, AReloadKeepsTheWorldAndUnreadEventsAndAFailedOneKeepsTheScript) {
 }
 
 TEST_F(Script, TheStubsAreLuaAndDescribeEachSchemaAndFunction) {
+    struct Reference {};
+    world.schemas().add<Reference>("game.Reference");
     const std::string stubs = script_stubs(world.schemas());
     EXPECT_THAT(stubs,
                 HasSubstr("---@class game.Health\n---@field points number At least 0. At most 100.\n"
                           "---@field serial integer Read-only.\n---@field mood game.Mood\n"
                           "---@field attacker Entity\n---@field route Vec3[]\n---@field shield (integer|nil)\n"));
     EXPECT_THAT(stubs, HasSubstr("---@alias game.Mood integer|\"Calm\"|\"Angry\"\n"));
-    EXPECT_THAT(stubs, Not(HasSubstr("ScriptData")));
-    EXPECT_TRUE(succeeds(load("local real = world\n" + stubs + R"(
-        for name in pairs(real) do assert(world[name], name) end
-        for name in pairs(world) do assert(real[name], name) end)")));
+    EXPECT_THAT(stubs, AllOf(HasSubstr("---@class Health: game.Health\n"), HasSubstr("---| \"?Health\"\n")));
+    EXPECT_THAT(stubs, AllOf(Not(HasSubstr("ScriptData")), Not(HasSubstr("class Reference:"))));
+    EXPECT_TRUE(succeeds(load("local real = {world = world, orrery = orrery}\n" + stubs + R"(
+        for library, functions in pairs(real) do
+            for name in pairs(functions) do assert(_G[library][name] or name == 'no_entity', name) end
+            for name in pairs(_G[library]) do assert(functions[name], name) end
+        end)")));
 }
 
 } // namespace
-} // namespace orrery
+} // namespace orrery::testing
