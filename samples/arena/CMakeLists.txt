@@ -19,7 +19,7 @@ orrery_embed_text(arena_game stalker.lua)
 orrery_program(arena main.cpp LINK arena_game $<TARGET_NAME_IF_EXISTS:orrery::editor>)
 orrery_precompile(arena source)
 
-orrery_tests(arena arena_game orrery_window_testing)
+orrery_tests(arena arena_game orrery::editing orrery_window_testing)
 if(ORRERY_BUILD_TESTS)
     add_test(NAME arena.HasOneHashOnAnyWorkersInAReplayAndUnderRollback
         COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:arena> -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/check

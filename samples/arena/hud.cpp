@@ -53,9 +53,11 @@ void show_banner(Query<Lazy<HudText>, Banner> banners, Reader<Announcement> anno
 
 void spawn_hud(World& world, Entity hero) {
     world.add(hero, HudBar{.place = {.offset = {24, 24}}, .size = {280, 24}});
-    world.spawn(ScoreLine{}, HudText{.place = {.anchor = {1, 0}, .offset = {-24, 18}}, .color = gold});
-    world.spawn(Banner{2}, HudText{.text = "Fight!", .place = {.anchor = {0.5F, 0.2F}}, .size = 52, .color = gold});
+    world.spawn(Name{"Score"}, ScoreLine{}, HudText{.place = {.anchor = {1, 0}, .offset = {-24, 18}}, .color = gold});
+    world.spawn(Name{"Banner"}, Banner{2},
+                HudText{.text = "Fight!", .place = {.anchor = {0.5F, 0.2F}}, .size = 52, .color = gold});
     world.spawn(
+        Name{"Help"},
         HudText{.text = "WASD move   Space jump   J attack   R rewind   P pause   F5 save   F9 load   Enter restart",
                 .place = {.anchor = {0.5F, 1}, .offset = {0, -12}},
                 .size = 20});

@@ -20,17 +20,18 @@ void spawn_props(const Commands& commands, const Art& art) {
             for (const float column : {0.0F, 1.0F, 2.0F}) {
                 if (row + column > 2) continue;
                 const glm::vec3 place = stack + glm::vec3((column + row / 2 - 1) * 1.08F, row + 0.5F, 0);
-                commands.spawn(art.crate, Transform::at(place), Collider::box({1, 1, 1}), RigidBody{.mass = 12}, layer);
+                commands.spawn(art.crate, Transform::at(place), Name{"Crate"}, Collider::box({1, 1, 1}),
+                               RigidBody{.mass = 12}, layer);
             }
         }
     }
     for (const glm::vec3 place : places::barrels) {
-        commands.spawn(art.barrel, Transform::at(place + up * 0.55F), Collider::convex(art.barrel),
+        commands.spawn(art.barrel, Transform::at(place + up * 0.55F), Name{"Barrel"}, Collider::convex(art.barrel),
                        RigidBody{.mass = 18, .angular_damping = 0.6F}, layer);
     }
     Collider ball = Collider::sphere(0.5F);
     ball.restitution = 0.6F;
-    commands.spawn(art.ball, Transform::at(places::ball + up * 0.5F), ball,
+    commands.spawn(art.ball, Transform::at(places::ball + up * 0.5F), Name{"Ball"}, ball,
                    RigidBody{.mass = 3, .angular_damping = 0.8F}, layer);
 }
 
@@ -44,11 +45,13 @@ void spawn_level(const Commands& commands, const Art& art) {
     const Collider beam = Collider::sphere(0.6F).as_trigger();
     const glm::vec3 tower_exit = places::tower_pad + towards(places::tower_pad, places::gems.back()) * 1.5F;
     const glm::vec3 ground_exit = places::ground_pad + towards(places::ground_pad, {}) * 2.0F;
-    commands.spawn(art.pad, Transform::at(places::ground_pad), beam, trigger_layer, Teleporter{tower_exit});
-    commands.spawn(art.pad, Transform::at(places::tower_pad), beam, trigger_layer, Teleporter{ground_exit});
+    commands.spawn(art.pad, Transform::at(places::ground_pad), Name{"Ground pad"}, beam, trigger_layer,
+                   Teleporter{tower_exit});
+    commands.spawn(art.pad, Transform::at(places::tower_pad), Name{"Tower pad"}, beam, trigger_layer,
+                   Teleporter{ground_exit});
 
     for (const glm::vec3 place : places::gems)
-        commands.spawn(art.gem, Transform::at(place), beam, trigger_layer, Pickup{.score = 50});
+        commands.spawn(art.gem, Transform::at(place), Name{"Gem"}, beam, trigger_layer, Pickup{.score = 50});
     spawn_props(commands, art);
 }
 
@@ -58,7 +61,8 @@ Result<> begin_match(World& world, const Commands& commands, const Art& art) {
     if (!hero) return hero.error();
     Match& match = world.resource<Match>();
     match = {.hero = *hero, .best = match.best};
-    world.spawn(Transform{}, Camera{.follow = *hero, .offset = {0, 7, 10}, .look_height = 1.2F, .lag = 0.25F});
+    world.spawn(Transform{}, Name{"Camera"},
+                Camera{.follow = *hero, .offset = {0, 7, 10}, .look_height = 1.2F, .lag = 0.25F});
     spawn_hud(world, *hero);
     spawn_level(commands, art);
     return {};

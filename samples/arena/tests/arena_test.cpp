@@ -1,5 +1,6 @@
 #include "arena.h"
 
+#include <orrery/editing/document.h>
 #include <orrery/testing/files.h>
 #include <orrery/testing/results.h>
 #include <orrery/testing/virtual_display.h>
@@ -50,6 +51,40 @@ public:
     App& app = game.app;
     World& world = app.world();
 };
+
+TEST_F(Arena, AnEditedLevelPlaysTheSameAfterEachStopAndFromItsFile) {
+    run(0);
+    Document document(app.schedule(), folder.path() / "level.scene.json");
+    const auto ball_of = [](World& in) {
+        Entity ball;
+        in.query<const Name>().each(
+            [&](Entity entity, const Name& name) { ball = name.text == "Ball" ? entity : ball; });
+        return ball;
+    };
+    const auto height = [&](World& in) { return in.get<Transform>(ball_of(in))->position.y; };
+    ASSERT_TRUE(succeeds(document.edits().set(ball_of(world), "orrery.Transform", "position.y", 6)));
+    ASSERT_TRUE(succeeds(document.save()));
+
+    ASSERT_TRUE(succeeds(document.play()));
+    const std::uint64_t first = run(30);
+    const float fallen = height(world);
+    EXPECT_NEAR(fallen, 4.8F, 0.2F);
+    // Physics follows an edit while playing, and forgets it at the stop.
+    ASSERT_TRUE(succeeds(document.edits().destroy(ball_of(world))));
+    run(5);
+    ASSERT_TRUE(succeeds(document.edits().undo()));
+    run(5);
+    EXPECT_LT(height(world), fallen);
+    ASSERT_TRUE(succeeds(document.stop()));
+    EXPECT_EQ(height(world), 6);
+    ASSERT_TRUE(succeeds(document.play()));
+    EXPECT_EQ(run(30), first);
+
+    Game later(folder.path());
+    ASSERT_TRUE(succeeds(later.app.run({.headless = true, .ticks = 30, .load = document.path()})));
+    EXPECT_TRUE(later.app.world().has<Hero>(later.app.world().resource<Match>().hero));
+    EXPECT_FLOAT_EQ(height(later.app.world()), fallen);
+}
 
 TEST_F(Arena, AJumpGoesFromTheKeyToTheSnapshotInOneTick) {
     app.controls().feed(DeviceEvent::button(KeyCode::D, true));
