@@ -175,6 +175,15 @@ Result<> detail::check_revert(World& world, Entity instance, const PrefabOverrid
     return {};
 }
 
+Result<> detail::check_nesting(World& world, Handle<Prefab> prefab, const std::filesystem::path& scene) {
+    const Result<std::shared_ptr<const Staged>> contents = prefab_contents(world, prefab);
+    if (!contents) return contents.error();
+    std::error_code ignored;
+    const auto is_scene = [&](const std::filesystem::path& file) { return equivalent(file, scene, ignored); };
+    if (std::ranges::none_of((*contents)->prefab_files, is_scene)) return {};
+    return Error{scene.filename().string() + " would hold an instance of itself"};
+}
+
 Result<> revert_override(World& world, Entity instance, const PrefabOverride& which) {
     Result<Instance> examined = examine(world, instance);
     if (!examined) return examined.error();

@@ -3,6 +3,8 @@
 #include "pool_copy.h"
 #include "world_state.h"
 
+#include <orrery/world/detail/arrangement.h>
+
 #include <deque>
 
 namespace orrery::detail {
@@ -79,6 +81,12 @@ struct WorldCopy::Parts {
     std::deque<ResourceCopy> resources;
 };
 
+std::uint64_t name_arrangement(World& world) {
+    WorldState& state = WorldAccess::state(world);
+    if (state.arrangement == 0) state.arrangement = ++state.arrangements;
+    return state.arrangement;
+}
+
 WorldCopy::WorldCopy(World& world) : world_(world), parts_(std::make_unique<Parts>()) {}
 
 WorldCopy::~WorldCopy() = default;
@@ -86,7 +94,7 @@ WorldCopy::~WorldCopy() = default;
 Result<> WorldCopy::take() {
     WorldState& state = between_ticks(world_);
     if (Result<> possible = check_copyable(state); !possible) return possible;
-    if (state.arrangement == 0) state.arrangement = ++state.arrangements;
+    name_arrangement(world_);
     // It names nothing until the end, in case memory runs out.
     const bool same_rows = std::exchange(parts_->arrangement, 0) == state.arrangement;
     for (const Pool* pool : state.pools) {

@@ -1,9 +1,29 @@
 #include "fixtures.h"
 
+#include <orrery/world/detail/arrangement.h>
+
 #include <set>
 
 namespace orrery::fixtures {
 namespace {
+
+TEST(Arrangement, KeepsItsNameThroughWritesAndLosesItWithTheStructure) {
+    World world;
+    const Entity parent = world.spawn(Transform{});
+    const Entity child = world.spawn(Health{1});
+    std::set names{detail::name_arrangement(world)};
+    const auto renamed = [&] { return names.insert(detail::name_arrangement(world)).second; };
+    world.edit<Health>(child)->points = 2;
+    world.edit<Transform>(parent)->position.x = 1;
+    world.propagate();
+    EXPECT_FALSE(renamed());
+    ASSERT_TRUE(world.set_parent(child, parent));
+    EXPECT_TRUE(renamed());
+    world.remove<Health>(child);
+    EXPECT_TRUE(renamed());
+    world.destroy(child);
+    EXPECT_TRUE(renamed());
+}
 
 TEST(Entities, ReusedSlotHasTheNextGenerationAndTheOldHandleNeverResolves) {
     World world;

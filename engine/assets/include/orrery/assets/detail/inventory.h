@@ -1,0 +1,13 @@
+#pragma once
+
+#include <orrery/assets/assets.h>
+
+#include <span>
+
+namespace orrery::detail {
+
+/// The store's table, for tools that list assets of every type and in every state. A free slot has no type. It lasts
+/// until the store next changes.
+std::span<const AssetSlot> asset_slots(Assets& assets);
+
+} // namespace orrery::detail
