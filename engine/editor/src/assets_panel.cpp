@@ -224,7 +224,7 @@ private:
     void use(Workspace& space, const CatalogEntry& entry) {
         if (entry.kind == Kind::Folder) return void(entering_ = entry.name);
         const Result<Placeable> asset = placeable_of(space.app.assets(), entry);
-        if (space.report(asset) && space.report(check_placement(space, *asset)))
+        if (space.report(asset))
             place(space, *asset, Transform::at(space.stage.view.value_or(space.stage.drawn).target));
     }
 

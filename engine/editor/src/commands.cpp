@@ -1,5 +1,7 @@
 #include "commands.h"
 
+#include "assets_edits.h"
+
 #include <orrery/core/lower_case.h>
 
 namespace orrery::editor {
@@ -47,6 +49,7 @@ void delete_selection(Workspace& space) {
 }
 
 void place(Workspace& space, const Placeable& asset, const Transform& placement, HierarchySlot slot) {
+    if (!space.report(check_placement(space, asset))) return;
     Edits& edits = space.edits;
     Transaction all(edits, "Place " + asset.name);
     const Result<Entity> placed = asset.model    ? edits.place(asset.model, placement, slot)

@@ -51,6 +51,11 @@ void Files::load(const std::filesystem::path& path) {
 void Files::finish_opening(const Document::Warnings& warnings, bool untitled) {
     untitled_ = untitled;
     space_.opened();
+    // The scene that was open may be among them. One that cannot be read stays as it was.
+    if (!space_.app.assets().all<Prefab>().empty()) {
+        if (const auto reloaded = reload_prefabs(space_.world); !reloaded)
+            space_.log(Message::Kind::Warning, "The prefabs are not reloaded: " + reloaded.error().message);
+    }
     if (!untitled) space_.log(Message::Kind::Note, "Opened " + space_.document.path().string());
     for (const std::string& warning : warnings) space_.log(Message::Kind::Warning, warning);
     offer_recovery();

@@ -46,8 +46,7 @@ void OutlineDrop::accept(Workspace& space, Outline& outline, const OutlineRows& 
             drop_entities_in_tree(space, outline, rows, *entity, *spot);
         } else {
             rows.draw_spot(*spot, colors::accent);
-            if (asset->IsDelivery() && space.report(check_placement(space, space.dragged_asset)))
-                place(space, space.dragged_asset, {}, spot->slot(space));
+            if (asset->IsDelivery()) place(space, space.dragged_asset, {}, spot->slot(space));
         }
     }
     ImGui::EndDragDropTarget();

@@ -1,3 +1,4 @@
+#include "commands.h"
 #include "rig.h"
 
 #include <orrery/testing/results.h>
@@ -221,6 +222,22 @@ TEST_F(ShellTest, OpeningSavesFirstAndABrokenFileChangesNothing) {
     EXPECT_EQ(rig.world().entity_count(), 0U);
     rig.keys({LeftControl, S});
     EXPECT_TRUE(rig.shows("dialog/name"));
+}
+
+TEST_F(ShellTest, APrefabThatHasBeenEditedIsPlacedAsItNowIs) {
+    write("door.scene.json", R"({"entities": [{}]})");
+    const Placeable door{.name = "Door", .file = rig.folder() / "door.scene.json"};
+    place(space, door);
+    rig.keys({LeftControl, O});
+    choose("door.scene.json");
+    rig.click("dialog/Discard");
+    place(space, door);
+    EXPECT_EQ(rig.world().entity_count(), 1U);
+    create_entity(space);
+    rig.keys({LeftControl, S});
+    rig.keys({LeftControl, N});
+    place(space, door);
+    EXPECT_EQ(rig.world().entity_count(), 3U);
 }
 
 TEST_F(ShellTest, WhatAnotherRunHasLeftIsOfferedAndRecovered) {
