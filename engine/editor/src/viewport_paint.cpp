@@ -154,13 +154,12 @@ void Painter::rectangle(glm::dvec2 low, glm::dvec2 high) const {
     list_.AddRect(at(low), at(high), colors::accent, 0, ImDrawFlags_None, unit_);
 }
 
-void Painter::label(glm::dvec2 pixel, std::string_view words, ImU32 color) const {
-    const char* const end = words.data() + words.size();
+void Painter::label(glm::dvec2 pixel, const std::string& words, ImU32 color) const {
     const glm::dvec2 padding = glm::round(glm::dvec2(6, 3) * double{unit_});
-    const glm::dvec2 size = glm::dvec2(to_glm(ImGui::CalcTextSize(words.data(), end))) + 2.0 * padding;
+    const glm::dvec2 size = glm::dvec2(to_glm(ImGui::CalcTextSize(words.c_str()))) + 2.0 * padding;
     const glm::dvec2 low = glm::round(glm::max(glm::min(pixel, lens_.size - size - padding.x), padding.x));
     list_.AddRectFilled(at(low), at(low + size), IM_COL32(20, 22, 26, 245), 3 * unit_);
-    list_.AddText(at(low + padding), color, words.data(), end);
+    list_.AddText(at(low + padding), color, words.c_str());
 }
 
 } // namespace orrery::editor::viewport

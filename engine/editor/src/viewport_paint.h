@@ -4,7 +4,7 @@
 #include "ui.h"
 #include "viewport_markers.h"
 
-#include <string_view>
+#include <string>
 
 namespace orrery::editor::viewport {
 
@@ -24,7 +24,7 @@ public:
     void drag(const HandleDrag& drag, glm::dvec2 pointer) const;
     void rectangle(glm::dvec2 low, glm::dvec2 high) const;
     /// On a dark plate, and kept within the picture.
-    void label(glm::dvec2 pixel, std::string_view words, ImU32 color) const;
+    void label(glm::dvec2 pixel, const std::string& words, ImU32 color) const;
 
 private:
     ImVec2 at(glm::dvec2 pixel) const { return to_imgui(corner_ + glm::vec2(pixel)); }

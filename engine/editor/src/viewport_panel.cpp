@@ -9,6 +9,7 @@
 #include "viewport_wires.h"
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -17,6 +18,7 @@ namespace {
 
 /// The selected entities whose colliders and cameras are drawn: the last ones.
 constexpr std::size_t most_wired = 64;
+constexpr ImU32 collider_color = IM_COL32(120, 255, 170, 255);
 
 /// Notes the new value, and says whether it is one.
 template <class T>
@@ -235,18 +237,24 @@ void ViewportPanel::paint_scene(const Workspace& space, const Painter& painter, 
     };
     const std::span<const Entity> selected = space.selection.entities();
     for (const Entity entity : selected.last(std::min(selected.size(), most_wired))) {
-        collider_wires(world, entity, in(colors::good, 1));
-        camera_wires(world, entity, sight.lens.focus / 6, size_.x / size_.y, in(colors::selected, 1));
+        collider_wires(world, entity, in(collider_color, 1.2F));
+        camera_wires(world, entity, sight.lens.focus / 10, size_.x / size_.y, in(colors::selected, 1));
     }
+    // Faint but for the corners, to hide little and leave a box collider of the same size to be seen.
+    const auto corners = [&](glm::dvec3 from, glm::dvec3 to) {
+        painter.wire(from, to, faded(colors::selected, 0.35));
+        painter.wire(from, glm::mix(from, to, 0.22), colors::selected, 2);
+        painter.wire(to, glm::mix(to, from, 0.22), colors::selected, 2);
+    };
     for (const Outline& outline : outlines_) {
         const auto* const place = world.get<WorldTransform>(outline.carrier);
         if (!place && outline.carrier) continue;
-        box_wires(outline.box, place ? *place * outline.within : outline.within, in(colors::selected, 1.4F));
+        box_wires(outline.box, place ? *place * outline.within : outline.within, corners);
     }
-    for (auto marker = markers_.rbegin(); marker != markers_.rend(); ++marker) {
-        const ImU32 plain = marker->entity == hovered ? IM_COL32_WHITE : IM_COL32(200, 206, 216, 255);
-        if (const std::optional<glm::dvec2> pixel = pixel_of(world, sight.lens, marker->entity))
-            painter.marker(marker->kind, *pixel, space.selection.contains(marker->entity) ? colors::selected : plain);
+    for (const Marker& marker : std::views::reverse(markers_)) {
+        const ImU32 plain = marker.entity == hovered ? IM_COL32_WHITE : IM_COL32(200, 206, 216, 255);
+        if (const std::optional<glm::dvec2> pixel = pixel_of(world, sight.lens, marker.entity))
+            painter.marker(marker.kind, *pixel, space.selection.contains(marker.entity) ? colors::selected : plain);
     }
 }
 

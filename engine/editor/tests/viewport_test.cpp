@@ -29,7 +29,9 @@ protected:
     }
     void click_at(glm::vec3 point) { rig.click(pixel(point)); }
     void pull(std::string_view grip, glm::vec2 by) { rig.drag(rig.middle(grip), rig.middle(grip) + by); }
-    std::vector<Entity> selected() { return {space.selection.entities().begin(), space.selection.entities().end()}; }
+    std::vector<Entity> selected() const {
+        return {space.selection.entities().begin(), space.selection.entities().end()};
+    }
     Transform local(Entity entity) { return *rig.world().get<Transform>(entity); }
 
     Handle<Mesh> cube;
