@@ -32,10 +32,10 @@ function(orrery_tests name)
     gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endfunction()
 
-# orrery_module(<name> [USES <module>...] [PUBLIC <library>...] [PRIVATE <library>...] [TESTS <library>...])
-# builds the current folder's src/ as orrery::<name>, and its tests/.
+# orrery_module(<name> [UNITY] [USES <module>...] [PUBLIC <library>...] [PRIVATE <library>...] [TESTS <library>...])
+# builds the current folder's src/ as orrery::<name>, and its tests/. UNITY always compiles it in batches.
 function(orrery_module name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PUBLIC;PRIVATE;TESTS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "UNITY" "" "USES;PUBLIC;PRIVATE;TESTS")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
     add_library(orrery_${name} STATIC ${sources})
     add_library(orrery::${name} ALIAS orrery_${name})
@@ -47,7 +47,7 @@ function(orrery_module name)
     endforeach()
     orrery_enable_warnings(orrery_${name})
     orrery_precompile(orrery_${name} source)
-    if(ORRERY_UNITY)
+    if(ORRERY_UNITY OR arg_UNITY)
         set_target_properties(orrery_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
         # GCC takes each file of a batch for a header.
         target_compile_options(orrery_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

@@ -40,11 +40,12 @@ Result<> Canvas::draw_scene(Workspace& space, float fraction, float seconds) {
     Stage& stage = space.stage;
     const SnapshotLease snapshot = space.app.snapshots().lease();
     if (!snapshot || stage.size.x == 0 || stage.size.y == 0) return {};
-    const Shot shot{snapshot.sequence(), fraction, stage.size, stage.view};
+    const Shot shot{snapshot.sequence(), fraction, stage.size, stage.view, stage.lines.size()};
     if (std::exchange(shot_, shot) == shot) return {};
     if (Result<> resized = resize(scene_, stage.size); !resized) return resized;
 
     Frame frame{scene_, {stage.size.x, stage.size.y}, format_, fraction, seconds, stage.view};
+    frame.lines = stage.lines;
     if (!stage.view) {
         frame.prepare_overlay = [&](const View& view) {
             const Result<detail::Requests> prepared = hud_->prepare({*snapshot, view, fraction, frame.size});

@@ -33,6 +33,7 @@ private:
         float fraction = 1;
         glm::uvec2 size{0};
         std::optional<View> view;
+        std::size_t lines = 0;
 
         friend bool operator==(const Shot&, const Shot&) = default;
     };

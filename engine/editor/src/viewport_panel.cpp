@@ -46,6 +46,14 @@ glm::dvec3 drop_point(World& world, const Lens& lens, glm::dvec2 pixel) {
     return {point.x, ground, point.z};
 }
 
+void add_grid(Workspace& space, const Lens& lens) {
+    grid_wires(lens, world_origin(space.world), [&](glm::dvec3 from, glm::dvec3 to, double strength, int axis) {
+        glm::vec4 color(glm::vec3(axis < 0 ? 1 : 0.08F), std::min(strength * (axis < 0 ? 0.5 : 2), 1.0));
+        if (axis >= 0) color[axis] = 1;
+        space.stage.lines.push_back({from, to, color});
+    });
+}
+
 class ViewportPanel final : public Panel {
 public:
     void show(Workspace& space) override;
@@ -93,7 +101,7 @@ void ViewportPanel::show(Workspace& space) {
     const ImVec2 low = to_imgui(corner_);
     const ImVec2 high = to_imgui(corner_ + size_);
     if (ImGui::IsMousePosValid()) pixel_ = to_glm(ImGui::GetMousePos()) - corner_;
-    // The grid is drawn over everything, so it is only for a scene that has no ground of its own yet.
+    // A scene with meshes is likely to have a ground of its own, with which the grid would flicker.
     if (renew(opening_, space.openings())) grid_ = space.world.query<With<MeshInstance>>().empty();
 
     ImDrawList& list = *ImGui::GetWindowDrawList();
@@ -121,6 +129,7 @@ void ViewportPanel::show(Workspace& space) {
     game_was_in_charge_ = in_charge;
     stage.game_has_keys = in_charge && ImGui::IsWindowFocused();
     stage.game_has_pointer = in_charge && (ImGui::IsItemHovered() || ImGui::IsItemActive());
+    stage.lines.clear();
     if (in_charge) {
         pointer_.let_go(space);
     } else {
@@ -198,6 +207,7 @@ void ViewportPanel::edit(Workspace& space) {
     const bool idle = ImGui::IsItemHovered() && !ImGui::IsItemActive();
     const std::optional<Grip> grip = idle && shown ? shown->grip_at(pixel_) : pointer_.grip();
     const Entity hovered = idle && !grip ? marker_at(space.world, sight) : Entity{};
+    if (grid_) add_grid(space, lens);
     paint_scene(space, painter, sight, hovered);
     if (shown && !pointer_.dragging()) painter.handles(*shown, grip);
     pointer_.paint(painter, pixel_);
@@ -225,12 +235,6 @@ std::optional<Handles> ViewportPanel::handles(const Lens& lens) const {
 void ViewportPanel::paint_scene(const Workspace& space, const Painter& painter, const Sight& sight,
                                 Entity hovered) const {
     const World& world = space.world;
-    if (grid_) {
-        grid_wires(sight.lens, world_origin(world), [&](glm::dvec3 from, glm::dvec3 to, double strength, int axis) {
-            painter.wire(from, to,
-                         axis < 0 ? faded(IM_COL32_WHITE, 0.4 * strength) : faded(axis_color(axis), 2 * strength));
-        });
-    }
     const auto in = [&](ImU32 color, float thickness) {
         return
             [&painter, color, thickness](glm::dvec3 from, glm::dvec3 to) { painter.wire(from, to, color, thickness); };

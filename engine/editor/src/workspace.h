@@ -33,6 +33,7 @@ struct Placeable {
 struct Stage {
     glm::uvec2 size{0};       ///< Of the picture, in pixels. Zero draws none.
     std::optional<View> view; ///< Without one, the game's camera is used, and its HUD is drawn.
+    std::vector<DebugLine> lines; ///< Among the scene's surfaces. They may depend only on the view and the world.
     View drawn;               ///< That of the last picture.
     FrameStatistics statistics;
     bool game_has_keys = false;    ///< Whether keys and gamepads go to the running game, and not to shortcuts.

@@ -124,7 +124,7 @@ public:
 
 private:
     Result<> resize(rhi::Size size);
-    Result<FrameRanges> write(const Snapshot& snapshot, const Eye& eye, const FrameBlock& block, FrameSlot& flight);
+    Result<FrameRanges> write(const Snapshot& snapshot, const Frame& frame, const Eye& eye, const FrameBlock& block, FrameSlot& flight);
     Result<> interpolate(const FrameRanges& ranges, float fraction, FrameSlot& flight);
     void record_shadows(rhi::CommandList& commands, const FrameRanges& ranges, const Shadows& shadows,
                         FrameStatistics& statistics);
@@ -186,7 +186,7 @@ Result<DrawnFrame> Renderer::State::draw(const Snapshot& snapshot, const Frame& 
     list_.cull(eye, shadows, result.statistics);
     shadows.describe(block);
     if (const Result<> fetched = parts_.fetch(snapshot, list_, *white_); !fetched) return fetched.error();
-    const Result<FrameRanges> ranges = write(snapshot, eye, block, flight);
+    const Result<FrameRanges> ranges = write(snapshot, frame, eye, block, flight);
     if (!ranges) return ranges.error();
 
     rhi::CommandList commands = device.begin();
@@ -226,7 +226,7 @@ Result<> Renderer::State::resize(rhi::Size size) {
     return made;
 }
 
-Result<FrameRanges> Renderer::State::write(const Snapshot& snapshot, const Eye& eye, const FrameBlock& block,
+Result<FrameRanges> Renderer::State::write(const Snapshot& snapshot, const Frame& frame, const Eye& eye, const FrameBlock& block,
                                            FrameSlot& flight) {
     const DrawList::Sizes& sizes = list_.sizes();
     const bool on_cpu = options_.interpolation == Interpolator::Cpu;
@@ -236,7 +236,7 @@ Result<FrameRanges> Renderer::State::write(const Snapshot& snapshot, const Eye& 
          {&ranges.parts, parts_.blocks().size_bytes()},
          {&ranges.instances, sizes.instances * sizeof(Instance)},
          {&ranges.deformations, sizes.deformations * sizeof(glm::uvec4)},
-         {&ranges.lines, snapshot.lines().size() * 2 * sizeof(LineVertex)},
+         {&ranges.lines, (snapshot.lines().size() + frame.lines.size()) * 2 * sizeof(LineVertex)},
          {&ranges.sources, on_cpu ? 0 : sizes.sources * sizeof(Affine)},
          {&ranges.blends, on_cpu ? 0 : sizes.matrices * sizeof(glm::uvec4)},
          {&ranges.matrices, on_cpu ? sizes.matrices * sizeof(Affine) : 0}}};
@@ -267,10 +267,12 @@ Result<FrameRanges> Renderer::State::write(const Snapshot& snapshot, const Eye& 
     std::ranges::copy(parts_.blocks(), static_cast<PartBlock*>(at(ranges.parts)));
 
     auto* const vertices = static_cast<LineVertex*>(at(ranges.lines));
-    for (const DebugLine& line : snapshot.lines()) {
+    for (const std::span<const DebugLine> lines : {snapshot.lines(), frame.lines}) {
+    for (const DebugLine& line : lines) {
         if (!finite(line.from) || !finite(line.to)) continue;
         vertices[ranges.line_vertices++] = {line.from - eye.position, line.color};
         vertices[ranges.line_vertices++] = {line.to - eye.position, line.color};
+    }
     }
     return ranges;
 }

@@ -206,7 +206,8 @@ TEST_F(Pictures, EveryPrimitiveModeAndDebugLinesAreDrawn) {
     const std::array lines{DebugLine{{-2, 3 - to_centre, 0}, {2, 3 - to_centre, 0}, green},
                            DebugLine{{0, -0.5F - to_centre, -1}, {4, -0.5F - to_centre, -1}, green},
                            DebugLine{glm::vec3(not_a_number)}};
-    snapshot.set_lines(lines);
+    snapshot.set_lines(std::span(lines).subspan(1));
+    frame.lines = std::span(lines).first(1);
     draw();
     EXPECT_EQ(row(1).substr(0, 2), "rr");
     EXPECT_EQ(hue(-3.5F, 1), '.');

@@ -3,6 +3,7 @@
 #include <orrery/assets/image.h>
 #include <orrery/render/view.h>
 #include <orrery/rhi/device.h>
+#include <orrery/snapshot/drawn.h>
 #include <orrery/snapshot/snapshot.h>
 
 #include <functional>
@@ -36,6 +37,7 @@ struct Frame {
     std::function<Result<>(const View&)> prepare_overlay;
     /// Records into the last pass, which draws on `target` with one sample and no depth. It must not end the pass.
     std::function<void(rhi::CommandList&)> overlay;
+    std::span<const DebugLine> lines; ///< Drawn as the snapshot's are, for what is no part of the simulation.
 };
 
 struct FrameStatistics {
