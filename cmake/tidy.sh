@@ -72,9 +72,10 @@ list_inputs() {
 }
 
 check() {
-    local file=$1 set=$2 passed precompiled=()
-    passed=$memory/$(sha256sum <"$3" | cut -c1-40)
-    [[ ! -e $passed ]] || return 0
+    local file=$1 set=$2 key precompiled=()
+    key=$(sha256sum <"$3") || return 1
+    key=${key:0:40}
+    [[ ! -e $memory/$key ]] || return 0
     if ((set > 0)); then
         precompiled=(--extra-arg=-include-pch --extra-arg="$PWD/$work/$set.pch")
         (
@@ -83,11 +84,12 @@ check() {
                 -x c++-header "$work/$set.h" -o "$work/$set.pch"
         ) 3<"$work/$set.h" || return 1
     fi
-    "$linters/clang-tidy" -p $work --quiet "${precompiled[@]}" "$file" && touch "$passed"
+    "$linters/clang-tidy" -p $work --quiet "${precompiled[@]}" "$file" && touch "$work/passed/$key"
 }
 
+exec 4>$work.lock && flock 4
 rm -rf $work
-mkdir -p $work/inputs "$memory"
+mkdir -p $work/inputs $work/passed "$memory"
 write_commands "$@"
 IFS=, read -ra sets <<<"$header_sets"
 for number in "${!sets[@]}"; do tr ' ' '\n' <<<"${sets[number]}" | sed 's/.*/#include <&>/' >$work/$((number + 1)).h; done
@@ -96,4 +98,7 @@ list_inputs >$work/jobs
 (($(wc -l <$work/jobs) == 3 * $#)) || { echo "dev: not every one of these files is in the build: see $work/jobs" >&2 && exit 1; }
 export linters memory work flags target_flags
 export -f check
-xargs -r -d '\n' -n 3 -P "$CMAKE_BUILD_PARALLEL_LEVEL" bash -c 'check "$@"' check <$work/jobs
+xargs -r -d '\n' -n 3 -P "$CMAKE_BUILD_PARALLEL_LEVEL" bash -c 'check "$@"' check <$work/jobs || failed=1
+# A file that was edited meanwhile may have passed with other bytes than were hashed.
+! sha256sum --check --status $work/hashes || cp -r $work/passed/. "$memory"
+exit "${failed:-0}"

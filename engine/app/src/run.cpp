@@ -164,12 +164,13 @@ Result<> App::run_tick(RunReport& report) {
 }
 
 Result<> App::run_editor(const RunOptions& options,
-                         FunctionRef<bool(FunctionRef<void(const std::string&)>)> interrupted, RunReport& report) {
+                         FunctionRef<bool(FunctionRef<void(const std::string&)>)> interrupted,
+                         FunctionRef<void(const std::string&)> warn, RunReport& report) {
     const auto tick = [&]() -> Result<double> {
         const Result<> ticked = run_tick(report);
         return ticked ? Result<double>(ticker_->tick_us()) : ticked.error();
     };
-    detail::EditorRun run{options, rendering_, report, interrupted, tick};
+    detail::EditorRun run{options, rendering_, report, interrupted, tick, warn};
     return editor_(run);
 }
 
@@ -249,8 +250,8 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
         if (options.watch) reload_scripts(log);
         return handle_alerts(log) || !keep_going(report.ticks) || reader.failed();
     };
-    const Result<> outcome =
-        options.edit ? run_editor(options, ask_for_editor, report) : run_frames(options, display, reader, ask, report);
+    const Result<> outcome = options.edit ? run_editor(options, ask_for_editor, add_warning, report)
+                                          : run_frames(options, display, reader, ask, report);
     if (outcome && ticker.replaying() && !ticker.at_end() && report.ticks != options.ticks) {
         add_warning(options.replay + ": the run ended after " + std::to_string(report.ticks) +
                     " ticks, and the rest of the recording was not compared");

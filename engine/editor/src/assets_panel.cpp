@@ -124,7 +124,10 @@ private:
             return pressed;
         };
         if (button(labels[0], "Read the folders anew")) browser_.refresh();
+        // Stopping would bring back the old parts, which would then count as overrides.
+        ImGui::BeginDisabled(space.playback.playing());
         if (button(labels[1], "Read the prefabs anew, and update their instances")) reload_all_prefabs(space);
+        ImGui::EndDisabled();
         ImGui::BeginDisabled(space.selection.entities().size() != 1);
         if (button(labels[2], "Write the one selected entity and its descendants to this folder"))
             saving_.open(space, space.selection.primary());

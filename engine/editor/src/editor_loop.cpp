@@ -147,15 +147,21 @@ Result<> run_editor(App& app, detail::EditorRun& run, const EditorOptions& optio
     const std::uint64_t frames = flags.ticks.value_or(flags.headless ? frames_to_settle : UINT64_MAX);
     const auto warn = [&](const std::string& warning) { space.log(Message::Kind::Warning, warning); };
     RunReport& report = run.report;
-    for (; report.frames < frames && !shell.ended() && !run.interrupted(warn); ++report.frames) {
-        if (Result<> done = frame(); !done) return done;
+    Result<> done;
+    for (; done && report.frames < frames && !shell.ended() && !run.interrupted(warn); ++report.frames) {
+        done = frame();
         if (after_frame) after_frame(shell);
     }
-    for (std::uint64_t count = report.frames; count < frames_to_settle && !flags.screenshot.empty(); ++count) {
-        if (Result<> done = frame(); !done) return done;
-    }
+    for (std::uint64_t count = report.frames; done && count < frames_to_settle && !flags.screenshot.empty(); ++count)
+        done = frame();
+    if (done) done = write_screenshot(canvas, size, flags.screenshot);
     report.render = {screen.device().info().name, report.frames, size.x, size.y, space.stage.statistics};
-    return write_screenshot(canvas, size, flags.screenshot);
+
+    const Result<bool> autosaved = shell.finish();
+    if (!autosaved) return Error{"the unsaved changes are lost: " + autosaved.error().message};
+    if (*autosaved)
+        run.warn(space.document.path().string() + ": has unsaved changes, which the editor will offer to recover");
+    return done;
 }
 
 } // namespace editor

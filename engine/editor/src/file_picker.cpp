@@ -41,8 +41,8 @@ void FilePicker::enter(const std::filesystem::path& folder) {
     if (folder_.has_relative_path()) entries_.insert(entries_.begin(), {false, ".."});
 }
 
-bool FilePicker::show_entries() {
-    bool chosen = false;
+std::string FilePicker::show_entries() {
+    std::string chosen;
     const float em = ImGui::GetFontSize();
     if (ImGui::BeginChild("entries", {36 * em, 16 * em}, ImGuiChildFlags_FrameStyle)) {
         if (!trouble_.empty()) text(colors::failure, trouble_);
@@ -53,8 +53,8 @@ bool FilePicker::show_entries() {
                 const Entry& entry = entries_[row];
                 ImGui::PushID(row);
                 if (ImGui::Selectable("##entry", entry.name == name_, ImGuiSelectableFlags_AllowDoubleClick)) {
-                    name_ = entry.name;
-                    chosen = ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
+                    if (entry.is_file) name_ = entry.name;
+                    if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) chosen = entry.name;
                 }
                 mark("dialog", entry.name);
                 ImGui::SameLine(0, 0);
@@ -69,20 +69,20 @@ bool FilePicker::show_entries() {
 
 std::optional<std::filesystem::path> FilePicker::show() {
     dim_text(folder_.string());
-    bool chosen = show_entries();
+    const std::string clicked = show_entries();
     if (std::exchange(focus_name_, false)) ImGui::SetKeyboardFocusHere();
     ImGui::SetNextItemWidth(36 * ImGui::GetFontSize());
-    chosen |= ImGui::InputTextWithHint("##name", "A name or a path", &name_,
-                                       ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+    bool chosen = ImGui::InputTextWithHint("##name", "A name or a path", &name_,
+                                           ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
     mark("dialog", "name");
     chosen |= ImGui::Button(to_save_ ? "Save" : "Open");
     mark("dialog", to_save_ ? "Save" : "Open");
-    if (!chosen || name_.empty()) return std::nullopt;
+    if (clicked.empty() && (!chosen || name_.empty())) return std::nullopt;
 
-    std::filesystem::path path = folder_ / name_;
+    std::filesystem::path path = folder_ / (clicked.empty() ? name_ : clicked);
     if (std::error_code ignored; is_directory(path, ignored)) {
         enter(path);
-        name_ = offered_;
+        if (clicked.empty()) name_ = offered_;
         focus_name_ = true;
         return std::nullopt;
     }

@@ -26,8 +26,8 @@ private:
     };
 
     void enter(const std::filesystem::path& folder);
-    /// Whether an entry was double-clicked.
-    bool show_entries();
+    /// Returns the entry that was double-clicked, if any.
+    std::string show_entries();
 
     std::filesystem::path folder_;
     std::vector<Entry> entries_;

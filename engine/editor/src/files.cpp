@@ -5,14 +5,33 @@
 #include <format>
 
 namespace orrery::editor {
+namespace {
+
+constexpr std::string_view new_name = "untitled.scene.json";
+
+std::filesystem::path autosave_beside(std::filesystem::path file) {
+    return file += ".autosave";
+}
+
+} // namespace
 
 Files::Files(Workspace& space, bool untitled) : space_(space), untitled_(untitled) {
     offer_recovery();
+    const std::filesystem::path& own = space.document.path();
+    if (std::error_code ignored;
+        own.filename() != new_name && exists(autosave_beside(own.parent_path() / new_name), ignored))
+        space.log(Message::Kind::Warning, "An earlier run left a new scene unsaved. File > New recovers it.");
 }
 
-void Files::stop_playing() {
+void Files::stop_playing(const Then& then) {
     space_.end_gesture();
-    if (space_.playback.playing()) space_.report(space_.playback.stop());
+    if (!space_.playback.playing()) return then();
+    const auto stop = [this, then] {
+        if (space_.report(space_.playback.stop())) then();
+    };
+    if (!space_.edits.undo_label()) return stop();
+    dialog_ = {
+        "Stop the game", "This stops the game, and what you have changed while playing is lost.", {{"Stop", stop}}};
 }
 
 void Files::tell(const char* title, const Error& error) {
@@ -21,23 +40,22 @@ void Files::tell(const char* title, const Error& error) {
 }
 
 void Files::settle(const Then& then) {
-    stop_playing();
-    if (!space_.document.dirty()) return then();
-    dialog_ = {"Unsaved changes",
-               space_.document.path().filename().string() + " has changes that are not saved.",
-               {{"Save", [this, then] { save(then); }}, {"Discard", then}}};
+    stop_playing([this, then] {
+        if (!space_.document.dirty()) return then();
+        dialog_ = {"Unsaved changes",
+                   space_.document.path().filename().string() + " has changes that are not saved.",
+                   {{"Save", [this, then] { save(then); }}, {"Discard", then}}};
+    });
 }
 
 void Files::start_new() {
     settle([this] {
-        const Result<> emptied =
-            space_.document.open_empty(space_.document.path().parent_path() / "untitled.scene.json");
+        const Result<> emptied = space_.document.open_empty(space_.document.path().parent_path() / new_name);
         emptied ? finish_opening({}, true) : tell("No new scene", emptied.error());
     });
 }
 
 void Files::open() {
-    stop_playing();
     dialog_ = {.title = "Open",
                .picker = FilePicker(space_.document.path(), false),
                .picked = [this](const std::filesystem::path& path) { settle([this, path] { load(path); }); }};
@@ -65,7 +83,9 @@ void Files::offer_recovery() {
     if (!space_.document.recoverable()) return;
     const auto recover = [this] {
         const Result<Document::Warnings> warnings = space_.document.recover();
-        warnings ? finish_opening(*warnings, untitled_) : tell("Not recovered", warnings.error());
+        if (warnings) return finish_opening(*warnings, untitled_);
+        tell("Not recovered", warnings.error());
+        set_autosave_aside();
     };
     dialog_ = {"Recover",
                "An earlier run of the editor left changes to " + space_.document.path().filename().string() +
@@ -74,21 +94,30 @@ void Files::offer_recovery() {
                nullptr};
 }
 
+void Files::set_autosave_aside() {
+    const std::filesystem::path autosave = autosave_beside(space_.document.path());
+    std::error_code error;
+    std::string aside;
+    for (int number = 1; aside.empty() || std::filesystem::exists(aside, error); ++number)
+        aside = autosave.string() + '.' + std::to_string(number);
+    std::filesystem::rename(autosave, aside, error);
+    space_.log(Message::Kind::Warning, error ? autosave.string() + ": cannot be renamed: " + error.message()
+                                             : "The autosave of an earlier run is kept as " + aside);
+}
+
 void Files::save() {
-    save([] {});
+    stop_playing([this] { save([] {}); });
 }
 
 void Files::save_as() {
-    save_as([] {});
+    stop_playing([this] { save_as([] {}); });
 }
 
 void Files::save(const Then& then) {
-    stop_playing();
     untitled_ ? save_as(then) : write(space_.document.path(), Overwrite::No, then);
 }
 
 void Files::save_as(const Then& then) {
-    stop_playing();
     dialog_ = {.title = "Save as",
                .picker = FilePicker(space_.document.path(), true),
                .picked = [this, then](const std::filesystem::path& path) { write(path, Overwrite::No, then); }};
@@ -111,6 +140,7 @@ void Files::write(const std::filesystem::path& path, Overwrite overwrite, const 
     untitled_ = false;
     space_.touch();
     space_.log(Message::Kind::Note, "Saved " + path.string());
+    if (document.recoverable()) set_autosave_aside();
     for (const TypeKey type : saved->left_out)
         space_.log(Message::Kind::Warning, std::string(type->name) + " has no schema, and is not saved");
     if (saved->outside_references > 0) {
@@ -121,6 +151,7 @@ void Files::write(const std::filesystem::path& path, Overwrite overwrite, const 
 }
 
 void Files::quit() {
+    dialog_.reset();
     settle([this] {
         if (!space_.document.recoverable()) space_.report(space_.document.discard_autosave());
         ended_ = true;

@@ -11,7 +11,7 @@ public:
     /// An `untitled` document has a path that is only a suggestion.
     Files(Workspace& space, bool untitled);
 
-    // Each of these stops the game first, and may leave a dialog open.
+    // Each of these may stop the game, and may leave a dialog open.
 
     void start_new();
     void open();
@@ -44,7 +44,8 @@ private:
 
     using Then = std::function<void()>;
 
-    void stop_playing();
+    /// Calls `then` once the game has stopped.
+    void stop_playing(const Then& then);
     /// Calls `then` once unsaved work has been saved or given up.
     void settle(const Then& then);
     void save(const Then& then);
@@ -53,6 +54,8 @@ private:
     void load(const std::filesystem::path& path);
     void finish_opening(const Document::Warnings& warnings, bool untitled);
     void offer_recovery();
+    /// Renames another run's autosave that cannot be used, so that this run can write its own.
+    void set_autosave_aside();
     void tell(const char* title, const Error& error);
     /// What the user has chosen in this frame, if anything.
     Then show_choices(Dialog& dialog);

@@ -24,6 +24,11 @@ void draw_play_symbol(std::string_view name, glm::vec2 middle, float half, ImU32
     if (name == "Stop") bar(-1, 1);
 }
 
+void warn_of_tasks(Workspace& space) {
+    if (space.playback.playing() || space.app.schedule().task_count() == 0) return;
+    space.log(Message::Kind::Warning, "Tasks from start-up run only in this play, since stopping cannot rewind them.");
+}
+
 } // namespace
 
 Menus::Menus(Workspace& space, Files& files) : space_(space), files_(files) {
@@ -61,11 +66,12 @@ void Menus::add_edit_actions() {
 void Menus::add_play_actions() {
     Workspace& space = space_;
     Playback& playback = space.playback;
-    actions_.push_back({"Game", "Play", with_control | ImGuiKey_P, [&] { space.report(playback.play()); },
+    actions_.push_back({"Game", "Play", with_control | ImGuiKey_P,
+                        [&] { warn_of_tasks(space), space.report(playback.play()); },
                         [&] { return !playback.running(); }});
     actions_.push_back(
         {"Game", "Pause", with_control | ImGuiKey_P, [&] { playback.pause(); }, [&] { return playback.running(); }});
-    actions_.push_back({"Game", "Step", ImGuiKey_F10, [&] { space.report(playback.step()); }});
+    actions_.push_back({"Game", "Step", ImGuiKey_F10, [&] { warn_of_tasks(space), space.report(playback.step()); }});
     actions_.push_back({"Game", "Stop", with_control_shift | ImGuiKey_P, [&] { space.report(playback.stop()); },
                         [&] { return playback.playing(); }});
 }
@@ -109,6 +115,10 @@ void Menus::show_play_buttons() {
     }
 }
 
+bool Menus::keeps_from_game(KeyCode key, bool with_ctrl) {
+    return key == KeyCode::Escape || key == KeyCode::F10 || (with_ctrl && key == KeyCode::P);
+}
+
 void Menus::read_shortcuts() {
     if (files_.asking() || ImGui::IsAnyMouseDown()) return;
     // A field that is being typed in takes the keys that it has a use for.
@@ -117,7 +127,7 @@ void Menus::read_shortcuts() {
     };
     const bool game_has_keys = space_.stage.game_has_keys;
     for (const Action& action : actions_) {
-        if (action.menu != "Game" && game_has_keys && action.menu != "File") continue;
+        if (action.menu != "Game" && game_has_keys) continue;
         if (action.menu == "Edit" && ImGui::GetIO().WantTextInput) continue;
         const std::string_view name = action.name;
         const bool repeats = name == "Undo" || name == "Redo" || name == "Step";
@@ -137,7 +147,8 @@ void Menus::show() {
 }
 
 void Menus::carry_out() {
-    if (const Action* const action = std::exchange(due_, std::exchange(asked_, nullptr)); action && !files_.asking()) {
+    const Action* const action = std::exchange(due_, std::exchange(asked_, nullptr));
+    if (action && (action == quit_ || !files_.asking())) {
         space_.end_gesture();
         if (action->enabled()) action->run();
     }

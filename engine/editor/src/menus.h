@@ -15,6 +15,9 @@ public:
     /// Within the main window, before the panels.
     void show();
 
+    /// Whether this is one of the few keys that stay the editor's while the game has the keyboard.
+    static bool keeps_from_game(KeyCode key, bool with_ctrl);
+
     /// Asks to quit, as the window's close button does.
     void request_quit() { asked_ = quit_; }
 

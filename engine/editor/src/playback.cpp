@@ -21,34 +21,32 @@ Result<> Playback::play() {
         if (Result<> started = document_.play(); !started) return started;
         if (Result<> kept = add_stop(); !kept) return std::ignore = stop(), kept;
     }
-    app_.clock().set_paused(false);
+    paused_ = false;
     return {};
-}
-
-void Playback::pause() {
-    app_.clock().set_paused(true);
 }
 
 Result<> Playback::step() {
     if (Result<> started = play(); !started) return started;
     pause();
-    app_.clock().single_step();
+    ++steps_;
     return {};
 }
 
 Result<> Playback::stop() {
     stops_.clear();
     tick_times_.clear();
-    // A step that was asked for must not be the first tick of the next play.
-    pause();
-    std::ignore = app_.clock().advance(0);
+    steps_ = 0;
+    app_.clock().set_paused(false);
     return document_.stop();
 }
 
 Result<> Playback::scrub(std::uint64_t tick) {
     pause();
     // So that there is a way back to the present.
-    if (!stops_.empty() && app_.schedule().ticks() > stops_.back().tick) {
+    const std::uint64_t now = app_.schedule().ticks();
+    const bool edited = document_.edits().version() != kept_version_ && document_.edits().undo_label();
+    if (playing() && (edited || stops_.empty() || now > stops_.back().tick)) {
+        drop_stops_from(now);
         if (Result<> kept = add_stop(tick); !kept) return kept;
     }
     const auto found = std::ranges::find(stops_, tick, &Stop::tick);
@@ -56,10 +54,15 @@ Result<> Playback::scrub(std::uint64_t tick) {
     return found->checkpoint.restore();
 }
 
+void Playback::drop_stops_from(std::uint64_t tick) {
+    while (!stops_.empty() && stops_.back().tick >= tick) stops_.pop_back();
+    while (!tick_times_.empty() && tick_times_.back().tick > tick) tick_times_.pop_back();
+}
+
 Result<> Playback::after_tick(double microseconds) {
     const std::uint64_t tick = app_.schedule().ticks();
-    while (!stops_.empty() && stops_.back().tick >= tick) stops_.pop_back();
-    while (!tick_times_.empty() && tick_times_.back().tick >= tick) tick_times_.pop_back();
+    drop_stops_from(tick);
+    if (!tick_times_.empty() && tick_times_.back().tick == tick) tick_times_.pop_back();
     tick_times_.push_back({tick, static_cast<float>(microseconds)});
     if (!stops_.empty() && tick - stops_.back().tick < checkpoint_ticks_) return {};
     return add_stop();
@@ -77,6 +80,7 @@ Result<> Playback::add_stop(std::optional<std::uint64_t> spared) {
     }
     if (Result<> taken = next.checkpoint.take(); !taken) return taken;
     stops_.push_back(std::move(next));
+    kept_version_ = document_.edits().version();
     while (!tick_times_.empty() && tick_times_.front().tick < stops_.front().tick) tick_times_.pop_front();
     return {};
 }

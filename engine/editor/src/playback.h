@@ -5,6 +5,7 @@
 #include <orrery/rollback/checkpoint.h>
 
 #include <deque>
+#include <utility>
 
 namespace orrery::editor {
 
@@ -28,12 +29,12 @@ public:
 
     /// Whether the edited world has been set aside, paused or not.
     bool playing() const { return document_.playing(); }
-    /// Whether ticks follow the clock.
-    bool running() const { return playing() && !app_.clock().paused(); }
+    /// Whether the editor lets the game run. The game may still pause its own clock.
+    bool running() const { return playing() && !paused_; }
 
     /// Starts, or goes on after a pause.
     Result<> play();
-    void pause();
+    void pause() { paused_ = true; }
     /// Pauses, after starting if need be, and asks for one tick.
     Result<> step();
     /// Brings back the edited world.
@@ -43,13 +44,16 @@ public:
     const std::deque<Stop>& stops() const { return stops_; }
     const std::deque<TickTime>& tick_times() const { return tick_times_; }
 
-    /// Pauses, and makes the world what it was at one of `stops`. The later ones stay until a tick is run.
+    /// Pauses, and makes the world what it was at one of `stops`. The later ones stay until a tick or an edit.
     Result<> scrub(std::uint64_t tick);
 
+    /// For the loop: how many ticks `step` has asked for since the last call.
+    std::uint32_t take_steps() { return std::exchange(steps_, 0); }
     /// The loop calls this after each tick.
     Result<> after_tick(double microseconds);
 
 private:
+    void drop_stops_from(std::uint64_t tick);
     /// Makes room by giving up the oldest, but not the one of tick `spared`.
     Result<> add_stop(std::optional<std::uint64_t> spared = std::nullopt);
 
@@ -58,6 +62,9 @@ private:
     std::uint32_t checkpoint_ticks_;
     std::deque<Stop> stops_;
     std::deque<TickTime> tick_times_;
+    std::uint64_t kept_version_ = 0; // Of the edits, when the world last was what a stop holds.
+    std::uint32_t steps_ = 0;
+    bool paused_ = false;
 };
 
 } // namespace orrery::editor

@@ -2,6 +2,8 @@
 
 #include <orrery/app/detail/editor_run.h>
 
+#include <imgui_internal.h>
+
 namespace orrery::editor {
 
 using detail::EditorAccess;
@@ -9,19 +11,22 @@ using detail::EditorAccess;
 Shell::Shell(Workspace& space, bool untitled, const EditorOptions& options, Tick tick, Window* window)
     : space_(space),
       tick_(std::move(tick)),
+      window_(window),
       ui_(window),
       files_(space, untitled),
       autosave_seconds_(options.autosave_seconds) {}
 
-Shell::~Shell() {
+Result<bool> Shell::finish() {
     space_.end_gesture();
     if (space_.playback.playing()) std::ignore = space_.playback.stop();
-    if (!ended()) std::ignore = space_.document.autosave();
-    space_.app.clock().set_paused(false);
+    if (ended() || !space_.document.dirty()) return false;
+    const Result<> kept = space_.document.autosave();
+    return kept ? Result<bool>(true) : kept.error();
 }
 
 float Shell::fraction() const {
-    return space_.playback.running() ? static_cast<float>(space_.app.clock().fraction()) : 1;
+    const FixedStep& clock = space_.app.clock();
+    return space_.playback.running() && !clock.stopped() ? static_cast<float>(clock.fraction()) : 1;
 }
 
 bool Shell::captures_pointer() const {
@@ -35,6 +40,11 @@ void Shell::feed_game(std::span<const DeviceEvent> events, glm::vec2 window_size
     using Kind = DeviceEvent::Kind;
     const Stage& stage = space_.stage;
     for (DeviceEvent event : events) {
+        if (event.kind == Kind::Key) {
+            const auto key = static_cast<KeyCode>(event.code);
+            if (key == KeyCode::LeftControl || key == KeyCode::RightControl) control_down_ = event.on;
+            if (event.on && Menus::keeps_from_game(window_ ? window_->letter_on(key) : key, control_down_)) continue;
+        }
         const bool of_pointer = event.kind == Kind::Mouse || event.kind == Kind::Pointer || event.kind == Kind::Wheel;
         const bool its_turn = of_pointer ? stage.game_has_pointer || captures_pointer() : stage.game_has_keys;
         const bool is_button = event.kind == Kind::Key || event.kind == Kind::Mouse || event.kind == Kind::Gamepad;
@@ -49,15 +59,19 @@ void Shell::feed_game(std::span<const DeviceEvent> events, glm::vec2 window_size
 void Shell::run_ticks(double seconds) {
     App& app = space_.app;
     Playback& playback = space_.playback;
-    if (!playback.playing()) {
-        if (Controls* const controls = EditorAccess::controls(app)) controls->set_paused(true), controls->begin_frame();
-        return;
+    const bool by_hand = !playback.running();
+    if (!by_hand) {
+        EditorAccess::begin_frame(app);
+    } else if (Controls* const controls = EditorAccess::controls(app)) {
+        controls->set_paused(true);
+        controls->begin_frame();
     }
-    EditorAccess::begin_frame(app);
+    if (!playback.playing()) return;
     const auto exiting = [&] { return space_.world.resource<Exit>().requested; };
-    const bool stepping = app.clock().paused();
-    for (std::uint32_t due = app.clock().advance(seconds); due > 0 && (stepping || playback.running()) && !exiting();
-         --due) {
+    // A system that stops the clock stops it at its own tick, however many the frame had left.
+    const bool stepping = by_hand || app.clock().paused();
+    for (std::uint32_t due = by_hand ? playback.take_steps() : app.clock().advance(seconds);
+         due > 0 && (stepping || !app.clock().stopped()) && !exiting(); --due) {
         const Result<double> took = tick_();
         if (took) layout_.after_tick(space_);
         if (space_.report(took) && space_.report(playback.after_tick(*took))) continue;
@@ -77,6 +91,8 @@ void Shell::run_ticks(double seconds) {
 
 void Shell::lay_out() {
     layout_.show(space_, menus_);
+    // A caret that was left in a field would keep the autosave off for good.
+    if (space_.in_gesture() && since_input_ > autosave_seconds_ && !ImGui::IsAnyMouseDown()) ImGui::ClearActiveID();
     if (!ImGui::IsAnyItemActive() && !ImGui::IsAnyMouseDown()) space_.end_gesture();
     menus_.carry_out();
     files_.show();
@@ -89,19 +105,25 @@ void Shell::autosave(double seconds) {
     space_.report(space_.document.autosave());
 }
 
+void Shell::feed_ui(std::span<const DeviceEvent> events, glm::uvec2 window_size) {
+    using Kind = DeviceEvent::Kind;
+    const bool captured = captures_pointer();
+    for (const DeviceEvent& event : events) {
+        const bool points =
+            event.kind == Kind::Pointer || event.kind == Kind::Wheel || (event.kind == Kind::Mouse && event.on);
+        if (event.kind == Kind::Text && event.character > IM_UNICODE_CODEPOINT_MAX) {
+            space_.log(Message::Kind::Warning, "Characters above U+FFFF cannot be typed with this build of ImGui.");
+        } else if (!captured || !points) {
+            ui_.feed(event, window_size);
+        }
+    }
+}
+
 void Shell::frame(std::span<const DeviceEvent> events, Surface surface, double seconds) {
+    since_input_ = events.empty() ? since_input_ + seconds : 0;
     feed_game(events, surface.size);
     run_ticks(seconds);
-    if (captures_pointer()) {
-        std::vector<DeviceEvent> keys(events.begin(), events.end());
-        std::erase_if(keys, [](const DeviceEvent& event) {
-            using Kind = DeviceEvent::Kind;
-            return event.kind == Kind::Pointer || event.kind == Kind::Wheel || (event.kind == Kind::Mouse && event.on);
-        });
-        ui_.feed(keys, surface.size);
-    } else {
-        ui_.feed(events, surface.size);
-    }
+    feed_ui(events, surface.size);
     ui_.frame(surface, static_cast<float>(seconds), [this] { lay_out(); });
 
     // While the game runs, its ticks publish.

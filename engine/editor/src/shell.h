@@ -13,13 +13,16 @@ public:
 
     /// An `untitled` document is in no file yet. The window may be null.
     Shell(Workspace& space, bool untitled, const EditorOptions& options, Tick tick, Window* window);
-    /// However the editor ends, the game is stopped; and unless the user has settled it, unsaved work is autosaved.
-    ~Shell();
+    /// Finishes, for an editor that an exception has ended.
+    ~Shell() { std::ignore = finish(); }
     Shell(const Shell&) = delete;
     Shell& operator=(const Shell&) = delete;
 
     /// Runs the ticks that are due, lays out the UI, and publishes what that has changed.
     void frame(std::span<const DeviceEvent> events, Surface surface, double seconds);
+
+    /// Stops the game; and unless the user has settled it, autosaves unsaved work. Returns whether it did that.
+    Result<bool> finish();
 
     void request_quit() { menus_.request_quit(); }
     bool ended() const { return files_.ended(); }
@@ -35,18 +38,22 @@ public:
 
 private:
     void feed_game(std::span<const DeviceEvent> events, glm::vec2 window_size);
+    void feed_ui(std::span<const DeviceEvent> events, glm::uvec2 window_size);
     void run_ticks(double seconds);
     void lay_out();
     void autosave(double seconds);
 
     Workspace& space_;
     Tick tick_;
+    Window* window_;
     UiContext ui_;
     Files files_;
     Menus menus_{space_, files_};
     Layout layout_;
     double autosave_seconds_;
     double since_autosave_ = 0;
+    double since_input_ = 0;
+    bool control_down_ = false;
     std::uint64_t shown_revision_ = 0;
     std::uint64_t refusals_ = 0;
 };

@@ -107,20 +107,18 @@ void UiContext::feed_key(KeyCode key, bool down) {
     if (!control || !down) send(key);
 }
 
-void UiContext::feed(std::span<const DeviceEvent> events, glm::uvec2 size) {
+void UiContext::feed(const DeviceEvent& event, glm::uvec2 size) {
     const auto lock = detail::enter_imgui(imgui_);
     ImGuiIO& io = ImGui::GetIO();
     using Kind = DeviceEvent::Kind;
-    for (const DeviceEvent& event : events) {
-        // The pixel may come back a hair short, and ImGui rounds down.
-        const glm::vec2 pixel = event.value * glm::vec2(size) + 0.01F;
-        if (event.kind == Kind::Pointer) io.AddMousePosEvent(pixel.x, pixel.y);
-        if (event.kind == Kind::Mouse) io.AddMouseButtonEvent(event.code, event.on);
-        if (event.kind == Kind::Wheel) io.AddMouseWheelEvent(0, event.value.x);
-        if (event.kind == Kind::Key) feed_key(static_cast<KeyCode>(event.code), event.on);
-        if (event.kind == Kind::Text) io.AddInputCharacter(event.character);
-        if (event.kind == Kind::Focus) io.AddFocusEvent(event.on);
-    }
+    // The pixel may come back a hair short, and ImGui rounds down.
+    const glm::vec2 pixel = event.value * glm::vec2(size) + 0.01F;
+    if (event.kind == Kind::Pointer) io.AddMousePosEvent(pixel.x, pixel.y);
+    if (event.kind == Kind::Mouse) io.AddMouseButtonEvent(event.code, event.on);
+    if (event.kind == Kind::Wheel) io.AddMouseWheelEvent(0, event.value.x);
+    if (event.kind == Kind::Key) feed_key(static_cast<KeyCode>(event.code), event.on);
+    if (event.kind == Kind::Text) io.AddInputCharacter(event.character);
+    if (event.kind == Kind::Focus) io.AddFocusEvent(event.on);
 }
 
 void UiContext::frame(Surface surface, float seconds, FunctionRef<void()> lay_out) {

@@ -30,7 +30,7 @@ public:
 
     ImGuiContext* imgui() const { return imgui_; }
 
-    void feed(std::span<const DeviceEvent> events, glm::uvec2 size);
+    void feed(const DeviceEvent& event, glm::uvec2 size);
 
     /// Calls `lay_out` within a frame, which is then ready to be painted.
     void frame(Surface surface, float seconds, FunctionRef<void()> lay_out);

@@ -31,10 +31,10 @@ struct Placeable {
 /// What the viewport and the renderer tell each other. The scene is drawn after the panels have been laid out, so a
 /// view that is asked for is that of the same frame's picture.
 struct Stage {
-    glm::uvec2 size{0};       ///< Of the picture, in pixels. Zero draws none.
-    std::optional<View> view; ///< Without one, the game's camera is used, and its HUD is drawn.
+    glm::uvec2 size{0};           ///< Of the picture, in pixels. Zero draws none.
+    std::optional<View> view;     ///< Without one, the game's camera is used, and its HUD is drawn.
     std::vector<DebugLine> lines; ///< Among the scene's surfaces. They may depend only on the view and the world.
-    View drawn;               ///< That of the last picture.
+    View drawn;                   ///< That of the last picture.
     FrameStatistics statistics;
     bool game_has_keys = false;    ///< Whether keys and gamepads go to the running game, and not to shortcuts.
     bool game_has_pointer = false; ///< Likewise for the mouse.

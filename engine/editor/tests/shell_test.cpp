@@ -24,7 +24,10 @@ public:
     void prepare(App& app) {
         app.schemas().add<Fuse>("Fuse").field(1, "left", &Fuse::left);
         bomb = app.world().spawn(Transform{}, Name{"Bomb"}, Fuse{});
-        app.controls().bind(cut, Space);
+        app.controls().bind(cut, Space).bind(freeze, P);
+        app.on_frame([&app](const World&, FixedStep& clock, Exit&) {
+            if (app.controls().pressed(freeze)) clock.set_paused(!clock.paused());
+        });
         app.add_system("burn",
                        [this](Query<Fuse> fuses, const Input& input, Exit& exit, Commands commands) -> Result<> {
                            if (fails) return Error{"the fuse is wet"};
@@ -49,6 +52,7 @@ public:
     std::string last_message() const { return space.messages().empty() ? "" : space.messages().back().text; }
 
     static constexpr Action cut{"cut"};
+    static constexpr FrameAction freeze{"freeze"};
     bool fails = false;
     bool exits = false;
     Entity bomb;
@@ -115,6 +119,53 @@ TEST_F(ShellTest, TheGameGetsKeysOnlyWhileItHasTheViewport) {
     rig.click("viewport/picture");
     rig.keys({Escape});
     EXPECT_TRUE(space.playback.playing() && !space.playback.running());
+}
+
+TEST_F(ShellTest, TheGamesOwnPauseIsApartFromTheEditors) {
+    rig.keys({LeftControl, P});
+    rig.keys({P});
+    const std::uint64_t frozen = tick();
+    rig.keys({LeftControl, S});
+    EXPECT_EQ(tick(), frozen);
+    EXPECT_FALSE(has_file("test.scene.json"));
+    rig.keys({P});
+    EXPECT_GT(tick(), frozen);
+    rig.keys({LeftControl, P});
+    EXPECT_FALSE(space.playback.running() || space.app.clock().paused());
+}
+
+TEST_F(ShellTest, SavingAsksBeforeItGivesUpWhatWasChangedWhilePlaying) {
+    rig.keys({F10});
+    change();
+    rig.keys({LeftControl, S});
+    rig.click("dialog/Cancel");
+    ASSERT_TRUE(succeeds(space.playback.scrub(0)));
+    EXPECT_EQ(space.name_of(bomb), "Bomb");
+    change("Squib");
+    ASSERT_TRUE(succeeds(space.playback.scrub(0)));
+    EXPECT_EQ(space.name_of(bomb), "Squib");
+
+    change();
+    rig.keys({LeftControl, S});
+    rig.click("dialog/Stop");
+    EXPECT_THAT(read("test.scene.json"), HasSubstr("Bomb"));
+}
+
+TEST_F(ShellTest, AnAutosaveInTheWayIsKeptAndAutosavingGoesOn) {
+    write("old.scene.json.autosave", "stale");
+    write("bad.scene.json", R"({"entities": []})");
+    write("bad.scene.json.autosave", "broken");
+    rig.keys({LeftControl, LeftShift, S});
+    choose("old");
+    EXPECT_EQ(read("old.scene.json.autosave.1"), "stale");
+    rig.keys({LeftControl, O});
+    choose("bad.scene.json");
+    rig.click("dialog/Recover");
+    rig.click("dialog/Close");
+    ASSERT_TRUE(succeeds(space.edits.create("Fresh")));
+    rig.frames(61);
+    EXPECT_EQ(read("bad.scene.json.autosave.1"), "broken");
+    EXPECT_THAT(read("bad.scene.json.autosave"), HasSubstr("Fresh"));
 }
 
 TEST_F(ShellTest, ScrubbingGoesBackAndForthAndPlayingOnGivesUpTheFuture) {
@@ -262,7 +313,8 @@ TEST_F(ShellTest, SavingWhileTypingSavesWhatWasTyped) {
     rig.frames(2);
     rig.click("inspector/name");
     rig.keys({LeftControl, A});
-    rig.type("炸弹");
+    rig.type("炸弹𠮷");
+    EXPECT_THAT(last_message(), HasSubstr("above U+FFFF"));
     rig.keys({Delete});
     rig.keys({LeftControl, S});
     EXPECT_THAT(read("test.scene.json"), HasSubstr("\"炸弹\""));

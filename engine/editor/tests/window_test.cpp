@@ -155,6 +155,7 @@ TEST(EditorWindow, AnInterruptedEditorLeavesItsWorkInAnAutosaveAndTheGameStopped
     ASSERT_TRUE(succeeds(report));
     EXPECT_EQ(report->frames, 6U);
     EXPECT_EQ(report->ticks, 3U);
+    EXPECT_THAT(report->warnings, ::testing::ElementsAre(HasSubstr("has unsaved changes")));
     EXPECT_EQ(app.schedule().ticks(), 0U);
     EXPECT_THAT(folder.read("new.scene.json.autosave"), HasSubstr("Unsaved"));
 }

@@ -124,7 +124,8 @@ public:
 
 private:
     Result<> resize(rhi::Size size);
-    Result<FrameRanges> write(const Snapshot& snapshot, const Frame& frame, const Eye& eye, const FrameBlock& block, FrameSlot& flight);
+    Result<FrameRanges> write(const Snapshot& snapshot, const Frame& frame, const Eye& eye, const FrameBlock& block,
+                              FrameSlot& flight);
     Result<> interpolate(const FrameRanges& ranges, float fraction, FrameSlot& flight);
     void record_shadows(rhi::CommandList& commands, const FrameRanges& ranges, const Shadows& shadows,
                         FrameStatistics& statistics);
@@ -226,8 +227,8 @@ Result<> Renderer::State::resize(rhi::Size size) {
     return made;
 }
 
-Result<FrameRanges> Renderer::State::write(const Snapshot& snapshot, const Frame& frame, const Eye& eye, const FrameBlock& block,
-                                           FrameSlot& flight) {
+Result<FrameRanges> Renderer::State::write(const Snapshot& snapshot, const Frame& frame, const Eye& eye,
+                                           const FrameBlock& block, FrameSlot& flight) {
     const DrawList::Sizes& sizes = list_.sizes();
     const bool on_cpu = options_.interpolation == Interpolator::Cpu;
     FrameRanges ranges;
@@ -268,11 +269,11 @@ Result<FrameRanges> Renderer::State::write(const Snapshot& snapshot, const Frame
 
     auto* const vertices = static_cast<LineVertex*>(at(ranges.lines));
     for (const std::span<const DebugLine> lines : {snapshot.lines(), frame.lines}) {
-    for (const DebugLine& line : lines) {
-        if (!finite(line.from) || !finite(line.to)) continue;
-        vertices[ranges.line_vertices++] = {line.from - eye.position, line.color};
-        vertices[ranges.line_vertices++] = {line.to - eye.position, line.color};
-    }
+        for (const DebugLine& line : lines) {
+            if (!finite(line.from) || !finite(line.to)) continue;
+            vertices[ranges.line_vertices++] = {line.from - eye.position, line.color};
+            vertices[ranges.line_vertices++] = {line.to - eye.position, line.color};
+        }
     }
     return ranges;
 }

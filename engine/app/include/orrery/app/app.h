@@ -179,7 +179,7 @@ private:
     Result<> run_frames(const RunOptions& options, detail::Display* display, detail::SnapshotThread& reader,
                         FunctionRef<bool()> interrupted, RunReport& report);
     Result<> run_editor(const RunOptions& options, FunctionRef<bool(FunctionRef<void(const std::string&)>)> interrupted,
-                        RunReport& report);
+                        FunctionRef<void(const std::string&)> warn, RunReport& report);
     void begin_frame(detail::Display* display);
     Result<> run_tick(RunReport& report);
     /// `load` and `rewind` as a replay does them too.

@@ -15,6 +15,8 @@ struct EditorRun {
     std::function<bool(FunctionRef<void(const std::string&)> warn)> interrupted;
     /// Runs a tick with all that surrounds it, and returns its microseconds.
     std::function<Result<double>()> tick;
+    /// For what must outlast the window.
+    std::function<void(const std::string&)> warn;
 };
 
 struct EditorAccess {
