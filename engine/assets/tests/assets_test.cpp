@@ -1,5 +1,6 @@
 #include "gltf_fixture.h"
 
+#include <orrery/assets/detail/of_type.h>
 #include <orrery/assets/shapes.h>
 #include <orrery/core/hash.h>
 
@@ -31,6 +32,15 @@ TEST(Assets, HandlesResolveOnlyToTheirOwnLivingAsset) {
     EXPECT_FALSE(assets.find<int>("number"));
     EXPECT_EQ(assets.stable_id(number.bits()), 0);
     EXPECT_EQ(assets.stable_id(Handle<int>{}.bits()), 0);
+}
+
+TEST(Assets, ListsATypeByItsKeyInOrderOfName) {
+    Assets assets;
+    const Handle<int> second = assets.add("b", 2);
+    const Handle<int> first = assets.add("a", 1);
+    assets.add("text", std::string("three"));
+    EXPECT_EQ(detail::ready_of_type(assets, type_key<int>), (std::vector{first.bits(), second.bits()}));
+    EXPECT_TRUE(detail::ready_of_type(assets, type_key<float>).empty());
 }
 
 TEST(Assets, AddressesSurviveGrowthAndAMoveOfTheStore) {

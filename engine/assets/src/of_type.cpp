@@ -1,0 +1,16 @@
+#include <orrery/assets/detail/of_type.h>
+
+#include "store.h"
+
+namespace orrery::detail {
+
+std::vector<std::uint64_t> ready_of_type(Assets& assets, TypeKey type) {
+    const AssetStore& store = assets.store();
+    std::vector<std::uint64_t> handles;
+    for (const auto& [name, entry] : store.names) {
+        if (entry->type == type && store.state(entry) == LoadState::Ready) handles.push_back(entry->bits);
+    }
+    return handles;
+}
+
+} // namespace orrery::detail
