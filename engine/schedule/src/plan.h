@@ -25,6 +25,13 @@ struct Stage {
     std::vector<Edge> edges; ///< Without those that others imply.
 };
 
+/// What `Schedule::services` refers to, so that the rest of this module can read a schedule's plan.
+struct PlannedServices : Services {
+    using Services::Services;
+
+    std::vector<Stage> stages; ///< As of the last build.
+};
+
 /// Checks the systems, given in order of registration, and sorts them into the stages of start-up and of a tick.
 Result<std::vector<Stage>> plan(std::span<const std::unique_ptr<System>> systems, std::span<const PhaseEntry> phases,
                                 bool strict);

@@ -56,7 +56,7 @@ struct Schedule::State {
     void outdate() { built = false, ++revision; }
     void check_between_ticks() const { ORRERY_CHECK(!running, "a system cannot do this; call it between ticks"); }
 
-    detail::Services services;
+    detail::PlannedServices services;
     World& world;
     std::vector<std::function<void(World&, std::uint64_t)>> tick_hooks;
     std::vector<detail::PhaseEntry> phases{
@@ -68,7 +68,7 @@ struct Schedule::State {
     std::vector<PluginState> plugin_states;
     detail::CommandMemory memory;
     std::vector<std::unique_ptr<detail::System>> systems;
-    std::vector<detail::Stage> stages;
+    std::vector<detail::Stage>& stages = services.stages;
     std::vector<detail::StageRunner> runners;
 
     std::uint64_t seed = 0;

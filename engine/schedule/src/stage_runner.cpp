@@ -150,7 +150,7 @@ void record_time(System& system, const TickContext& context) {
         time += shard.end - shard.start;
         add_span(context, {shard.start, shard.end, context.tick, system.trace_name, index, shard.worker});
     }
-    ++system.run_count;
+    system.recent_times[system.run_count++ % RecentTime::window] = time;
     system.last_shard_count = system.shard_count;
     system.total_time += time;
     system.longest_time = std::max(system.longest_time, time);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <orrery/schedule/detail/graph.h>
 #include <orrery/schedule/schedule.h>
 
+#include <array>
 #include <optional>
 
 namespace orrery::detail {
@@ -61,6 +63,7 @@ struct System {
     std::uint32_t last_shard_count = 0;
     Clock::duration total_time{};
     Clock::duration longest_time{};
+    std::array<Clock::duration, RecentTime::window> recent_times{}; ///< A ring, by `run_count`.
 };
 
 } // namespace orrery::detail

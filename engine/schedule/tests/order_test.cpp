@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include <orrery/schedule/detail/graph.h>
+
 namespace orrery::fixtures {
 namespace {
 
@@ -34,6 +36,43 @@ TEST_F(Order, PhasesRunInOrderAndUsersCanAddThem) {
     for (const auto& [phase, name] : systems) schedule.add_system(name, logs(name)).in(phase);
     EXPECT_EQ(run(2), "0123456789123456789");
     EXPECT_EQ(schedule.system_times()[1].phase, "Thinking");
+}
+
+TEST_F(Order, TheGraphIsGivenAsDataWithAccessAndRecentTimes) {
+    struct Ping {};
+    schedule.add_system("begin", [] {}).in(Phase::Startup);
+    schedule.add_system("a", [](Query<Health, const Speed>, Lookup<const Health>, Writer<Ping>) {});
+    schedule.add_system("b", [](Query<const Health>) {}).parallel().run_if([](const Log&) { return true; });
+    schedule.add_system("c", [](Reader<Ping>) {}).after("b").every(2).then_barrier();
+    schedule.add_system("d", [](Commands) {});
+    const Result<detail::SystemGraph> graph = detail::system_graph(schedule);
+    ASSERT_TRUE(graph);
+    EXPECT_THAT(graph->phases, ElementsAre("Gameplay", "Gameplay", "Physics", "Transform"));
+    const std::vector<detail::SystemGraph::Node>& nodes = graph->nodes;
+    ASSERT_EQ(nodes.size(), 6U);
+    EXPECT_THAT(nodes[0].writes, ElementsAre(HasSubstr("Health")));
+    EXPECT_THAT(nodes[0].reads, ElementsAre(HasSubstr("Speed")));
+    EXPECT_THAT(nodes[0].sends, ElementsAre(HasSubstr("Ping")));
+    EXPECT_THAT(nodes[1].reads, ElementsAre(HasSubstr("Health"), HasSubstr("Log")));
+    EXPECT_EQ(nodes[2].receives, nodes[0].sends);
+    EXPECT_TRUE(nodes[1].parallel && nodes[1].conditional && nodes[3].takes_commands && nodes[4].exclusive);
+    EXPECT_EQ(nodes[3].stage, 1U);
+    using ::testing::FieldsAre;
+    EXPECT_THAT(graph->links, ElementsAre(FieldsAre(0, 1, false, HasSubstr("Health")), FieldsAre(1, 2, false, "")));
+
+    // One system has filled its window and one has not, whose recent runs are thus all of them.
+    run(130);
+    const std::vector<detail::RecentTime> recent = detail::recent_times(schedule);
+    const std::vector<SystemTime> overall = schedule.system_times();
+    ASSERT_EQ(recent.size(), 6U);
+    EXPECT_EQ(recent[0].runs, 130U);
+    EXPECT_LE(recent[0].max_us, overall[0].max_us);
+    EXPECT_EQ(recent[2].runs, 65U);
+    EXPECT_EQ(recent[2].max_us, overall[2].max_us);
+    EXPECT_NEAR(recent[2].mean_us, overall[2].mean_us, 1e-6);
+
+    schedule.add_system("e", [] {}).after("nothing");
+    EXPECT_THAT(detail::system_graph(schedule).error().message, HasSubstr("does not exist"));
 }
 
 TEST_F(Order, ACycleIsAnErrorThatNamesItsSystems) {
