@@ -3,6 +3,7 @@
 #include "transfer.h"
 
 #include <orrery/scene/suspended.h>
+#include <orrery/streaming/detail/cell_status.h>
 
 #include <deque>
 
@@ -10,7 +11,6 @@ namespace orrery::detail {
 
 /// The record of a cell and layer; null if it has none.
 const CellRecord* find_record(const StreamingState& state, const CellKey& key);
-CellStatus status_of(const CellRecord& record);
 /// Takes in a shift of the origin, so that it does not count as a move of every root.
 void follow_origin(World& world);
 
