@@ -4,13 +4,17 @@
 
 namespace orrery::editor {
 
-/// The fonts of ImGui's current context. Make it before that context's first frame, and destroy it after the context.
+struct FontSearch;
+
+/// The editor's font: the system's sans-serif, or else ImGui's own, and behind it whichever of the system's fonts the
+/// text turns out to need. Make it with ImGui's context current, before the first frame, and let it outlive that.
 class Fonts {
 public:
     Fonts();
+    explicit Fonts(const FontSearch& search);
     ~Fonts();
 
-    /// Before each frame.
+    /// Call it before each frame. It adds fonts for the characters that the last one lacked.
     void update();
 
 private:
