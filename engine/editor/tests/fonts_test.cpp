@@ -17,8 +17,8 @@ using ::testing::HasSubstr;
 using testing::succeeds;
 
 constexpr const char* no_fontconfig = "/nonexistent/libfontconfig.so.1";
-const std::filesystem::path dejavu = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf";
-const std::filesystem::path microhei = "/usr/share/fonts/truetype/wqy/wqy-microhei.ttc";
+constexpr const char* dejavu = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf";
+constexpr const char* microhei = "/usr/share/fonts/truetype/wqy/wqy-microhei.ttc";
 
 /// ImGui alone, with the editor's fonts.
 class Typesetter {
@@ -62,7 +62,8 @@ private:
 class InstalledFonts : public ::testing::Test {
 public:
     void SetUp() override {
-        if (!exists(dejavu) || !exists(microhei)) GTEST_SKIP() << "needs fonts-dejavu-core and fonts-wqy-microhei";
+        if (!std::filesystem::exists(dejavu) || !std::filesystem::exists(microhei))
+            GTEST_SKIP() << "needs fonts-dejavu-core and fonts-wqy-microhei";
         latin = *read_file(dejavu, 1U << 24);
     }
 
@@ -136,7 +137,7 @@ TEST_F(InstalledFonts, FilesThatCannotBeReadArePassedOver) {
         EXPECT_THAT(face.error().message, HasSubstr(cause));
         search.files.push_back(folder.write(std::to_string(search.files.size()) + ".ttf", bytes));
     }
-    search.files.push_back(microhei);
+    search.files.emplace_back(microhei);
     Typesetter typesetter(search);
     EXPECT_TRUE(typesetter.frame(u'港'));
     EXPECT_EQ(typesetter.size, 15);
