@@ -3,7 +3,6 @@
 #include "read_image.h"
 #include "store.h"
 
-#include <orrery/assets/detail/inventory.h>
 #include <orrery/core/hash.h>
 
 #include <system_error>
@@ -164,10 +163,6 @@ void AssetStore::erase(Entry& entry) {
     handles_.release(entry.bits);
     slots[index] = {};
     entries_[index].reset();
-}
-
-std::span<const AssetSlot> asset_slots(Assets& assets) {
-    return assets.store().slots;
 }
 
 } // namespace detail

@@ -1,6 +1,6 @@
 #include "gltf_fixture.h"
 
-#include <orrery/assets/detail/of_type.h>
+#include <orrery/assets/detail/inventory.h>
 #include <orrery/assets/shapes.h>
 #include <orrery/core/hash.h>
 

@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "assets_edits.h"
+#include "assets/edits.h"
 
 #include <orrery/core/lower_case.h>
 

@@ -1,5 +1,5 @@
-#include "assets_browser.h"
-#include "assets_edits.h"
+#include "assets/browser.h"
+#include "assets/edits.h"
 #include "rig.h"
 
 #include <orrery/assets/shapes.h>

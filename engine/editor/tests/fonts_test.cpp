@@ -1,5 +1,5 @@
-#include "fonts.h"
-#include "system_fonts.h"
+#include "shell/fonts.h"
+#include "shell/system_fonts.h"
 
 #include <orrery/platform/file.h>
 #include <orrery/testing/files.h>

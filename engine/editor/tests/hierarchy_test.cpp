@@ -1,5 +1,5 @@
-#include "hierarchy_edits.h"
-#include "hierarchy_outline.h"
+#include "hierarchy/edits.h"
+#include "hierarchy/outline.h"
 #include "listing_words.h"
 #include "rig.h"
 

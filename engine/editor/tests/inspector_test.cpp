@@ -1,7 +1,7 @@
-#include "field_differences.h"
-#include "field_numbers.h"
-#include "field_picker.h"
-#include "field_writer.h"
+#include "inspector/field_differences.h"
+#include "inspector/field_numbers.h"
+#include "inspector/field_picker.h"
+#include "inspector/field_writer.h"
 #include "rig.h"
 
 #include <orrery/assets/shapes.h>

@@ -1,7 +1,7 @@
 #include "rig.h"
 
-#include "canvas.h"
-#include "shell.h"
+#include "shell/canvas.h"
+#include "shell/shell.h"
 
 #include <orrery/app/detail/editor_run.h>
 #include <orrery/assets/write_png.h>

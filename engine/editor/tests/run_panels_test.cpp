@@ -1,10 +1,10 @@
 // The panels that watch a run: timeline, systems, events and cells.
 
-#include "cells_map.h"
-#include "events_history.h"
-#include "readouts.h"
+#include "monitors/cells_map.h"
+#include "monitors/events_history.h"
+#include "monitors/readouts.h"
+#include "monitors/systems_layout.h"
 #include "rig.h"
-#include "systems_layout.h"
 
 #include <orrery/scene/origin.h>
 #include <orrery/testing/results.h>

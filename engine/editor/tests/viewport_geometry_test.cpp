@@ -1,8 +1,8 @@
-#include "handles_mover.h"
-#include "picking.h"
-#include "viewport_bounds.h"
-#include "viewport_camera.h"
-#include "viewport_markers.h"
+#include "viewport/bounds.h"
+#include "viewport/camera.h"
+#include "viewport/handles_mover.h"
+#include "viewport/markers.h"
+#include "viewport/picking.h"
 
 #include <orrery/app/app.h>
 #include <orrery/assets/shapes.h>

@@ -1,6 +1,6 @@
 // The editor in a real window, worked through the X server.
 
-#include "editor_loop.h"
+#include "shell/editor_loop.h"
 
 #include <orrery/testing/files.h>
 #include <orrery/testing/results.h>

@@ -10,4 +10,7 @@ namespace orrery::detail {
 /// until the store next changes.
 std::span<const AssetSlot> asset_slots(Assets& assets);
 
+/// `Assets::all` for a type that is known by its key: the bits of the handles, in order of name.
+std::vector<std::uint64_t> ready_of_type(Assets& assets, TypeKey type);
+
 } // namespace orrery::detail
