@@ -8,6 +8,7 @@
 
 #include <imgui_internal.h>
 
+#include <bit>
 #include <chrono>
 #include <stdexcept>
 
@@ -32,7 +33,7 @@ struct Rig::State {
     /// ImGui takes some events one to a frame, and an action waits a frame.
     void send(std::span<const DeviceEvent> events) {
         frame(events);
-        while (!shell->ui().imgui()->InputEventsQueue.empty()) frame();
+        while (shell->ui().behind()) frame();
         frame();
     }
     void send(const DeviceEvent& event) { send(std::span(&event, 1)); }
@@ -138,12 +139,21 @@ void Rig::keys(std::initializer_list<KeyCode> chord) {
     for (auto key = std::rbegin(chord); key != std::rend(chord); ++key) hold(*key, false);
 }
 
+void Rig::at_once(std::initializer_list<DeviceEvent> events) {
+    state_->send(events);
+}
+
 void Rig::type(std::string_view utf8) {
     std::vector<DeviceEvent> events;
-    while (!utf8.empty()) {
-        unsigned character = 0;
-        utf8.remove_prefix(ImTextCharFromUtf8(&character, utf8.data(), utf8.data() + utf8.size()));
-        events.push_back(DeviceEvent::text(character));
+    for (const char letter : utf8) {
+        const auto byte = static_cast<unsigned char>(letter);
+        const int ones = std::countl_one(byte);
+        const char32_t bits = byte & (0x7FU >> ones);
+        if (ones == 1) {
+            events.back().character = events.back().character << 6U | bits;
+        } else {
+            events.push_back(DeviceEvent::text(bits));
+        }
     }
     state_->send(events);
 }

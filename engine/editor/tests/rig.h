@@ -42,6 +42,8 @@ public:
     void hold(KeyCode key, bool down);
     /// Presses them in order, and lets go: `keys({KeyCode::LeftControl, KeyCode::Z})`.
     void keys(std::initializer_list<KeyCode> chord);
+    /// All within one frame, as happens when frames are slow.
+    void at_once(std::initializer_list<DeviceEvent> events);
     void type(std::string_view utf8);
 
     /// Draws a frame with Vulkan, and writes it as a PNG file.

@@ -80,6 +80,13 @@ TEST_F(ShellTest, ShortcutsAndMenusCreateDuplicateDeleteUndoAndRedo) {
     EXPECT_EQ(rig.world().entity_count(), 2U);
 }
 
+TEST_F(ShellTest, AShortcutCountsWhenCtrlIsLetGoInTheFrameOfItsKey) {
+    change();
+    rig.hold(LeftControl, true);
+    rig.at_once({DeviceEvent::button(Z, true), DeviceEvent::button(LeftControl, false), DeviceEvent::button(Z, false)});
+    EXPECT_EQ(space.name_of(bomb), "Bomb");
+}
+
 TEST_F(ShellTest, NothingTicksUntilPlayAndStopBringsBackTheEditedWorld) {
     change();
     rig.frames(61); // The autosave gives the bomb a persistent id.

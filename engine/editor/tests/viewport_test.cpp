@@ -246,7 +246,7 @@ TEST_F(Viewport, AnAssetLandsOnWhatItIsDroppedOn) {
     UiContext ui(nullptr);
     const std::unique_ptr<Panel> panel = make_viewport_panel();
     const auto send = [&](DeviceEvent event) {
-        ui.feed(event, {800, 600});
+        ui.feed(event);
         for (int frame = 0; frame < 3; ++frame) {
             ui.frame({{800, 600}}, 0.02F, [&] {
                 ImGui::SetNextWindowPos({0, 0});

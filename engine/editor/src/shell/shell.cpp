@@ -105,7 +105,7 @@ void Shell::autosave(double seconds) {
     space_.report(space_.document.autosave());
 }
 
-void Shell::feed_ui(std::span<const DeviceEvent> events, glm::uvec2 window_size) {
+void Shell::feed_ui(std::span<const DeviceEvent> events) {
     using Kind = DeviceEvent::Kind;
     const bool captured = captures_pointer();
     for (const DeviceEvent& event : events) {
@@ -114,7 +114,7 @@ void Shell::feed_ui(std::span<const DeviceEvent> events, glm::uvec2 window_size)
         if (event.kind == Kind::Text && event.character > IM_UNICODE_CODEPOINT_MAX) {
             space_.log(Message::Kind::Warning, "Characters above U+FFFF cannot be typed with this build of ImGui.");
         } else if (!captured || !points) {
-            ui_.feed(event, window_size);
+            ui_.feed(event);
         }
     }
 }
@@ -123,7 +123,7 @@ void Shell::frame(std::span<const DeviceEvent> events, Surface surface, double s
     since_input_ = events.empty() ? since_input_ + seconds : 0;
     feed_game(events, surface.size);
     run_ticks(seconds);
-    feed_ui(events, surface.size);
+    feed_ui(events);
     ui_.frame(surface, static_cast<float>(seconds), [this] { lay_out(); });
 
     // While the game runs, its ticks publish.

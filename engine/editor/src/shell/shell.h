@@ -38,7 +38,7 @@ public:
 
 private:
     void feed_game(std::span<const DeviceEvent> events, glm::vec2 window_size);
-    void feed_ui(std::span<const DeviceEvent> events, glm::uvec2 window_size);
+    void feed_ui(std::span<const DeviceEvent> events);
     void run_ticks(double seconds);
     void lay_out();
     void autosave(double seconds);

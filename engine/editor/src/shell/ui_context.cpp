@@ -107,18 +107,30 @@ void UiContext::feed_key(KeyCode key, bool down) {
     if (!control || !down) send(key);
 }
 
-void UiContext::feed(const DeviceEvent& event, glm::uvec2 size) {
-    const auto lock = detail::enter_imgui(imgui_);
+void UiContext::pass_on_events(glm::vec2 size) {
     ImGuiIO& io = ImGui::GetIO();
     using Kind = DeviceEvent::Kind;
-    // The pixel may come back a hair short, and ImGui rounds down.
-    const glm::vec2 pixel = event.value * glm::vec2(size) + 0.01F;
-    if (event.kind == Kind::Pointer) io.AddMousePosEvent(pixel.x, pixel.y);
-    if (event.kind == Kind::Mouse) io.AddMouseButtonEvent(event.code, event.on);
-    if (event.kind == Kind::Wheel) io.AddMouseWheelEvent(0, event.value.x);
-    if (event.kind == Kind::Key) feed_key(static_cast<KeyCode>(event.code), event.on);
-    if (event.kind == Kind::Text) io.AddInputCharacter(event.character);
-    if (event.kind == Kind::Focus) io.AddFocusEvent(event.on);
+    // ImGui judges a press by the modifiers at the end of its frame, so a change to those waits for the next one.
+    for (bool pressed = !imgui_->InputEventsQueue.empty(); !waiting_.empty(); waiting_.pop_front()) {
+        const DeviceEvent& event = waiting_.front();
+        const auto key = static_cast<KeyCode>(event.code);
+        const bool modifies = event.kind == Kind::Key && key >= KeyCode::LeftShift && key <= KeyCode::RightSuper;
+        if (modifies && pressed) return;
+        pressed |= !modifies && event.kind != Kind::Pointer;
+
+        // The pixel may come back a hair short, and ImGui rounds down.
+        const glm::vec2 pixel = event.value * size + 0.01F;
+        if (event.kind == Kind::Pointer) io.AddMousePosEvent(pixel.x, pixel.y);
+        if (event.kind == Kind::Mouse) io.AddMouseButtonEvent(event.code, event.on);
+        if (event.kind == Kind::Wheel) io.AddMouseWheelEvent(0, event.value.x);
+        if (event.kind == Kind::Key) feed_key(key, event.on);
+        if (event.kind == Kind::Text) io.AddInputCharacter(event.character);
+        if (event.kind == Kind::Focus) io.AddFocusEvent(event.on);
+    }
+}
+
+bool UiContext::behind() const {
+    return !waiting_.empty() || !imgui_->InputEventsQueue.empty();
 }
 
 void UiContext::frame(Surface surface, float seconds, FunctionRef<void()> lay_out) {
@@ -131,11 +143,12 @@ void UiContext::frame(Surface surface, float seconds, FunctionRef<void()> lay_ou
     if (landmarks_) landmarks_->clear();
     io.UserData = landmarks_ ? &*landmarks_ : nullptr;
     fonts_->update();
+    pass_on_events(surface.size);
 
     ImGui::NewFrame();
     lay_out();
     ImGui::Render();
-    busy_ = !imgui_->InputEventsQueue.empty() || ImGui::IsAnyMouseDown() || keys_down_.any();
+    busy_ = behind() || ImGui::IsAnyMouseDown() || keys_down_.any();
     if (window_) window_->set_pointer_shape(pointer_shape(ImGui::GetMouseCursor()));
 }
 

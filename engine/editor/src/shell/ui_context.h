@@ -7,6 +7,7 @@
 #include <orrery/window/window.h>
 
 #include <bitset>
+#include <deque>
 #include <optional>
 
 struct ImPlotContext;
@@ -30,11 +31,13 @@ public:
 
     ImGuiContext* imgui() const { return imgui_; }
 
-    void feed(const DeviceEvent& event, glm::uvec2 size);
+    void feed(const DeviceEvent& event) { waiting_.push_back(event); }
 
     /// Calls `lay_out` within a frame, which is then ready to be painted.
     void frame(Surface surface, float seconds, FunctionRef<void()> lay_out);
 
+    /// Whether events are still to be dealt with. Some take a frame each.
+    bool behind() const;
     /// Whether the next frame would differ from the last even without new events.
     bool busy() const { return busy_; }
 
@@ -42,6 +45,7 @@ public:
     const Landmarks& landmarks();
 
 private:
+    void pass_on_events(glm::vec2 size);
     void feed_key(KeyCode key, bool down);
 
     Window* window_;
@@ -49,6 +53,7 @@ private:
     ImPlotContext* implot_ = nullptr;
     std::optional<Fonts> fonts_;
     std::optional<Landmarks> landmarks_;
+    std::deque<DeviceEvent> waiting_;
     std::string pasted_;
     std::bitset<256> keys_down_;
     float scale_ = 0;

@@ -38,7 +38,9 @@ bool corner_button(const char* label, const char* name, bool on, const char* tip
 
 /// Where the pixel shows a mesh, or else the ground, or else the air as far away as the camera's target.
 glm::dvec3 drop_point(World& world, const Lens& lens, glm::dvec2 pixel) {
-    if (const std::optional<Pick> hit = pick(world, lens, pixel)) return lens.eye + lens.ray(pixel) * hit->depth;
+    constexpr double grain = 1e-6; // So that a floor at 0 gives 0, and not a rounding error.
+    if (const std::optional<Pick> hit = pick(world, lens, pixel))
+        return glm::round((lens.eye + lens.ray(pixel) * hit->depth) / grain) * grain + 0.0;
     const double ground = 0 - world_origin(world).position.y;
     const std::optional<double> depth = lens.meet_plane(pixel, {0, ground, 0}, {0, 1, 0});
     if (!depth || *depth > 100 * lens.focus) return lens.eye + lens.ray(pixel) * lens.focus;
