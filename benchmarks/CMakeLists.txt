@@ -10,3 +10,8 @@ if(ORRERY_WITH_JOLT)
     target_link_libraries(orrery-bench PRIVATE orrery::physics)
     set_property(SOURCE origin.cpp APPEND PROPERTY COMPILE_DEFINITIONS ORRERY_WITH_JOLT)
 endif()
+
+if(ORRERY_WITH_EDITOR)
+    target_link_libraries(orrery-bench PRIVATE orrery::editor imgui::imgui)
+    set_property(SOURCE editor.cpp APPEND PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/engine/editor/src)
+endif()

@@ -13,5 +13,6 @@ void add_origin();
 void add_events();
 void add_frame();
 void add_spatial();
+void add_editor();
 
 } // namespace orrery::bench

@@ -80,6 +80,7 @@ int main(int argc, char** argv) {
     orrery::bench::add_events();
     orrery::bench::add_frame();
     orrery::bench::add_spatial();
+    orrery::bench::add_editor();
 
     Results results(ratios ? nullptr : benchmark::CreateDefaultDisplayReporter());
     const std::size_t ran = benchmark::RunSpecifiedBenchmarks(&results);
