@@ -1,5 +1,7 @@
 #include "changes.h"
 
+#include "asset_holds.h"
+
 #include <orrery/reflect/detail/objects.h>
 #include <orrery/serialize/detail/copier.h>
 #include <orrery/world/detail/undoing.h>
@@ -10,68 +12,6 @@
 
 namespace orrery::detail {
 namespace {
-
-/// Keeps the assets that a change names from being unloaded while the world does not name them.
-class AssetHolds {
-public:
-    void clear() { holds_.clear(); }
-
-    void add(World& world, Value& value) {
-        each_leaf(value, [&](const Value& leaf) {
-            if (const auto* const asset = leaf.get<AssetRef>()) add(world, asset->handle_bits);
-        });
-    }
-
-    void add(World& world, const ComponentType& component, const LooseComponent& object) {
-        const Schema* const schema = object ? world.schemas().find(component.key) : nullptr;
-        if (!schema) return;
-        each_reference(object->at(0), *schema->type, world.schemas(), [&](const ValueType& type, const void* place) {
-            if (type.kind != ValueKind::AssetHandle) return;
-            std::uint64_t bits = 0;
-            std::memcpy(&bits, place, sizeof bits);
-            add(world, bits);
-        });
-    }
-
-private:
-    void add(World& world, std::uint64_t bits) {
-        const Assets* const assets = world.find_resource<Assets>();
-        if (assets && Handle<void>(bits) && assets->state(bits) != LoadState::Absent)
-            holds_.push_back(assets->hold(bits));
-    }
-
-    std::vector<AnyAssetHold> holds_;
-};
-
-LooseComponent copy_loose(const World& world, const ComponentType& type, const void* object) {
-    if (!object) return nullptr;
-    const auto same = [](auto reference) { return reference; };
-    return move_component(type, Copier(type, world.schemas()).copy(object, {same, same, true}));
-}
-
-/// Follows a path that an accessor has just read.
-void* follow_path(void* place, const ValueType* type, std::string_view path, const Schemas& schemas) {
-    const auto enter = [&](std::size_t index) {
-        place = static_cast<std::byte*>(const_cast<void*>(type->elements(place).data)) + index * type->element->size;
-        type = type->element;
-    };
-    while (!path.empty()) {
-        if (type->kind == ValueKind::Optional) enter(0);
-        if (path.starts_with('.')) path.remove_prefix(1);
-        const std::string_view step = path.substr(0, path.find_first_of(".[", 1));
-        path.remove_prefix(step.size());
-        if (type->elements) {
-            std::size_t index = std::string_view("xyzw").find(step);
-            if (step.starts_with('[')) std::from_chars(step.data() + 1, step.data() + step.size(), index);
-            enter(index);
-        } else {
-            const Field& field = *schemas.find(type->key)->field(step);
-            place = field.in(place);
-            type = field.type;
-        }
-    }
-    return place;
-}
 
 Result<> check_location(const World& world, const Location& location) {
     if (location.parent || world.scene_name(location.scene)) return {};
@@ -397,6 +337,35 @@ LooseComponent move_component(const ComponentType& type, void* from) {
         type.move_construct ? type.move_construct(at, from) : void(std::memcpy(at, from, type.size));
     });
     return object;
+}
+
+LooseComponent copy_loose(const World& world, const ComponentType& type, const void* object) {
+    if (!object) return nullptr;
+    const auto same = [](auto reference) { return reference; };
+    return move_component(type, Copier(type, world.schemas()).copy(object, {same, same, true}));
+}
+
+void* follow_path(void* place, const ValueType* type, std::string_view path, const Schemas& schemas) {
+    const auto enter = [&](std::size_t index) {
+        place = static_cast<std::byte*>(const_cast<void*>(type->elements(place).data)) + index * type->element->size;
+        type = type->element;
+    };
+    while (!path.empty()) {
+        if (type->kind == ValueKind::Optional) enter(0);
+        if (path.starts_with('.')) path.remove_prefix(1);
+        const std::string_view step = path.substr(0, path.find_first_of(".[", 1));
+        path.remove_prefix(step.size());
+        if (type->elements) {
+            std::size_t index = std::string_view("xyzw").find(step);
+            if (step.starts_with('[')) std::from_chars(step.data() + 1, step.data() + step.size(), index);
+            enter(index);
+        } else {
+            const Field& field = *schemas.find(type->key)->field(step);
+            place = field.in(place);
+            type = field.type;
+        }
+    }
+    return place;
 }
 
 LooseComponent copy_component(const World& world, Entity entity, const Pool& pool) {

@@ -85,6 +85,9 @@ public:
     /// Set for a write. A later one with the same key need not be kept, since trading this takes up its value.
     virtual std::optional<FieldKey> key() const { return std::nullopt; }
 
+    /// Whether paths lead to other elements afterwards, so that no earlier write can stand for a later one.
+    virtual bool renumbers() const { return false; }
+
     /// Whether trading is known to change nothing.
     virtual bool idle() const { return false; }
 };
@@ -101,6 +104,12 @@ LooseComponent move_component(const ComponentType& type, void* from);
 inline void* find_component(const Pool& pool, Entity entity) {
     return pool.contains(entity) ? pool.at(pool.find_row(entity)) : nullptr;
 }
+
+/// Follows a path that an accessor has just read.
+void* follow_path(void* place, const ValueType* type, std::string_view path, const Schemas& schemas);
+
+/// None for null.
+LooseComponent copy_loose(const World& world, const ComponentType& type, const void* object);
 
 /// The type can be copied: see `Copier`.
 LooseComponent copy_component(const World& world, Entity entity, const Pool& pool);
@@ -127,6 +136,17 @@ std::unique_ptr<Change> activity_change(World& world, Entity entity, bool other_
 std::unique_ptr<Change> listing_change(World& world, SceneId scene, std::uint64_t resource);
 /// Whether a subtree, which is there now, exists.
 std::unique_ptr<Change> existence_change(EditedWorld& edited, Entity root);
+
+/// An element leaves its list at `from`, enters it at `to`, or both. One that only enters is `fresh`.
+struct ElementMove {
+    std::optional<std::size_t> from;
+    std::optional<std::size_t> to;
+    bool copied = false; ///< Whether a copy enters, while the element at `from` stays.
+    Value fresh;
+};
+
+/// The change that makes the move when it is first traded. Fails if the move is not possible now.
+Result<std::unique_ptr<Change>> list_change(World& world, const Accessor& list, Entity entity, const ElementMove& move);
 
 /// Reverts one override, or all if `which` is null, and adds what that has changed to `changes`, on failure too.
 Result<> revert_recorded(EditedWorld& edited, Entity instance, const PrefabOverride* which, Changes& changes);

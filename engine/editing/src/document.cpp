@@ -90,6 +90,7 @@ struct Document::SetAside {
 
 Document::Document(Schedule& schedule, const fs::path& path)
     : schedule_(schedule), edits_(schedule.world()), path_(detail::absolute_or_given(path)), saved_(edits_.version()) {
+    edits_.log().current_scene_only = true;
     adopt_referring_resources(schedule.world());
 }
 

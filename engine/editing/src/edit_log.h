@@ -44,6 +44,8 @@ public:
     /// By schema id: what gives the program its own back when the scene goes.
     std::map<std::uint64_t, std::unique_ptr<Change>> own_resources;
     const std::size_t max_steps;
+    /// Whether the entities of other scenes are refused.
+    bool current_scene_only = false;
     std::uint64_t versions; ///< The last that was given out.
 
 private:

@@ -2,6 +2,7 @@
 
 #include "edit_log.h"
 
+#include <orrery/reflect/detail/objects.h>
 #include <orrery/scene/mesh.h>
 #include <orrery/scene/scene_files.h>
 #include <orrery/world/detail/world_access.h>
@@ -64,8 +65,18 @@ Result<> check_alive(const World& world, Entity entity) {
     return world.alive(entity) ? Result<>{} : Error{"entity " + to_string(entity) + " has ended"};
 }
 
-Result<> check_slot(const World& world, HierarchySlot slot, SceneId root_scene) {
+Result<> check_editable(const EditLog& log, Entity entity) {
+    const World& world = log.edited.world;
+    if (Result<> there = check_alive(world, entity); !there) return there;
+    if (!log.current_scene_only || world.scene_of(entity) == world.current_scene()) return {};
+    return Error{"entity " + detail::describe(world, entity) + " is in the scene \"" +
+                 *world.scene_name(world.scene_of(entity)) + "\", which is not saved with this one"};
+}
+
+Result<> check_slot(const EditLog& log, HierarchySlot slot, SceneId root_scene) {
+    const World& world = log.edited.world;
     if (slot.parent && !world.alive(slot.parent)) return Error{"the parent " + to_string(slot.parent) + " has ended"};
+    if (Result<> open = slot.parent ? check_editable(log, slot.parent) : Result<>{}; !open) return open;
     if (!slot.before) return {};
     if (Result<> there = check_alive(world, slot.before); !there) return there;
     if (world.parent(slot.before) == slot.parent && (slot.parent || world.scene_of(slot.before) == root_scene))
@@ -75,8 +86,9 @@ Result<> check_slot(const World& world, HierarchySlot slot, SceneId root_scene) 
 }
 
 /// The schema of a component that may be added to, or removed from, the entity.
-Result<const Schema*> find_component_type(World& world, Entity entity, std::string_view type) {
-    if (const Result<> there = check_alive(world, entity); !there) return there.error();
+Result<const Schema*> find_component_type(const EditLog& log, Entity entity, std::string_view type) {
+    World& world = log.edited.world;
+    if (const Result<> there = check_editable(log, entity); !there) return there.error();
     const Result<Accessor> whole = Accessor::find(world, type);
     if (!whole) return whole.error();
     const TypeKey key = whole->schema().type->key;
@@ -130,6 +142,43 @@ Result<bool> write_field(EditLog& log, Entity entity, const Accessor& accessor, 
     return !change.idle();
 }
 
+/// Call it after a change to a component of that type. Culling and picking go by the bounds, which nothing else fits
+/// to a mesh that was loaded before.
+Result<> fit_bounds(EditLog& log, Entity entity, const Schema& changed) {
+    const TypeKey key = changed.type->key;
+    if (key != type_key<MeshInstance> && key != type_key<MorphWeights> && key != type_key<MeshCopies>) return {};
+    World& world = log.edited.world;
+    const auto* const instance = world.get<MeshInstance>(entity);
+    const Mesh* const mesh = instance ? world.resource<Assets>().get(instance->mesh) : nullptr;
+    if (!mesh) return {};
+    const Bounds bounds = mesh_bounds(*mesh, world.get<MorphWeights>(entity), world.get<MeshCopies>(entity));
+    if (!world.has<Bounds>(entity)) return put_component(log, entity, bounds);
+
+    // As a write, so that those of a drag are merged.
+    const Accessor whole = *Accessor::find(world, "orrery.Bounds");
+    const Result<bool> written =
+        write_field(log, entity, whole, detail::read_value(&bounds, whole.type(), world.schemas()));
+    return written ? Result<>{} : written.error();
+}
+
+Result<> move_in_list(Edits& edits, EditLog& log, const char* verb, const ListPath& list,
+                      const detail::ElementMove& move) {
+    World& world = log.edited.world;
+    return transact(edits, log, verb + short_name(list.type) + '.' + std::string(list.path), [&]() -> Result<> {
+        if (Result<> open = list.entity ? check_editable(log, list.entity) : Result<>{}; !open) return open;
+        const Result<Accessor> accessor = Accessor::find(world, list.type, list.path);
+        if (!accessor) return accessor.error();
+        Result<std::unique_ptr<detail::Change>> change = detail::list_change(world, *accessor, list.entity, move);
+        if (!change) return change.error();
+        if (move.from == move.to) return {};
+        if (!list.entity) log.note_resource(accessor->schema());
+        // Kept first, like a write.
+        if (Result<> made = log.changes().emplace_back(*std::move(change))->trade(); !made) return made;
+        return list.entity ? fit_bounds(log, list.entity, accessor->schema())
+                           : save_with_scene(log, accessor->schema());
+    });
+}
+
 /// Takes up a subtree that has just been spawned as a last child or root, and moves it to its slot.
 Result<Entity> take_up(Edits& edits, EditLog& log, Result<Entity> spawned, HierarchySlot slot) {
     if (!spawned) return spawned;
@@ -145,7 +194,7 @@ Result<Entity> spawn_at(Edits& edits, EditLog& log, std::string label, Hierarchy
                         FunctionRef<Result<Entity>(World&)> spawn) {
     return transact(edits, log, std::move(label), [&]() -> Result<Entity> {
         World& world = log.edited.world;
-        if (const Result<> sound = check_slot(world, slot, world.current_scene()); !sound) return sound.error();
+        if (const Result<> sound = check_slot(log, slot, world.current_scene()); !sound) return sound.error();
         return take_up(edits, log, spawn(world), slot);
     });
 }
@@ -176,6 +225,7 @@ void EditLog::commit() {
         Step& outer = open_.back();
         outer.version = step.version;
         for (std::unique_ptr<detail::Change>& change : step.changes) {
+            if (change->renumbers()) outer.written.clear();
             const std::optional<detail::FieldKey> key = change->key();
             if (!key || note_write(outer.written, *key)) outer.changes.push_back(std::move(change));
         }
@@ -288,13 +338,18 @@ EditLog& Edits::log() const {
     return *log_;
 }
 
+bool Edits::editable(Entity entity) const {
+    return static_cast<bool>(check_editable(log(), entity));
+}
+
 Result<> Edits::set(Entity entity, std::string_view type, std::string_view path, const Value& value) {
     World& world = log().edited.world;
     return transact(*this, log(), label_for_write(type, path), [&]() -> Result<> {
-        if (Result<> there = check_alive(world, entity); !there) return there;
+        if (Result<> there = check_editable(log(), entity); !there) return there;
         const Result<Accessor> accessor = Accessor::find(world, type, path);
         const Result<bool> changed = accessor ? write_field(log(), entity, *accessor, value) : accessor.error();
-        return changed ? Result<>{} : changed.error();
+        if (!changed) return changed.error();
+        return *changed ? fit_bounds(log(), entity, accessor->schema()) : Result<>{};
     });
 }
 
@@ -327,24 +382,27 @@ Result<> Edits::add_resource(std::string_view type) {
 Result<> Edits::add(Entity entity, std::string_view type) {
     World& world = log().edited.world;
     return transact(*this, log(), "Add " + short_name(type), [&]() -> Result<> {
-        const Result<const Schema*> schema = find_component_type(world, entity, type);
+        const Result<const Schema*> schema = find_component_type(log(), entity, type);
         if (!schema) return schema.error();
         detail::Pool& pool = pool_for(world, **schema);
         if (pool.contains(entity))
             return Error{"entity " + detail::describe(world, entity) + " has a " + (*schema)->name + " already"};
-        return log().apply(detail::component_change(world, entity, pool, make_default(world, **schema)));
+        const Result<> added =
+            log().apply(detail::component_change(world, entity, pool, make_default(world, **schema)));
+        return added ? fit_bounds(log(), entity, **schema) : added;
     });
 }
 
 Result<> Edits::remove(Entity entity, std::string_view type) {
     World& world = log().edited.world;
     return transact(*this, log(), "Remove " + short_name(type), [&]() -> Result<> {
-        const Result<const Schema*> schema = find_component_type(world, entity, type);
+        const Result<const Schema*> schema = find_component_type(log(), entity, type);
         if (!schema) return schema.error();
         detail::Pool& pool = pool_for(world, **schema);
         if (!pool.contains(entity))
             return Error{"entity " + detail::describe(world, entity) + " has no " + (*schema)->name};
         Result<> removed = log().apply(detail::component_change(world, entity, pool, nullptr));
+        if (removed) removed = fit_bounds(log(), entity, **schema);
 
         // Its fields that this program does not know go with it.
         const std::uint64_t id = (*schema)->id;
@@ -354,6 +412,22 @@ Result<> Edits::remove(Entity entity, std::string_view type) {
         std::erase_if(rest.items, [&](const detail::UnknownData::Item& item) { return item.type == id; });
         return put_component(log(), entity, std::move(rest));
     });
+}
+
+Result<> Edits::insert_element(const ListPath& list, std::size_t index, const Value& value) {
+    return move_in_list(*this, log(), "Add to ", list, {.to = index, .fresh = value});
+}
+
+Result<> Edits::remove_element(const ListPath& list, std::size_t index) {
+    return move_in_list(*this, log(), "Remove from ", list, {.from = index});
+}
+
+Result<> Edits::move_element(const ListPath& list, std::size_t from, std::size_t to) {
+    return move_in_list(*this, log(), "Reorder ", list, {.from = from, .to = to});
+}
+
+Result<> Edits::duplicate_element(const ListPath& list, std::size_t index) {
+    return move_in_list(*this, log(), "Add to ", list, {.from = index, .to = index + 1, .copied = true});
 }
 
 Result<Entity> Edits::create(std::string name, HierarchySlot slot) {
@@ -378,7 +452,7 @@ Result<Entity> Edits::place(Handle<Mesh> mesh, const Transform& placement, Hiera
 Result<Entity> Edits::duplicate(Entity entity) {
     World& world = log().edited.world;
     return transact(*this, log(), "Duplicate", [&]() -> Result<Entity> {
-        if (const Result<> there = check_alive(world, entity); !there) return there.error();
+        if (const Result<> there = check_editable(log(), entity); !there) return there.error();
         const detail::Location location = log().edited.locate(entity);
         Result<Entity> copy = take_up(*this, log(), clone(world, entity), {location.parent, {}});
         if (copy) log().edited.order(*copy, location.before);
@@ -389,8 +463,8 @@ Result<Entity> Edits::duplicate(Entity entity) {
 Result<> Edits::reparent(Entity entity, HierarchySlot slot, Keep keep) {
     World& world = log().edited.world;
     return transact(*this, log(), "Reparent", [&]() -> Result<> {
-        if (Result<> there = check_alive(world, entity); !there) return there;
-        if (Result<> sound = check_slot(world, slot, world.scene_of(entity)); !sound) return sound;
+        if (Result<> there = check_editable(log(), entity); !there) return there;
+        if (Result<> sound = check_slot(log(), slot, world.scene_of(entity)); !sound) return sound;
         const detail::Location was = log().edited.locate(entity);
         if (slot.parent == was.parent) {
             if (slot.before == entity || slot.before == was.before) return {};
@@ -413,7 +487,7 @@ Result<> Edits::reparent(Entity entity, HierarchySlot slot, Keep keep) {
 Result<> Edits::set_active(Entity entity, bool active) {
     World& world = log().edited.world;
     return transact(*this, log(), active ? "Activate" : "Deactivate", [&]() -> Result<> {
-        if (Result<> there = check_alive(world, entity); !there) return there;
+        if (Result<> there = check_editable(log(), entity); !there) return there;
         if (WorldAccess::switched_off(world, entity) != active) return {};
         return log().apply(detail::activity_change(world, entity, active));
     });
@@ -422,7 +496,7 @@ Result<> Edits::set_active(Entity entity, bool active) {
 Result<> Edits::rename(Entity entity, std::string name) {
     World& world = log().edited.world;
     return transact(*this, log(), "Rename", [&]() -> Result<> {
-        if (Result<> there = check_alive(world, entity); !there) return there;
+        if (Result<> there = check_editable(log(), entity); !there) return there;
         if (!world.has<Name>(entity)) return put_component(log(), entity, Name{std::move(name)});
         return set(entity, "orrery.Name", "text", std::move(name));
     });
@@ -430,19 +504,27 @@ Result<> Edits::rename(Entity entity, std::string name) {
 
 Result<> Edits::destroy(Entity entity) {
     return transact(*this, log(), "Delete", [&] {
-        const Result<> there = check_alive(log().edited.world, entity);
+        const Result<> there = check_editable(log(), entity);
         return there ? log().apply(detail::existence_change(log().edited, entity)) : there;
     });
 }
 
 Result<> Edits::revert(Entity instance, const PrefabOverride& which) {
-    return transact(*this, log(), "Revert override",
-                    [&] { return detail::revert_recorded(log().edited, instance, &which, log().changes()); });
+    World& world = log().edited.world;
+    return transact(*this, log(), "Revert override", [&]() -> Result<> {
+        if (Result<> open = check_editable(log(), instance); !open) return open;
+        Result<> reverted = detail::revert_recorded(log().edited, instance, &which, log().changes());
+        const Schema* const schema = world.schemas().find(std::string_view(which.component));
+        if (!reverted || !schema) return reverted;
+        return fit_bounds(log(), prefab_part(world, instance, which.path), *schema);
+    });
 }
 
 Result<> Edits::revert_all(Entity instance) {
-    return transact(*this, log(), "Revert all overrides",
-                    [&] { return detail::revert_recorded(log().edited, instance, nullptr, log().changes()); });
+    return transact(*this, log(), "Revert all overrides", [&] {
+        const Result<> open = check_editable(log(), instance);
+        return open ? detail::revert_recorded(log().edited, instance, nullptr, log().changes()) : open;
+    });
 }
 
 Result<> Edits::undo() {

@@ -1,6 +1,7 @@
 #include "changes.h"
 #include "workshop.h"
 
+#include <orrery/assets/shapes.h>
 #include <orrery/core/random.h>
 #include <orrery/rollback/checkpoint.h>
 #include <orrery/scene/detail/for_editing.h>
@@ -514,6 +515,50 @@ TEST_F(EditsTest, UndoingTouchesNothingButWhatWasEdited) {
     moved.poll().each([&](const Transform&) { ++touched; });
     linked.poll().each([&](const Links&) { ++touched; });
     EXPECT_LE(touched, 3);
+}
+
+TEST_F(EditsTest, ADocumentRefusesWhatItWouldNotSaveUnlessItIsPlaying) {
+    const Entity gate = shop["gate"], mast = shop["mast"];
+    ASSERT_OK(world.move_to_scene(shop["ship"], world.create_scene("fleet")));
+    const auto done = [](const Result<Entity>& made) { return made ? Result<>{} : made.error(); };
+    for (const Result<>& refused :
+         {edits.set(mast, "Health", "points", 1), edits.add(mast, "Fog"), edits.remove(mast, "Health"),
+          edits.insert_element({mast, "Links", "many"}, 0, mast), edits.rename(mast, "Mast"),
+          edits.set_active(mast, false), edits.destroy(mast), done(edits.duplicate(mast)), edits.reparent(mast, {}),
+          edits.reparent(shop["rock"], {mast}), done(edits.create("Sail", {mast})), edits.revert_all(gate)})
+        EXPECT_THAT(refused.error().message, HasSubstr("is in the scene \"fleet\""));
+    EXPECT_FALSE(shop.document.dirty());
+
+    EXPECT_TRUE(Edits(world).editable(mast));
+    ASSERT_OK(shop.document.play());
+    ASSERT_OK(edits.set(mast, "Health", "points", 1));
+    ASSERT_OK(shop.document.stop());
+    EXPECT_FALSE(edits.editable(mast));
+}
+
+TEST_F(EditsTest, BoundsFollowTheMeshInTheSameStep) {
+    const Entity rock = shop["rock"];
+    Assets& assets = world.resource<Assets>();
+    const auto use_ball = [&](const char* name, float radius) {
+        const AssetRef ball{assets.add(name, sphere_mesh(radius)).bits(), type_key<Mesh>, {}};
+        return edits.set(rock, "orrery.MeshInstance", "mesh", ball);
+    };
+    const auto top = [&] { return world.has<Bounds>(rock) ? world.get<Bounds>(rock)->max.y : -1; };
+    ASSERT_OK(edits.add(rock, "orrery.MeshInstance"));
+    ASSERT_OK(use_ball("small", 1));
+    ASSERT_OK(use_ball("large", 4));
+    EXPECT_FLOAT_EQ(top(), 4);
+    ASSERT_OK(edits.add(rock, "orrery.MeshCopies"));
+    ASSERT_OK(edits.insert_element({rock, "orrery.MeshCopies", "matrices"}, 0, Record{}));
+    ASSERT_OK(edits.set(rock, "orrery.MeshCopies", "matrices[0].rows[1].w", 10));
+    EXPECT_FLOAT_EQ(top(), 14);
+    ASSERT_OK(edits.remove(rock, "orrery.MeshCopies"));
+    EXPECT_FLOAT_EQ(top(), 4);
+
+    for (int step = 0; step < 5; ++step) ASSERT_OK(edits.undo());
+    EXPECT_FLOAT_EQ(top(), 1);
+    ASSERT_OK(edits.undo());
+    EXPECT_FALSE(world.has<Bounds>(rock));
 }
 
 } // namespace

@@ -16,6 +16,13 @@ struct HierarchySlot {
     Entity before; ///< A child of `parent`, or a root. Null for the last position.
 };
 
+/// A `std::vector` within a component, or for the null entity within a resource.
+struct ListPath {
+    Entity entity;
+    std::string_view type;
+    std::string_view path;
+};
+
 /// Changes a world in steps that can be undone, by its schemas alone. Types go by the names of their schemas, and
 /// paths are those of `Accessor`. Each call is one step, unless a `Transaction` is open. One that fails changes
 /// nothing, and one that changes nothing makes no step.
@@ -30,7 +37,11 @@ public:
     Edits(const Edits&) = delete;
     Edits& operator=(const Edits&) = delete;
 
-    // Components and resources
+    /// Whether the entity is alive and may be edited. A `Document` saves only the current scene, so unless it is
+    /// playing, its edits refuse the entities of any other.
+    bool editable(Entity entity) const;
+
+    // Components and resources. An edit of a `MeshInstance`, `MorphWeights` or `MeshCopies` also fits the `Bounds`.
 
     /// Writes as `Accessor::set` does. Undoing it restores that path alone.
     Result<> set(Entity entity, std::string_view type, std::string_view path, const Value& value);
@@ -47,6 +58,17 @@ public:
     /// Removes a component. Fails if the entity lacks it, if only the engine keeps it, and for the `Transform` of a
     /// parent or a child.
     Result<> remove(Entity entity, std::string_view type);
+
+    // Lists. Unlike a `set` of the whole list, these keep each element whole, with its read-only and transient fields
+    // and the members that its schema leaves out. Undoing one fails if the game has changed the list's length.
+
+    /// `value` is checked as by `set`, and what it leaves out has its default. `index` may be the length.
+    Result<> insert_element(const ListPath& list, std::size_t index, const Value& value);
+    Result<> remove_element(const ListPath& list, std::size_t index);
+    /// `to` is its index afterwards.
+    Result<> move_element(const ListPath& list, std::size_t from, std::size_t to);
+    /// The copy comes right after it. A struct without a copy constructor is copied by its saved fields.
+    Result<> duplicate_element(const ListPath& list, std::size_t index);
 
     // Entities. Each new one has a persistent id.
 
