@@ -168,6 +168,19 @@ TEST_F(AssetsPanelTest, DropsIntoTheHierarchy) {
     EXPECT_THAT(space.edits.roots(), ElementsAre(space.selection.primary(), quay));
 }
 
+TEST_F(AssetsPanelTest, DropsAModelFileIntoTheView) {
+    write("ark.gltf");
+    const glm::vec2 pixel = rig.middle("viewport/picture") + glm::vec2(60, 50);
+    rig.drag(rig.middle("assets/ark.gltf"), pixel);
+    const Entity placed = space.selection.primary();
+    ASSERT_TRUE(world.has<ModelInstance>(placed)) << last_message();
+    const glm::vec2 size = space.stage.size;
+    const View view = space.stage.view.value_or(space.stage.drawn);
+    const glm::vec2 seen = view.project(world.get<Transform>(placed)->position, size.x / size.y).value();
+    EXPECT_LT(glm::distance(space.stage.corner + seen * size, pixel), 2);
+    EXPECT_EQ(space.edits.undo_label(), "Place ark");
+}
+
 TEST_F(AssetsPanelTest, ShowsWhyAnAssetFailedAndTriesAgain) {
     write("ark.gltf", "{");
     Assets& assets = space.app.assets();

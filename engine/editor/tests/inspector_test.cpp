@@ -2,6 +2,7 @@
 #include "inspector/field_numbers.h"
 #include "inspector/field_picker.h"
 #include "inspector/field_writer.h"
+#include "inspector/types.h"
 #include "rig.h"
 
 #include <orrery/assets/shapes.h>
@@ -76,6 +77,26 @@ struct Fog {
 
 struct Secret {};
 
+struct Token {
+    int serial = 0;
+    int cache = 0;
+};
+
+struct Purse {
+    std::vector<Token> tokens;
+};
+
+/// Like those of the script module, which need not be built.
+struct Declared {
+    std::string name;
+    bool flag = false;
+    double number = 0;
+};
+
+struct Scripted {
+    std::vector<Declared> fields;
+};
+
 void describe_types(App& app) {
     Schemas& schemas = app.world().schemas();
     schemas.add<Mood>("Mood").enumerator("Calm", Mood::Calm).enumerator("Angry", Mood::Angry);
@@ -105,6 +126,10 @@ void describe_types(App& app) {
         .field(4, "level", &Links::level);
     schemas.add<Wind>("Wind").field(1, "speed", &Wind::speed);
     schemas.add<Fog>("Fog").field(1, "density", &Fog::density);
+    schemas.add<Token>("Token")
+        .field(1, "serial", &Token::serial, {.read_only = true})
+        .field(2, "cache", &Token::cache, {.transient = true});
+    schemas.add<Purse>("Purse").field(1, "tokens", &Purse::tokens);
     app.world().set_resource(Wind{});
 }
 
@@ -169,7 +194,7 @@ protected:
         return door;
     }
 
-    Rig rig{describe_types};
+    Rig rig{describe_types, {.autosave_seconds = 2}};
     Workspace& space = rig.space();
     World& world = rig.world();
     std::string panel = "inspector/";
@@ -631,6 +656,148 @@ TEST_F(Inspector, AnInstanceListsTheOverridesOfAllItsParts) {
     select({door});
     click("revert_all");
     EXPECT_EQ(of<Health>(frame).points, 20);
+}
+
+TEST_F(Inspector, RevertingSaysHowMuchAndTakesInAllSelectedParts) {
+    const std::vector frames{prefab_part(world, place_door(), "frame"), prefab_part(world, place_door(), "frame"),
+                             prefab_part(world, place_door(), "frame")};
+    for (const Entity frame : {frames[0], frames[2]})
+        ASSERT_TRUE(succeeds(space.edits.set(frame, "Health", "points", 1)));
+    space.edits.clear();
+    select(frames);
+    choose("Health.points", "Revert to prefab");
+    for (const Entity frame : frames) EXPECT_EQ(of<Health>(frame).points, 20);
+    EXPECT_EQ(count_steps(), 1);
+
+    std::ofstream(rig.folder() / "guard.scene.json")
+        << R"({"entities": [{"id": "guard", "components": {"Patrol": {"beats": [1, 2]}}}]})";
+    const Entity guard = prefab_part(world, *space.edits.place(*load_prefab(world, "guard.scene.json")), "guard");
+    select({guard});
+    enter("Patrol.beats[0]", "9");
+    choose("Patrol.beats[1]:label", "Revert all of Beats to prefab");
+    EXPECT_THAT(of<Patrol>(guard).beats, ElementsAre(1, 2));
+}
+
+TEST_F(Inspector, AnEntityOfAnotherSceneIsReadOnlyAndNoTargetUntilPlay) {
+    const Entity other = inspect(Transform{}, Health{}, Name{"Other"});
+    EXPECT_TRUE(rig.shows("viewport/handle.x"));
+    ASSERT_TRUE(succeeds(world.move_to_scene(other, world.create_scene("menu"))));
+    select({other});
+    EXPECT_TRUE(shows("other_scene"));
+    EXPECT_FALSE(rig.shows("viewport/handle.x"));
+    EXPECT_FALSE(shows("Health:menu"));
+    drag("Health.points", 20);
+    click("active");
+    EXPECT_EQ(last_message(), "");
+    rig.keys({KeyCode::LeftControl, KeyCode::D});
+    rig.keys({KeyCode::Delete});
+    EXPECT_THAT(last_message(), HasSubstr("is in the scene \"menu\""));
+    EXPECT_EQ(count_steps(), 0);
+
+    inspect(Links{});
+    click("Links.target");
+    EXPECT_FALSE(shows("pick/Other"));
+    select({other});
+    ASSERT_TRUE(succeeds(space.playback.play()));
+    rig.frames(2);
+    enter("Health.points", "7");
+    EXPECT_EQ(of<Health>(other).points, 7);
+}
+
+TEST_F(Inspector, ListEditsKeepReadOnlyAndTransientFields) {
+    const Entity entity = inspect(Purse{{{1, 10}, {2, 20}}});
+    choose("Purse.tokens[1]:label", "Move up");
+    choose("Purse.tokens[0]:label", "Duplicate");
+    click("Purse.tokens[0]:remove");
+    click("Purse.tokens:add");
+    using ::testing::FieldsAre;
+    EXPECT_THAT(of<Purse>(entity).tokens, ElementsAre(FieldsAre(2, 20), FieldsAre(1, 10), FieldsAre(0, 0)));
+    EXPECT_EQ(count_steps(), 4);
+    EXPECT_THAT(of<Purse>(entity).tokens, ElementsAre(FieldsAre(1, 10), FieldsAre(2, 20)));
+}
+
+TEST_F(Inspector, ARunningGameGetsTypedTextAtItsEndAndADragAtOnce) {
+    const Entity entity = inspect(Health{}, Name{"Guard"});
+    ASSERT_TRUE(succeeds(space.playback.play()));
+    type("Health.armor", "0");
+    EXPECT_EQ(of<Health>(entity).armor, 1);
+    rig.type(".5");
+    type("name", "Ca");
+    EXPECT_EQ(of<Health>(entity).armor, 0.5F);
+    EXPECT_EQ(of<Name>(entity).text, "Guard");
+    rig.keys({KeyCode::Enter});
+    EXPECT_EQ(of<Name>(entity).text, "Ca");
+
+    rig.move(middle("Health.points"));
+    rig.press();
+    rig.move(middle("Health.points") + glm::vec2(20, 0));
+    EXPECT_EQ(of<Health>(entity).points, 60);
+    rig.release();
+    EXPECT_EQ(count_steps(), 3);
+}
+
+TEST_F(Inspector, ACaretThatIsLeftAloneEndsAsEnterWould) {
+    const Entity entity = inspect(Health{});
+    type("Health.points", "12");
+    rig.type("x");
+    rig.frames(130);
+    EXPECT_FALSE(space.in_gesture());
+    EXPECT_EQ(of<Health>(entity).points, 50);
+    EXPECT_THAT(last_message(), HasSubstr("is not a whole number"));
+}
+
+TEST_F(Inspector, RowsOfTheHierarchyAndTheAssetsAreDraggedOntoFields) {
+    const Handle<Material> paint = space.app.assets().add("paint", Material{});
+    const Entity crane = *space.edits.create("Crane");
+    const Entity entity = inspect(Links{}, Appearance{});
+    rig.drag(rig.middle("hierarchy/Crane"), middle("Links.target"));
+    EXPECT_EQ(of<Links>(entity).target, crane);
+
+    rig.click("assets/shelf/Other");
+    for (const char* target : {"inspector/Links.mesh", "viewport/picture", "inspector/orrery.Appearance.material"})
+        rig.drag(rig.middle("assets/paint"), rig.middle(target));
+    EXPECT_EQ(of<Appearance>(entity).material, paint);
+    EXPECT_EQ(last_message(), "");
+    EXPECT_EQ(count_steps(), 3);
+}
+
+TEST_F(Inspector, AScriptsFieldIsOneValueOnceItsKindShows) {
+    world.schemas()
+        .add<Declared>("orrery.ScriptField")
+        .field(1, "name", &Declared::name)
+        .field(2, "flag", &Declared::flag)
+        .field(3, "number", &Declared::number);
+    world.schemas().add<Scripted>("Scripted").field(1, "fields", &Scripted::fields);
+    const Entity entity = inspect(Scripted{{{"Fuse"}, {"Fuse.length", false, 3}, {"Fuse.lit"}}});
+    EXPECT_FALSE(shows("Scripted.fields[1]:label"));
+    enter("Scripted.fields[1].number", "0");
+    EXPECT_EQ(of<Scripted>(entity).fields[1].number, 0);
+    EXPECT_TRUE(shows("Scripted.fields[1].number"));
+    click("Scripted.fields[2]:label");
+    click("Scripted.fields[2].flag");
+    EXPECT_TRUE(shows("Scripted.fields[2].flag"));
+    EXPECT_FALSE(shows("Scripted.fields[2].number"));
+}
+
+TEST_F(Inspector, LightingIsOfferedAsAComponentOnly) {
+    const Entity entity = inspect(Transform{});
+    const AddableTypes types(space, false);
+    const auto [title, remark, dim] = types.choices().describe(world.schemas().find<Lighting>()->id, "");
+    EXPECT_EQ(remark, "");
+    enter("add", "Lighting");
+    EXPECT_TRUE(world.has<Lighting>(entity));
+    rig.click("tab/Resources");
+    rig.click("resources/add");
+    rig.type("Lighting");
+    EXPECT_FALSE(rig.shows("resources/pick/Lighting"));
+}
+
+TEST_F(Inspector, AnEnumIsAResourceWithOneValue) {
+    rig.click("tab/Resources");
+    panel = "resources/";
+    enter("add", "Mood");
+    enter("Mood.value", "ang");
+    EXPECT_EQ(world.resource<Mood>(), Mood::Angry);
 }
 
 TEST_F(Inspector, ResourcesAreEditedAndAdded) {

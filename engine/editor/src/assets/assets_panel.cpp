@@ -1,5 +1,6 @@
 #include "browser.h"
 #include "commands.h"
+#include "dragged.h"
 #include "edits.h"
 #include "listing.h"
 #include "panel.h"
@@ -237,10 +238,16 @@ private:
             return ImGui::ClearActiveID();
         }
         const Result<Placeable> asset = placeable_of(space.app.assets(), entry);
-        if (!asset || !ImGui::BeginDragDropSource()) return;
-        space.dragged_asset = *asset;
-        ImGui::SetDragDropPayload(asset_payload, nullptr, 0);
-        text(asset->name);
+        const bool loaded = space.app.assets().state(entry.bits) == LoadState::Ready;
+        if ((!asset && !loaded) || !ImGui::BeginDragDropSource()) return;
+        if (asset) {
+            space.dragged_asset = *asset;
+            ImGui::SetDragDropPayload(asset_payload, nullptr, 0);
+        } else {
+            const DraggedAsset dragged{entry.bits, entry.type};
+            ImGui::SetDragDropPayload(loaded_asset_payload, &dragged, sizeof dragged);
+        }
+        text(asset ? asset->name : entry.name);
         ImGui::EndDragDropSource();
     }
 
@@ -255,7 +262,7 @@ private:
             color = line.empty() ? ImGui::GetColorU32(ImGuiCol_TextDisabled) : colors::failure;
             if (line.empty()) line = describe(assets, *described_, bits);
         } else if (line.empty()) {
-            line = "Drag an asset into the view or the hierarchy, or double-click it";
+            line = "Drag an asset into the view, the hierarchy or a field, or double-click it";
         }
         if (const std::string root = (assets.root() / "").string(); line.starts_with(root)) line.erase(0, root.size());
         const ImVec2 corner = ImGui::GetCursorScreenPos();

@@ -107,6 +107,7 @@ std::optional<Result<Value>> FieldBoxes::number(const char* label, const Value& 
     std::optional<Result<Value>> asked;
     if (held && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
         used_ = id;
+        typing_ = false;
         dragged_ = value;
         speed_ = speed > 0 ? speed : rules.speed(value);
         pixels_ = 0;
@@ -138,6 +139,7 @@ std::optional<Result<Value>> FieldBoxes::type_number(const char* label, ImVec2 l
     typed_.copy(buffer.data(), buffer.size() - 1);
     ImGui::TempInputText({low, high}, id, label, buffer.data(), buffer.size(), ImGuiInputTextFlags_AutoSelectAll);
     if (used_ != id || (typed_ == buffer.data() && !letters)) return std::nullopt;
+    typing_ = true;
     typed_ = buffer.data();
     return rules.parse(typed_);
 }
@@ -164,6 +166,7 @@ std::optional<std::string> FieldBoxes::text(const char* label, const std::string
     if (!was_used && !active) return std::nullopt;
     const bool changed = shown != (was_used ? typed_ : value) || (was_used && active && letters);
     used_ = id;
+    typing_ = true;
     typed_ = std::move(shown);
     several_lines_ = several_lines;
     return changed ? std::optional(typed_) : std::nullopt;

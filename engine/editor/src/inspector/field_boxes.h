@@ -27,6 +27,8 @@ public:
                                     const char* hint = "");
 
     bool in_use() const { return used_ != 0; }
+    /// Whether what that box last asked for was typed.
+    bool typed_into(ImGuiID box) const { return used_ == box && typing_; }
     /// Takes the mouse and the keyboard from the box in use, and forgets what was typed.
     void let_go();
     /// Call after the last box of a frame.
@@ -37,6 +39,7 @@ private:
 
     ImGuiID used_ = 0;
     std::string typed_;
+    bool typing_ = false;
     bool several_lines_ = false;
     Value dragged_;
     double speed_ = 0;

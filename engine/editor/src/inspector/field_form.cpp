@@ -65,9 +65,11 @@ void FieldForm::submit(FieldEdit edit) {
 }
 
 void FieldForm::propose(ImGuiID widget, FieldEdit edit) {
-    later([this, widget, edit = std::move(edit)] {
+    // A tick must not see the 0 that is on the way to 0.5.
+    const bool wait = boxes_.typed_into(widget) && space_->playback.running();
+    later([this, widget, wait, edit = std::move(edit)] {
         if (std::exchange(bout_widget_, widget) != widget) bout_.finish(*space_);
-        bout_.propose(*space_, targets(), edit);
+        wait ? bout_.hold_back(*space_, targets(), edit) : bout_.propose(*space_, targets(), edit);
     });
 }
 
@@ -141,7 +143,7 @@ void FieldForm::section(const FormSection& section) {
     const Schema& schema = *section.schema;
     section_ = &section;
     object_ = find_object(space_->world, shown_, schema);
-    const FieldPlace whole(schema, section.engine_kept);
+    const FieldPlace whole(schema, section.engine_kept || section.read_only);
     const bool added = section.overridden(nullptr);
     const bool changed =
         added || std::ranges::any_of(schema.fields, [&](const Field& field) { return section.overridden(&field); });
@@ -153,7 +155,7 @@ void FieldForm::section(const FormSection& section) {
     mark(panel_, schema.name);
     if (added) mark(panel_, schema.name + ":overridden");
     field_tip(schema.name + (section.engine_kept ? "\nThe engine keeps it." : added ? "\nThe prefab lacks it." : ""));
-    if (!section.engine_kept) {
+    if (!whole.attributes.read_only) {
         bool wanted = ImGui::IsItemHovered() && ImGui::IsMouseReleased(ImGuiMouseButton_Right);
         beside();
         wanted |= icon_button("more", FieldIcon::Dots, "");

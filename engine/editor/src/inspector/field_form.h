@@ -18,6 +18,8 @@ struct FormSection {
     const Schema* schema = nullptr;
     /// It starts collapsed, and cannot be edited.
     bool engine_kept = false;
+    /// It cannot be edited either.
+    bool read_only = false;
     /// Offered if set.
     std::function<void()> remove;
     /// Whether a field differs from the prefab, or for null whether the prefab lacks the whole component.
@@ -64,6 +66,8 @@ private:
     /// From what an entity has at a place, which is not null, to what it is to have.
     using Change = std::function<Value(Entity, const void* present)>;
 
+    using ListEdit = std::function<Result<>(Edits&, const ListPath&, std::size_t length)>;
+
     /// A line of the form.
     struct Row {
         FieldPlace place;
@@ -95,7 +99,11 @@ private:
     void show_elements(const FieldPlace& place, int depth);
     void show_matrix(const FieldPlace& place, int depth);
     std::size_t show_pager(const FieldPlace& place, std::size_t count, int depth);
-    void change_list(const FieldPlace& list, const char* verb, std::function<void(Value::List&)> change);
+    /// Passes over the targets whose list is shorter than `least`.
+    void change_list(const FieldPlace& list, const char* verb, std::size_t least, ListEdit change);
+
+    // field_scripts.cpp
+    Row script_row(Row row);
 
     // field_values.cpp
     void show_value(const FieldPlace& place, float width);
@@ -122,7 +130,8 @@ private:
     FieldBout bout_;
     ImGuiID bout_widget_ = 0;
     Turn turn_;
-    std::array<float, 4> picked_color_{}; // As the colour picker shows it.
+    std::unordered_map<std::string, const Field*> script_members_; // Which one each script field was seen to use.
+    std::array<float, 4> picked_color_{};                          // As the colour picker shows it.
     float picked_intensity_ = 1;
     Entity shown_; // Null for the resources.
     std::array<std::uint64_t, 2> era_{};

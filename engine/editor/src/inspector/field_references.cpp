@@ -1,5 +1,6 @@
 // The widgets for what refers to an entity, an asset or a scene.
 
+#include "assets/dragged.h"
 #include "field_form.h"
 #include "ui.h"
 
@@ -27,12 +28,20 @@ Entity entity_in_payload(const ImGuiPayload& payload) {
     return Entity(bits);
 }
 
+/// Whether a reference would still lead there after saving and opening. Only an id leads into another scene, and one
+/// that is given out now would not be saved.
+bool can_refer_to(const Workspace& space, const FieldPlace& place, Entity target) {
+    return space.edits.editable(target) ||
+           (place.type->kind == ValueKind::SoftReference && space.world.has<PersistentId>(target));
+}
+
 /// By name or id. One that has exactly that name or id comes first.
-std::vector<std::uint64_t> search_entities(const Workspace& space, std::string_view search) {
+std::vector<std::uint64_t> search_entities(const Workspace& space, const FieldPlace& place, std::string_view search) {
     const World& world = space.world;
     const Entity by_id = world.resolve({PersistentId::parse(search).value_or(PersistentId())});
     std::vector<std::uint64_t> found, others;
     for (const Entity entity : world.entities()) {
+        if (!can_refer_to(space, place, entity)) continue;
         if (search.empty()) {
             others.push_back(entity.bits());
             continue;
@@ -81,6 +90,8 @@ void FieldForm::show_clear(const FieldPlace& place, bool anything) {
 void FieldForm::refer_to(const FieldPlace& place, Entity target) {
     World& world = space_->world;
     if (!world.alive(target)) return space_->log(Message::Kind::Failure, place.name() + ": that entity has ended");
+    if (!can_refer_to(*space_, place, target))
+        return space_->log(Message::Kind::Failure, place.name() + ": that entity is not saved with this scene");
     if (place.type->kind == ValueKind::EntityHandle) return submit(edit(place, Value(target)));
     // Not before the edit is made, since giving out an id is a change of structure.
     submit(edit(place, [&world, target](Entity, const void*) { return SoftRef{world.identify(target)}; }));
@@ -115,7 +126,7 @@ void FieldForm::show_entity(const FieldPlace& place, float width) {
     ImGui::EndDisabled();
 
     const auto find = [&](std::string_view search) {
-        std::vector<std::uint64_t> found = search_entities(space, search);
+        std::vector<std::uint64_t> found = search_entities(space, place, search);
         // A soft reference may lead into a file that is not loaded.
         const std::optional<PersistentId> id = PersistentId::parse(search);
         if (soft && id && *id && !world.resolve({*id})) found.push_back(typed_in_picker);
@@ -179,6 +190,9 @@ void FieldForm::show_asset(const FieldPlace& place, float width) {
         const std::optional<std::uint64_t> handle = dragged_handle_for(dragged, type);
         if ((handle || dragged_file_suits(dragged, type)) && ImGui::AcceptDragDropPayload(asset_payload))
             handle ? use(*handle) : load(dragged.file);
+        if (const std::optional<DraggedAsset> loaded = dragged_loaded_asset();
+            loaded && loaded->type == type && ImGui::AcceptDragDropPayload(loaded_asset_payload))
+            use(loaded->bits);
         ImGui::EndDragDropTarget();
     }
 

@@ -3,8 +3,6 @@
 #include "field_form.h"
 #include "ui.h"
 
-#include <orrery/reflect/detail/objects.h>
-
 #include <imgui_internal.h>
 
 #include <algorithm>
@@ -48,10 +46,10 @@ void FieldForm::show_row(const Row& row) {
     const bool folds = value && has_inner_rows(place);
     const bool removable = row.list && !place.attributes.read_only;
     // What is short starts open, unless it is one of many.
-    const bool small = folds && !row.title.starts_with('[') &&
+    const bool small = folds && !row.list && !row.title.starts_with('[') &&
                        (!place.type->elements || place.type->elements(value).count <= elements_in_page / 2);
 
-    ImGui::PushID(row.title.c_str());
+    row.list ? ImGui::PushID(static_cast<int>(row.index)) : ImGui::PushID(row.title.c_str());
     const bool open = show_label(row, folds, small);
     const float right = right_ - (removable ? icon_room() : 0);
     if (optional) {
@@ -71,9 +69,10 @@ void FieldForm::show_row(const Row& row) {
         ImGui::SameLine();
         ImGui::SetCursorScreenPos({right_ - ImGui::GetFrameHeight(), ImGui::GetCursorScreenPos().y});
         if (icon_button("remove", FieldIcon::Cross, "Remove the element")) {
-            change_list(*row.list, "Remove from ", [index = row.index](Value::List& list) {
-                if (index < list.size()) list.erase(list.begin() + static_cast<std::ptrdiff_t>(index));
-            });
+            change_list(*row.list, "Remove from ", row.index + 1,
+                        [index = row.index](Edits& edits, const ListPath& list, std::size_t) {
+                            return edits.remove_element(list, index);
+                        });
         }
         mark(panel_, place.name() + ":remove");
     }
@@ -143,20 +142,25 @@ void FieldForm::show_row_menu(const Row& row, bool wanted) {
         reset.label = "Reset " + std::string(type_title(place.name()));
         submit(std::move(reset));
     }
-    if (section_->overridden(place.top) && menu_item("Revert to prefab")) section_->revert(place.top);
+    if (section_->overridden(place.top)) {
+        // An override is of a whole field of the component.
+        const std::string item =
+            row.depth == 0 ? "Revert to prefab" : "Revert all of " + field_title(place.top->name) + " to prefab";
+        if (menu_item(item.c_str(), !section_->read_only)) section_->revert(place.top);
+    }
     if (row.list && writable) {
         const std::size_t index = row.index;
         const auto swap_with_next = [&](std::size_t first) {
-            change_list(*row.list, "Reorder ", [first](Value::List& list) {
-                if (first + 1 < list.size()) std::swap(list[first], list[first + 1]);
+            change_list(*row.list, "Reorder ", first + 2, [first](Edits& edits, const ListPath& list, std::size_t) {
+                return edits.move_element(list, first, first + 1);
             });
         };
         ImGui::Separator();
         if (menu_item("Move up", index > 0)) swap_with_next(index - 1);
         if (menu_item("Move down", row.list->element(index + 1).in(object_) != nullptr)) swap_with_next(index);
         if (menu_item("Duplicate")) {
-            change_list(*row.list, "Add to ", [index](Value::List& list) {
-                if (index < list.size()) list.insert(list.begin() + static_cast<std::ptrdiff_t>(index), list[index]);
+            change_list(*row.list, "Add to ", index + 1, [index](Edits& edits, const ListPath& list, std::size_t) {
+                return edits.duplicate_element(list, index);
             });
         }
     }
@@ -181,25 +185,25 @@ void FieldForm::show_summary(const FieldPlace& place, float width) {
     if (!grows) return;
     beside();
     if (icon_button("add", FieldIcon::Plus, "Add an element")) {
-        change_list(place, "Add to ",
-                    [fresh = fresh_value(*place.type->element, place.attributes, schemas)](Value::List& elements) {
-                        elements.push_back(fresh);
-                    });
+        const Value fresh = fresh_value(*place.type->element, place.attributes, schemas);
+        change_list(place, "Add to ", 0, [fresh](Edits& edits, const ListPath& path, std::size_t length) {
+            return edits.insert_element(path, length, fresh);
+        });
         ImGui::GetStateStorage()->SetBool(ImGui::GetID("open"), true);
         ImGui::GetStateStorage()->SetInt(ImGui::GetID("first"), -1);
     }
     mark(panel_, place.name() + ":add");
 }
 
-void FieldForm::change_list(const FieldPlace& list, const char* verb, std::function<void(Value::List&)> change) {
-    FieldEdit changed = edit(list, [&schemas = space_->world.schemas(), type = list.type,
-                                    change = std::move(change)](Entity, const void* present) {
-        Value value = detail::read_value(present, *type, schemas);
-        change(value.as<Value::List>());
-        return value;
-    });
-    changed.label = verb + std::string(type_title(list.name()));
-    submit(std::move(changed));
+void FieldForm::change_list(const FieldPlace& list, const char* verb, std::size_t least, ListEdit change) {
+    submit({verb + std::string(type_title(list.name())),
+            [&space = *space_, list, least, change = std::move(change)](Entity entity) -> Result<> {
+                const void* const present = list.in(find_object(space.world, entity, *list.schema));
+                if (!present) return {};
+                const std::size_t length = list.type->elements(present).count;
+                if (length < least) return {};
+                return change(space.edits, {entity, list.schema->name, list.path}, length);
+            }});
 }
 
 void FieldForm::show_elements(const FieldPlace& place, int depth) {
@@ -207,7 +211,7 @@ void FieldForm::show_elements(const FieldPlace& place, int depth) {
     const std::size_t first = count > elements_in_page ? show_pager(place, count, depth) : 0;
     const FieldPlace* const list = place.type->kind == ValueKind::Vector ? &place : nullptr;
     for (std::size_t index = first; index < std::min(first + elements_in_page, count); ++index)
-        show_row({place.element(index), std::format("[{}]", index), depth, list, index});
+        show_row(script_row({place.element(index), std::format("[{}]", index), depth, list, index}));
 }
 
 std::size_t FieldForm::show_pager(const FieldPlace& place, std::size_t count, int depth) {

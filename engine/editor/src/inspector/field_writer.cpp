@@ -27,7 +27,7 @@ bool FieldBout::holds_gesture(const Workspace& space) const {
     return under_way() && space.in_gesture() && space.edits.version() == version_;
 }
 
-void FieldBout::propose(Workspace& space, std::span<const Entity> targets, FieldEdit edit) {
+void FieldBout::hold_back(const Workspace& space, std::span<const Entity> targets, FieldEdit edit) {
     if (!under_way()) {
         targets_.assign(targets.begin(), targets.end());
         epoch_ = space.world.epoch();
@@ -35,6 +35,12 @@ void FieldBout::propose(Workspace& space, std::span<const Entity> targets, Field
         version_ = 0;
     }
     last_ = std::move(edit);
+    held_back_ = true;
+}
+
+void FieldBout::propose(Workspace& space, std::span<const Entity> targets, FieldEdit edit) {
+    hold_back(space, targets, std::move(edit));
+    held_back_ = false;
     const bool begins = !holds_gesture(space);
     if (begins) space.begin_gesture(last_.label);
     const std::uint64_t before = space.edits.version();
@@ -52,7 +58,7 @@ void FieldBout::finish(Workspace& space) {
     if (epoch_ != space.world.epoch() || openings_ != space.openings()) return cancel(space);
     const bool held = holds_gesture(space);
     // If another has ended the gesture, what was written is a step already, which may have been undone since.
-    const bool complete = !held && version_ != 0 && !partial();
+    const bool complete = !held && version_ != 0 && !partial() && !held_back_;
     if (!complete && !space.report(edit_each_target(space, targets_, last_))) return cancel(space);
     if (held) space.end_gesture();
     if (!last_.warning.empty()) space.log(Message::Kind::Warning, last_.warning);

@@ -34,6 +34,9 @@ public:
     /// Begins a bout if there is none. A failure is held back, since "-" is on the way to "-1".
     void propose(Workspace& space, std::span<const Entity> targets, FieldEdit edit);
 
+    /// The same, but nothing is written until the end.
+    void hold_back(const Workspace& space, std::span<const Entity> targets, FieldEdit edit);
+
     /// Keeps the last edit, or if that fails takes back the whole bout and logs why.
     void finish(Workspace& space);
     void cancel(Workspace& space);
@@ -43,6 +46,7 @@ private:
 
     std::vector<Entity> targets_;
     FieldEdit last_;
+    bool held_back_ = false; // Whether that has yet to be made.
     std::uint64_t epoch_ = 0;
     std::uint64_t openings_ = 0;
     std::uint64_t version_ = 0; // Of the edits, after the last one within its gesture.

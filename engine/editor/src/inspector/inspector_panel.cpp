@@ -55,15 +55,21 @@ public:
         form_.begin(space);
         overrides_.update(space);
         if (const Entity entity = space.selection.primary(); space.world.alive(entity)) {
+            const bool read_only = !space.edits.editable(entity);
+            ImGui::BeginDisabled(read_only);
             show_activity(space, entity);
             ImGui::SameLine();
             show_name(space, entity);
+            ImGui::EndDisabled();
             show_identity(space, entity);
+            if (read_only) show_other_scene(space.world, entity);
             const InspectedComponents components(space.world, entity);
-            for (const Schema* schema : components.editable) show_component(space, *schema);
+            for (const Schema* schema : components.editable) show_component(space, *schema, read_only);
+            ImGui::BeginDisabled(read_only);
             show_add(space);
             // Above the fields, the list would move them from under the pointer as it grows.
             overrides_.show(space, form_);
+            ImGui::EndDisabled();
             show_unshown(components);
             for (const Schema* schema : components.kept) form_.section({.schema = schema, .engine_kept = true});
         } else {
@@ -81,7 +87,7 @@ private:
         mark("inspector", std::string(name) + ":overridden");
         ImGui::PushID(name);
         if (form_.begin_menu(ImGui::IsItemHovered() && ImGui::IsMouseReleased(ImGuiMouseButton_Right))) {
-            if (form_.menu_item("Revert to prefab")) overrides_.revert(space, form_, *which);
+            if (form_.menu_item("Revert to prefab")) InspectorOverrides::revert_selected(space, form_, *which);
             ImGui::EndPopup();
         }
         ImGui::PopID();
@@ -141,15 +147,27 @@ private:
             dim_text("An ancestor is inactive.");
     }
 
-    void show_component(Workspace& space, const Schema& schema) {
+    static void show_other_scene(const World& world, Entity entity) {
+        ImGui::PushTextWrapPos();
+        text(colors::warning, std::format("Read-only: it is in the scene \"{}\", which is not saved with this one.",
+                                          *world.scene_name(world.scene_of(entity))));
+        ImGui::PopTextWrapPos();
+        mark("inspector", "other_scene");
+    }
+
+    void show_component(Workspace& space, const Schema& schema, bool read_only) {
         const auto remove = [&space, &schema](Entity each) {
             return find_object(space.world, each, schema) ? space.edits.remove(each, schema.name) : Result<>{};
         };
         form_.section({
             .schema = &schema,
+            .read_only = read_only,
             .remove = [&] { form_.submit({"Remove " + std::string(type_title(schema.name)), remove}); },
             .overridden = [&](const Field* field) { return overrides_.find(schema, field) != nullptr; },
-            .revert = [&](const Field* field) { overrides_.revert(space, form_, *overrides_.find(schema, field)); },
+            .revert =
+                [&](const Field* field) {
+                    InspectorOverrides::revert_selected(space, form_, *overrides_.find(schema, field));
+                },
         });
     }
 

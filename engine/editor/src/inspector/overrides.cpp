@@ -70,6 +70,19 @@ void InspectorOverrides::revert(Workspace& space, FieldForm& form, const PrefabO
     form.later([&space, instance = instance_, which] { space.report(space.edits.revert(instance, which)); });
 }
 
+void InspectorOverrides::revert_selected(Workspace& space, FieldForm& form, const PrefabOverride& which) {
+    form.submit({"Revert " + describe_override(which), [&space, which](Entity each) -> Result<> {
+                     const auto* const part = space.world.get<PrefabPart>(each);
+                     if (!part) return {};
+                     const Entity instance = part->instance;
+                     PrefabOverride own = which;
+                     own.path = part->path;
+                     const Result<std::vector<PrefabOverride>> all = prefab_overrides(space.world, instance);
+                     if (!all) return all.error();
+                     return std::ranges::find(*all, own) == all->end() ? Result<>{} : space.edits.revert(instance, own);
+                 }});
+}
+
 void InspectorOverrides::revert_all(Workspace& space, FieldForm& form) const {
     form.later([this, &space] {
         if (entity_ == instance_) return void(space.report(space.edits.revert_all(instance_)));

@@ -21,13 +21,15 @@ public:
     /// Likewise for a field, or for null the whole component.
     const PrefabOverride* find(const Schema& schema, const Field* field) const;
 
-    void revert(Workspace& space, FieldForm& form, const PrefabOverride& which) const;
+    /// Reverts the like of `which` in each selected part that has one, as one step.
+    static void revert_selected(Workspace& space, FieldForm& form, const PrefabOverride& which);
 
     /// The section that lists them, if the entity has to do with a prefab.
     void show(Workspace& space, FieldForm& form) const;
 
 private:
     void show_override(Workspace& space, FieldForm& form, const PrefabOverride& which) const;
+    void revert(Workspace& space, FieldForm& form, const PrefabOverride& which) const;
     void revert_all(Workspace& space, FieldForm& form) const;
 
     Entity entity_;

@@ -15,11 +15,14 @@ constexpr auto engine_kept_components =
     std::to_array<std::string_view>({"AnimatedPart", "AnimatedWeights", "AwaitingGround", "CellMember", "HeldPose",
                                      "HeldWeights", "ModelInstance", "ModelPart", "PhysicsSuspended", "PrefabInstance",
                                      "PrefabPart", "RenderingSuspended", "WorldBounds", "WorldTransform"});
-constexpr auto engine_settings = std::to_array<std::string_view>({"Lighting", "PhysicsSettings", "StreamingSettings"});
+constexpr auto engine_settings = std::to_array<std::string_view>({"PhysicsSettings", "StreamingSettings"});
 /// These are components even while no system or entity has used them.
-constexpr auto engine_plain_components = std::to_array<std::string_view>(
-    {"Animator", "Appearance", "Bounds", "Camera", "CharacterController", "Collider", "HudBar", "HudText", "Layers",
-     "MeshInstance", "RigidBody", "ScriptData", "StreamingSource", "Transform"});
+constexpr auto engine_plain_components =
+    std::to_array<std::string_view>({"Animator",   "Appearance", "Bounds",       "Camera",       "CharacterController",
+                                     "ClipMixer",  "Collider",   "HudBar",       "HudText",      "Layers",
+                                     "Lighting",   "MeshCopies", "MeshInstance", "MorphWeights", "RigidBody",
+                                     "ScriptData", "Shear",      "Skeleton",     "Streamed",     "StreamingSource",
+                                     "Transform"});
 
 bool is_engine_type(const Schema& schema) {
     return schema.name.starts_with("orrery.");

@@ -92,8 +92,14 @@ void Shell::run_ticks(double seconds) {
 void Shell::lay_out() {
     layout_.show(space_, menus_);
     // A caret that was left in a field would keep the autosave off for good.
-    if (space_.in_gesture() && since_input_ > autosave_seconds_ && !ImGui::IsAnyMouseDown()) ImGui::ClearActiveID();
-    if (!ImGui::IsAnyItemActive() && !ImGui::IsAnyMouseDown()) space_.end_gesture();
+    const bool idle = space_.in_gesture() && since_input_ > autosave_seconds_;
+    if (!ImGui::IsAnyMouseDown()) {
+        if (!ImGui::IsAnyItemActive()) {
+            space_.end_gesture();
+        } else if (idle) {
+            ImGui::ClearActiveID(); // Its panel gets the next frame to finish the edit, or to take it back.
+        }
+    }
     menus_.carry_out();
     files_.show();
 }

@@ -223,6 +223,7 @@ void ViewportPanel::survey(Workspace& space, const Lens& lens) {
     if (renew(selection_seen_, {space.revision(), space.selection.version()})) {
         tops_ = space.selection.tops(space.world);
         outlines_ = outlines_of(space.world, tops_);
+        std::erase_if(tops_, [&](Entity entity) { return !space.edits.editable(entity); });
         frame_ = handle_frame(space.world, tops_, space.selection.primary());
     }
     if (renew(markers_seen_, {space.revision(), lens})) markers_ = find_markers(space.world, lens);
