@@ -87,6 +87,13 @@ check() {
     "$linters/clang-tidy" -p $work --quiet "${precompiled[@]}" "$file" && touch "$work/passed/$key"
 }
 
+# A file that is compiled in a batch is linted in that.
+unit_of() {
+    grep -lsF "$PWD/$1\"" build/release/engine/*/CMakeFiles/*/Unity/*.cxx || echo "$1"
+}
+
+mapfile -t units < <(for file in "$@"; do unit_of "$file"; done | sort -u)
+set -- "${units[@]}"
 exec 4>$work.lock && flock 4
 rm -rf $work
 mkdir -p $work/inputs $work/passed "$memory"
