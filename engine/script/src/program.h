@@ -86,8 +86,9 @@ struct Program {
     std::vector<Body> bodies;
     std::vector<NeededAsset> assets;
     std::shared_ptr<Shared> shared;
-    /// After a change to a watched file: the program to go back to, if this one fails while it runs.
-    std::shared_ptr<const Program> fallback;
+    /// After a change to a watched file: the program to go back to, if this one fails while it runs. Between ticks it
+    /// may be changed for an older one, but never for none.
+    mutable std::shared_ptr<const Program> fallback;
 };
 
 /// A fault of the script. It becomes a Lua error once the C++ frames have been left.

@@ -48,6 +48,16 @@ private:
     const Body* body_;
 };
 
+/// Each version holds the one before it, with its code and its assets, so a long session would hold them all. This
+/// keeps the latest few, and behind them the first, which has none to go back to.
+void forget_old_fallbacks(const Program& newest) {
+    constexpr int max_fallbacks = 8;
+    const Program* last_kept = &newest;
+    for (int kept = 1; kept < max_fallbacks && last_kept->fallback; ++kept) last_kept = last_kept->fallback.get();
+    while (last_kept->fallback && last_kept->fallback->fallback)
+        last_kept->fallback = std::shared_ptr(last_kept->fallback->fallback);
+}
+
 } // namespace
 
 } // namespace orrery::script
@@ -148,6 +158,7 @@ Result<> Scripts::State::load(const std::filesystem::path& file, const std::file
         done = watcher->watch(path);
     }
     done ? void(script.path = path) : install(script, old);
+    if (done) script::forget_old_fallbacks(*program);
     return done;
 }
 
