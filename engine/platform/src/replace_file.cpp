@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
+#include <optional>
 #include <tuple>
 
 namespace orrery::detail {
@@ -57,6 +59,23 @@ private:
     int number_;
 };
 
+/// Puts off Ctrl-C and SIGTERM for as long as it lives, unless the process has another thread that takes them.
+class SignalsPutOff {
+public:
+    SignalsPutOff() {
+        sigset_t signals;
+        sigemptyset(&signals);
+        for (const int signal : {SIGINT, SIGTERM}) sigaddset(&signals, signal);
+        pthread_sigmask(SIG_BLOCK, &signals, &before_);
+    }
+    ~SignalsPutOff() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+    SignalsPutOff(const SignalsPutOff&) = delete;
+    SignalsPutOff& operator=(const SignalsPutOff&) = delete;
+
+private:
+    sigset_t before_{};
+};
+
 /// A new file, which is removed unless it takes the place of another. A call that returns false has set `errno`.
 class DraftFile {
 public:
@@ -98,6 +117,7 @@ public:
 private:
     /// The name does not include the target's, which may be as long as a name can be.
     bool take_name(FunctionRef<bool(const char*)> claim) {
+        put_off_.emplace(); // A process that ended now would leave the draft behind.
         for (unsigned attempt = 0;; ++attempt) {
             std::string name = ".orrery-" + std::to_string(getpid()) + '-' + std::to_string(attempt) + ".tmp";
             if (claim(name.c_str())) return name_ = std::move(name), true;
@@ -108,6 +128,7 @@ private:
     int folder_;
     Descriptor file_;
     std::string name_;
+    std::optional<SignalsPutOff> put_off_;
 };
 
 fs::path folder_of(const fs::path& file) {
