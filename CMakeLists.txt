@@ -49,6 +49,7 @@ endif()
 if(ORRERY_BUILD_PROGRAMS)
     add_subdirectory(samples)
     add_subdirectory(tools/orrery)
+    add_subdirectory(tools/soak)
 endif()
 
 if(ORRERY_BUILD_BENCHMARKS)

@@ -1,0 +1,25 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+orrery_program(orrery-soak ${sources} LINK orrery::orrery)
+orrery_precompile(orrery-soak source)
+set_target_properties(orrery-soak PROPERTIES UNITY_BUILD ${ORRERY_UNITY})
+target_compile_options(orrery-soak PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+target_compile_definitions(orrery-soak PRIVATE SOAK_PHYSICS=$<BOOL:${ORRERY_WITH_JOLT}>
+    SOAK_SCRIPTS=$<BOOL:${ORRERY_WITH_LUA}> SOAK_SANITIZED=$<BOOL:${ORRERY_SANITIZE}>)
+
+if(NOT ORRERY_BUILD_TESTS)
+    return()
+endif()
+
+function(check_planted fault ticks verdict)
+    add_test(NAME soak.FindsAPlanted.${fault} COMMAND orrery-soak --ticks ${ticks} --plant ${fault})
+    set_tests_properties(soak.FindsAPlanted.${fault} PROPERTIES PASS_REGULAR_EXPRESSION "orrery-soak: .*${verdict}")
+endfunction()
+
+if(ORRERY_SANITIZE)
+    add_test(NAME soak.AShortRunPasses COMMAND orrery-soak --ticks 2000 --seed 1)
+else()
+    add_test(NAME soak.AShortRunPasses COMMAND orrery-soak --ticks 12000 --seed 1)
+    check_planted(leak 9000 "heap in use does not level off")
+    check_planted(entity 1000 "an entity that had ended resolves")
+    check_planted(asset 1000 "an asset that had ended resolves")
+endif()
