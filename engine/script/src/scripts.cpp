@@ -48,7 +48,7 @@ private:
     const Body* body_;
 };
 
-/// Each version holds the one before it, with its code and its assets, so a long session would hold them all. This
+/// Each version holds the one before it, with its code and its assets, so a long run would hold them all. This
 /// keeps the latest few, and behind them the first, which has none to go back to.
 void forget_old_fallbacks(const Program& newest) {
     constexpr int max_fallbacks = 8;
