@@ -1,4 +1,5 @@
 # Plain find_package throughout, so that conda-forge, vcpkg, Conan and system packages all serve.
+# What a module links is also found in orreryConfig.cmake.in.
 
 find_package(Threads REQUIRED)
 find_package(EnTT 3.16 CONFIG REQUIRED)
@@ -9,19 +10,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(zstd CONFIG REQUIRED)
 
-# Imports a C library that ships no CMake package, as <name>::<name>.
-function(orrery_find_library name header)
-    if(TARGET ${name}::${name})
-        return()
-    endif()
-    find_library(${name}_LIBRARY ${name} REQUIRED)
-    find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
-    add_library(${name}::${name} UNKNOWN IMPORTED)
-    set_target_properties(${name}::${name} PROPERTIES
-        IMPORTED_LOCATION ${${name}_LIBRARY}
-        INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
-endfunction()
-
+include(${CMAKE_CURRENT_LIST_DIR}/find_library.cmake)
 orrery_find_library(hwloc hwloc.h)
 orrery_find_library(xxhash xxhash.h)
 
@@ -63,6 +52,7 @@ if(ORRERY_WITH_LUA)
     if(NOT Lua_FOUND)
         message(FATAL_ERROR "Scripts need Lua 5.5. To build Orrery without it, set ORRERY_WITH_LUA to OFF.")
     endif()
+    orrery_import_lua()
 endif()
 
 if(ORRERY_WITH_VULKAN)

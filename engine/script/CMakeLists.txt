@@ -3,7 +3,7 @@ if(NOT ORRERY_WITH_LUA)
 endif()
 
 orrery_module(script USES core platform reflect events assets world schedule scene
-    PRIVATE ${LUA_LIBRARIES}
+    PRIVATE orrery_lua::lua
     TESTS orrery::rollback)
 target_include_directories(orrery_script SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
 foreach(part IN ITEMS library vectors engine state)

@@ -3,7 +3,9 @@ orrery_program(orrery-headertool ${sources} LINK orrery::platform clang::clang p
 target_compile_definitions(orrery-headertool PRIVATE ORRERY_CLANG_RESOURCES="${ORRERY_CLANG_RESOURCES}")
 # Its time is spent in libclang, and a game's first build waits for it.
 target_compile_options(orrery-headertool PRIVATE -O0)
-set_target_properties(orrery-headertool PROPERTIES EXCLUDE_FROM_ALL ON)
+if(NOT ORRERY_INSTALL)
+    set_target_properties(orrery-headertool PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 orrery_tests(headertool orrery::orrery)
 if(NOT TARGET headertool_tests)

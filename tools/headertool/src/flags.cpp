@@ -2,8 +2,11 @@
 
 #include "clang.h"
 
+#include <orrery/platform/file.h>
+
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <utility>
 
 namespace orrery::headertool {
@@ -80,12 +83,19 @@ std::string without_delimiters(const std::string& header) {
     return header.starts_with('<') || header.starts_with('"') ? header.substr(1, header.size() - 2) : header;
 }
 
+/// libclang's own headers. An install has a copy of those that the build found.
+std::string clang_resources() {
+    const std::filesystem::path installed = program_folder().parent_path() / "share/orrery/clang";
+    std::error_code ignored;
+    return is_directory(installed, ignored) ? installed.string() : ORRERY_CLANG_RESOURCES;
+}
+
 } // namespace
 
 std::vector<std::string> parser_flags(std::string_view lines) {
     // The standard library must be the real compiler's, and only the intrinsics and the like libclang's own.
     std::vector<std::string> flags{
-        "-xc++", "-w", "-nostdlibinc", "-resource-dir", ORRERY_CLANG_RESOURCES, "-DORRERY_HEADER_TOOL"};
+        "-xc++", "-w", "-nostdlibinc", "-resource-dir", clang_resources(), "-DORRERY_HEADER_TOOL"};
     std::vector<std::string> candidates;
     const std::vector<std::string> words = split_lines(lines);
     for (std::size_t at = 0; at < words.size(); ++at) {

@@ -1,0 +1,43 @@
+# The install rules, and the package that find_package(orrery) reads. The build folder is such a package too: both have
+# the programs in bin/ and the package in lib/cmake/orrery.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(libraries "")
+foreach(module IN LISTS ORRERY_MODULES)
+    if(TARGET orrery_${module})
+        set_target_properties(orrery_${module} PROPERTIES EXPORT_NAME ${module})
+        list(APPEND libraries orrery_${module})
+        install(DIRECTORY engine/${module}/include/ TYPE INCLUDE)
+    endif()
+endforeach()
+if(TARGET orrery_no_vptr_check)
+    list(APPEND libraries orrery_no_vptr_check)
+endif()
+install(TARGETS ${libraries} EXPORT orrery INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES LICENSE TYPE DOC)
+
+# As plain files, so that they keep the run path to the libraries that they were linked with. None of those is Orrery's.
+if(TARGET orrery)
+    install(PROGRAMS $<TARGET_FILE:orrery> DESTINATION bin)
+endif()
+set(has_header_tool OFF)
+if(TARGET orrery-headertool)
+    set(has_header_tool ON)
+    install(PROGRAMS $<TARGET_FILE:orrery-headertool> DESTINATION bin)
+    install(DIRECTORY ${ORRERY_CLANG_RESOURCES}/include DESTINATION share/orrery/clang)
+endif()
+
+set(package lib/cmake/orrery)
+set(here ${PROJECT_BINARY_DIR}/${package})
+set(files ${here}/orreryConfig.cmake ${here}/orreryConfigVersion.cmake)
+configure_file(cmake/orreryConfig.cmake.in ${here}/orreryConfig.cmake @ONLY)
+write_basic_package_version_file(${here}/orreryConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+foreach(file find_library.cmake reflect.cmake reflect.h.in shaders.cmake)
+    configure_file(cmake/${file} ${here}/${file} COPYONLY)
+    list(APPEND files ${here}/${file})
+endforeach()
+export(EXPORT orrery NAMESPACE orrery:: FILE ${here}/orreryTargets.cmake)
+install(EXPORT orrery NAMESPACE orrery:: FILE orreryTargets.cmake DESTINATION ${package})
+install(FILES ${files} DESTINATION ${package})
