@@ -1,8 +1,22 @@
+# `orrery new`, with the files that it writes.
+add_library(orrery_new_project STATIC new/new_project.cpp)
+target_include_directories(orrery_new_project PRIVATE src)
+target_link_libraries(orrery_new_project PRIVATE orrery::orrery)
+target_compile_definitions(orrery_new_project PRIVATE ORRERY_SERIES="${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}")
+orrery_enable_warnings(orrery_new_project)
+foreach(file CMakeLists.txt components.h main.cpp README.md)
+    orrery_embed_text(orrery_new_project new/${file}.in)
+endforeach()
+
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-orrery_program(orrery ${sources} LINK orrery::orrery nlohmann_json::nlohmann_json)
+orrery_program(orrery ${sources} LINK orrery::orrery orrery_new_project nlohmann_json::nlohmann_json)
 target_link_libraries(orrery PRIVATE $<TARGET_NAME_IF_EXISTS:orrery::editor>)
 orrery_precompile(orrery source)
 target_compile_definitions(orrery PRIVATE ORRERY_VERSION="${PROJECT_VERSION}")
+if(ORRERY_INSTALL AND TARGET orrery-headertool)
+    # A new project uses this build folder as its package.
+    add_dependencies(orrery orrery-headertool)
+endif()
 
 orrery_tests(tool nlohmann_json::nlohmann_json)
 if(TARGET tool_tests)

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::string_view usage = R"(Usage: orrery COMMAND [ARGS]
 
+  new NAME              Write a small game in a new folder, to build with CMake
   run FILE              Show and animate a model, a scene or a partitioned world, and report the time of each system
   edit [FILE]           Open a scene or a model in the editor, or start an empty scene
   inspect FILE          Print the hierarchy of a model or a scene, at rest or at a moment of a clip
@@ -25,7 +26,8 @@ See orrery COMMAND --help for the flags, and orrery --version for the version.
 int main(int argc, char** argv) try {
     const std::string_view command = argc > 1 ? argv[1] : "";
     using namespace orrery::tool;
-    for (const auto& [known, function] : {std::pair("run", &run),
+    for (const auto& [known, function] : {std::pair("new", &new_project),
+                                          {"run", &run},
                                           {"edit", &edit},
                                           {"inspect", &inspect},
                                           {"convert", &convert},

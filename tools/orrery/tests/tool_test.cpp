@@ -406,5 +406,45 @@ TEST_F(Tool, AWatchedFileStartsAgainUnlessItsNewVersionIsBroken) {
     }
 }
 
+// That the project builds and runs is checked by `./dev adopt`.
+TEST_F(Tool, NewWritesAProjectThatIsNamedAfterItsFolder) {
+    const Outcome outcome = run({"new", "my games/space-race/", "--git", "file:///a b/\"c\"@name@", "--tag", "v1"});
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(
+        folder.read("my games/space-race/CMakeLists.txt"),
+        AllOf(HasSubstr("add_executable(space-race "), HasSubstr(R"("file:///a b/\"c\"@name@")"), HasSubstr("\"v1\"")));
+    EXPECT_THAT(folder.read("my games/space-race/main.cpp"),
+                AllOf(HasSubstr("\"space-race.reflect.h\""), HasSubstr("reflect_space_race(")));
+    EXPECT_THAT(folder.read("my games/space-race/components.h"), HasSubstr("ORRERY_REFLECT"));
+    EXPECT_THAT(folder.read("my games/space-race/README.md"), HasSubstr("build/space-race"));
+}
+
+TEST_F(Tool, NewTakesAnEmptyFolderAndOverwritesNothing) {
+    std::filesystem::create_directory(folder.path() / "empty");
+    EXPECT_EQ(run({"new", "empty"}).status, 0);
+    folder.write("game/main.cpp", "mine");
+    folder.write("file", "");
+    for (const std::string name : {"game", "file", "file/game"}) {
+        const Outcome outcome = run({"new", name});
+        EXPECT_EQ(outcome.status, 1) << name;
+        EXPECT_THAT(outcome.err, HasSubstr(name));
+    }
+    EXPECT_EQ(folder.read("game/main.cpp"), "mine");
+    EXPECT_FALSE(exists(folder.path() / "game/CMakeLists.txt"));
+}
+
+TEST_F(Tool, NewRefusesANameThatWouldNotBuild) {
+    for (const std::string& name : std::vector<std::string>{"2048", "my game", "a.b", "jeu-é", "test", "orrery",
+                                                            "orrery_core", std::string(65, 'a')}) {
+        const Outcome outcome = run({"new", name});
+        EXPECT_EQ(outcome.status, 1) << name;
+        EXPECT_THAT(outcome.err, HasSubstr(name));
+        EXPECT_FALSE(exists(folder.path() / name));
+    }
+    EXPECT_EQ(run({"new", std::string(64, 'a')}).status, 0);
+    EXPECT_EQ(run({"new"}).status, 2);
+    EXPECT_EQ(run({"new", "game", "--tag", "v1"}).status, 2);
+}
+
 } // namespace
 } // namespace orrery
