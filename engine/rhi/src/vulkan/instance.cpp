@@ -28,7 +28,11 @@ PFN_vkGetInstanceProcAddr loader() {
 }
 
 PFN_vkGetInstanceProcAddr bundled_driver() {
-    static const auto entry = load(ORRERY_VULKAN_PREFIX "/lib/libvulkan_lvp.so", "vk_icdGetInstanceProcAddr");
+    static const PFN_vkGetInstanceProcAddr entry = [] {
+        // A package carries its own. To dlopen, $ORIGIN is the program's folder.
+        const auto packaged = load("$ORIGIN/../lib/lavapipe/libvulkan_lvp.so", "vk_icdGetInstanceProcAddr");
+        return packaged ? packaged : load(ORRERY_VULKAN_PREFIX "/lib/libvulkan_lvp.so", "vk_icdGetInstanceProcAddr");
+    }();
     return entry;
 }
 
