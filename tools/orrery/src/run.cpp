@@ -153,6 +153,7 @@ int run(int argc, const char* const* argv) {
     });
     Request request;
     Input input;
+    bool editor_opens_it = false;
     App app;
     add_optional_plugins(app);
     app.flags().describe("Shows and animates copies of a model or a scene, and reports the time of each system.");
@@ -165,9 +166,11 @@ int run(int argc, const char* const* argv) {
     app.before_run([&](const RunOptions& options) {
         const Result<> prepared = blaming_file(request.file, [&] { return prepare(app, request, options, input); });
         const bool as_it_is = input.scene && !input.scene->moment() && request.copies == 1 && request.clip.empty();
-        return prepared && options.edit ? offer_editor(app, request.file, as_it_is) : prepared;
+        editor_opens_it = options.edit && as_it_is;
+        return prepared && options.edit ? offer_editor(app, request.file, editor_opens_it) : prepared;
     });
     const auto load = [&](World& world, Random random) {
+        if (editor_opens_it) return Result<>{};
         return blaming_file(request.file, [&] {
             return input.cells ? open_world(world, *input.cells)
                                : spawn_copies(world, request, input, random.for_system());
