@@ -3,8 +3,9 @@ orrery_program(orrery-soak ${sources} LINK orrery::orrery)
 orrery_precompile(orrery-soak source)
 set_target_properties(orrery-soak PROPERTIES UNITY_BUILD ${ORRERY_UNITY})
 target_compile_options(orrery-soak PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+string(COMPARE NOTEQUAL "${ORRERY_SANITIZE}" "" sanitized)
 target_compile_definitions(orrery-soak PRIVATE SOAK_PHYSICS=$<BOOL:${ORRERY_WITH_JOLT}>
-    SOAK_SCRIPTS=$<BOOL:${ORRERY_WITH_LUA}> SOAK_SANITIZED=$<BOOL:${ORRERY_SANITIZE}>)
+    SOAK_SCRIPTS=$<BOOL:${ORRERY_WITH_LUA}> SOAK_SANITIZED=$<BOOL:${sanitized}>)
 
 if(NOT ORRERY_BUILD_TESTS)
     return()
