@@ -26,7 +26,7 @@ write_commands() {
         NR == FNR { wanted["\"" root $0 "\","]; next }
         $1 == "\"directory\":" { directory = $0 }
         $1 == "\"command\":" {
-            gsub(/ -Winvalid-pch| -include [^ ]*cmake_pch.hxx| -DNDEBUG| -O1/, "")
+            gsub(/ -Winvalid-pch| -include [^ ]*cmake_pch.hxx| -DNDEBUG| -O[012]/, "")
             gsub(/ -m(avx2|bmi|popcnt|lzcnt|f16c)/, "") # Jolt asks for these, and -march has them.
             $2 = "\"" compiler
             command = $0

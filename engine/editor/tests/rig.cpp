@@ -10,6 +10,7 @@
 
 #include <bit>
 #include <chrono>
+#include <ranges>
 #include <stdexcept>
 
 namespace orrery::editor {
@@ -136,7 +137,7 @@ void Rig::hold(KeyCode key, bool down) {
 
 void Rig::keys(std::initializer_list<KeyCode> chord) {
     for (const KeyCode key : chord) hold(key, true);
-    for (auto key = std::rbegin(chord); key != std::rend(chord); ++key) hold(*key, false);
+    for (const KeyCode key : std::views::reverse(chord)) hold(key, false);
 }
 
 void Rig::at_once(std::initializer_list<DeviceEvent> events) {
