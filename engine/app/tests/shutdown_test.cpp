@@ -52,7 +52,10 @@ public:
     /// In the game: stands still until the test lets it go on.
     void halt() const {
         char byte = 0;
-        if (write(ends_[1], &byte, 1) != 1 || read(ends_[1], &byte, 1) != 1) _exit(125);
+        if (write(ends_[1], &byte, 1) != 1) _exit(125);
+        // In short waits, since TSan holds a signal back for as long as a read blocks.
+        for (pollfd end{ends_[1], POLLIN, 0}; poll(&end, 1, 10) <= 0;) {}
+        if (read(ends_[1], &byte, 1) != 1) _exit(125);
     }
 
     void signal_at_halt() const {
