@@ -114,6 +114,27 @@ private:
     unsigned running_ = 0;
 };
 
+/// Jolt's jobs take turns with this, ordered by their counts of dependencies. A job lowers those before it has finished,
+/// and inside the library, so it takes a mutex for ThreadSanitizer to see the order. A step allocates a few dozen times.
+class Scratch final : public JPH::TempAllocator {
+public:
+    explicit Scratch(std::uint32_t bytes) : stack_(bytes) {}
+
+    void* Allocate(JPH::uint size) override {
+        const std::scoped_lock lock(mutex_);
+        return stack_.Allocate(size);
+    }
+
+    void Free(void* address, JPH::uint size) override {
+        const std::scoped_lock lock(mutex_);
+        stack_.Free(address, size);
+    }
+
+private:
+    std::mutex mutex_;
+    JPH::TempAllocatorImplWithMallocFallback stack_;
+};
+
 /// Triggers take no part in a step.
 bool trees_meet(unsigned first, unsigned second) {
     constexpr auto moving = static_cast<unsigned>(Tree::Moving);
@@ -197,7 +218,7 @@ struct JoltWorld::State {
     BodyAgainstTree body_against_tree;
     BodyAgainstBody body_against_body;
     JPH::Ref<JPH::GroupFilter> filter;
-    JPH::TempAllocatorImplWithMallocFallback scratch;
+    Scratch scratch;
     PoolJobs jobs;
     JPH::PhysicsSystem system;
 };
