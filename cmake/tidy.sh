@@ -89,7 +89,7 @@ check() {
 
 # A file that is compiled in a batch is linted in that.
 unit_of() {
-    grep -lsF "$PWD/$1\"" build/release/engine/*/CMakeFiles/*/Unity/*.cxx || echo "$1"
+    grep -lsF "$1\"" build/release/engine/*/CMakeFiles/*/Unity/*.cxx || echo "$1"
 }
 
 mapfile -t units < <(for file in "$@"; do unit_of "$file"; done | sort -u)
