@@ -114,8 +114,9 @@ private:
     unsigned running_ = 0;
 };
 
-/// Jolt's jobs take turns with this, ordered by their counts of dependencies. A job lowers those before it has finished,
-/// and inside the library, so it takes a mutex for ThreadSanitizer to see the order. A step allocates a few dozen times.
+/// Jolt's jobs take turns with this, ordered by their counts of dependencies. A job lowers those before it has
+/// finished, and inside the library, so it takes a mutex for ThreadSanitizer to see the order. A step allocates a few
+/// dozen times.
 class Scratch final : public JPH::TempAllocator {
 public:
     explicit Scratch(std::uint32_t bytes) : stack_(bytes) {}
