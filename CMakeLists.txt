@@ -18,7 +18,7 @@ option(ORRERY_WARNINGS_AS_ERRORS "Fail on a compiler warning in Orrery's own cod
 option(ORRERY_PRECOMPILE "Build Orrery's own code with precompiled headers" OFF)
 # A game seldom edits the engine, so what counts there is the first build.
 string(COMPARE NOTEQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" is_subproject)
-option(ORRERY_UNITY "Compile each module's sources in batches, which is quicker from cold" ${is_subproject})
+option(ORRERY_UNITY "Compile sources in batches, which is quicker from cold" ${is_subproject})
 set(ORRERY_SANITIZE "" CACHE STRING "The value of -fsanitize=, if any")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(ORRERY_ARCH "x86-64-v3" CACHE STRING "The value of -march=; empty for the compiler's default")

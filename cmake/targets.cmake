@@ -7,6 +7,13 @@ function(orrery_enable_warnings target)
     set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${ORRERY_WARNINGS_AS_ERRORS})
 endfunction()
 
+# Compiles `target` in batches of `size` files, if ORRERY_UNITY is on. A file with flags of its own stays alone.
+function(orrery_batch target size)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${ORRERY_UNITY} UNITY_BUILD_BATCH_SIZE ${size})
+    # GCC takes each file of a batch for a header.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endfunction()
+
 # orrery_program(<name> <source>... [LINK <library>...])
 function(orrery_program name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK")
@@ -24,6 +31,7 @@ function(orrery_tests name)
     orrery_program(${name}_tests ${sources} LINK orrery_testing ${ARGN})
     target_include_directories(${name}_tests PRIVATE src)
     orrery_precompile(${name}_tests tests)
+    orrery_batch(${name}_tests 8)
     # Tests gain nothing from -O3, and take half as long again to compile with it.
     target_compile_options(${name}_tests PRIVATE $<$<CONFIG:Release>:-O1>)
     # gtest's macros end in an else of their own.
@@ -47,10 +55,9 @@ function(orrery_module name)
     endforeach()
     orrery_enable_warnings(orrery_${name})
     orrery_precompile(orrery_${name} source)
-    if(ORRERY_UNITY OR arg_UNITY)
-        set_target_properties(orrery_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
-        # GCC takes each file of a batch for a header.
-        target_compile_options(orrery_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    orrery_batch(orrery_${name} 16)
+    if(arg_UNITY)
+        set_target_properties(orrery_${name} PROPERTIES UNITY_BUILD ON)
     endif()
     orrery_tests(${name} orrery::${name} ${arg_TESTS})
 endfunction()

@@ -89,9 +89,25 @@ check() {
 
 # A file that is compiled in a batch is linted in that.
 unit_of() {
-    grep -lsF "$1\"" build/release/engine/*/CMakeFiles/*/Unity/*.cxx || echo "$1"
+    grep -lxF "#include \"$1\"" /dev/null "${batches[@]}" || echo "$1"
 }
 
+# misc-unused-using-decls looks only at the file that is compiled, and so at none of a batch.
+check_usings() {
+    awk 'function finish(name) {
+             for (name in declared)
+                 if (!(name in used)) { print declared[name] ": error: using " name " is unused"; failed = 1 }
+             split("", declared)
+             split("", used)
+         }
+         FNR == 1 { finish() }
+         /^using [A-Za-z0-9_:]+;$/ { name = $2; gsub(/.*:|;/, "", name); declared[name] = FILENAME ":" FNR; next }
+         { for (count = split($0, words, /[^A-Za-z0-9_]+/); count; --count) used[words[count]] }
+         END { finish(); exit failed }' "$@" >&2
+}
+
+check_usings "$@" || failed=1
+mapfile -t batches < <(grep -oP '"file": "\Q'"$PWD"'/\E\K.*/Unity/[^"]*' build/release/compile_commands.json)
 mapfile -t units < <(for file in "$@"; do unit_of "$file"; done | sort -u)
 set -- "${units[@]}"
 exec 4>$work.lock && flock 4

@@ -11,6 +11,7 @@ foreach(sample hello crowd)
     file(GLOB sources CONFIGURE_DEPENDS ${sample}/*.cpp)
     orrery_program(${sample} ${sources} LINK orrery::orrery)
     orrery_precompile(${sample} source)
+    orrery_batch(${sample} 16)
     orrery_reflect(${sample} HEADERS ${sample}/components.h)
 endforeach()
 
@@ -40,6 +41,7 @@ function(check_sample sample seeded)
     add_test(NAME samples.${sample}.HasOneHashOnAnyWorkersAndFrameRate
         COMMAND ${CMAKE_COMMAND} "-DPROGRAM=$<TARGET_FILE:${sample}>;${ARGN}" -DSEEDED=${seeded}
             -DSAVE=${CMAKE_CURRENT_BINARY_DIR}/${sample}.scene.bin -P ${CMAKE_CURRENT_SOURCE_DIR}/check_sample.cmake)
+    set_tests_properties(samples.${sample}.HasOneHashOnAnyWorkersAndFrameRate PROPERTIES COST 10)
 endfunction()
 check_sample(hello OFF)
 check_sample(crowd ON --count 600)

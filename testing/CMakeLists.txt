@@ -6,7 +6,8 @@ orrery_enable_warnings(orrery_testing)
 
 set(ORRERY_MODELS ${PROJECT_SOURCE_DIR}/../shared/models CACHE PATH
     "A folder of public sample models. The tests that read it skip without it.")
-set_source_files_properties(src/files.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_MODELS="${ORRERY_MODELS}")
+set_source_files_properties(src/files.cpp PROPERTIES
+    COMPILE_DEFINITIONS "ORRERY_MODELS=\"${ORRERY_MODELS}\";ORRERY_ENGINE=\"${PROJECT_SOURCE_DIR}/engine\"")
 
 # Linking this replaces operator new with one that counts.
 add_library(orrery_allocation_counter OBJECT src/allocations.cpp)

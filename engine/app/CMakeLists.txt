@@ -19,10 +19,7 @@ if(ORRERY_WITH_WINDOW)
 endif()
 
 if(TARGET app_tests)
-    set_source_files_properties(tests/display_test.cpp PROPERTIES COMPILE_DEFINITIONS
-        "ORRERY_WITH_IMAGES=$<BOOL:${ORRERY_WITH_IMAGES}>")
-    set_source_files_properties(tests/format_test.cpp PROPERTIES
-        COMPILE_DEFINITIONS ORRERY_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/tests/fixtures")
+    target_compile_definitions(app_tests PRIVATE ORRERY_WITH_IMAGES=$<BOOL:${ORRERY_WITH_IMAGES}>)
     target_link_libraries(app_tests PRIVATE orrery_render_testing orrery_spatial_testing)
 endif()
 

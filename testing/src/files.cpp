@@ -33,6 +33,10 @@ std::string TemporaryFolder::read(const std::filesystem::path& name) const {
     return bytes.str();
 }
 
+std::filesystem::path stored_files(std::string_view module) {
+    return std::filesystem::path(ORRERY_ENGINE) / module / "tests/fixtures";
+}
+
 std::optional<std::filesystem::path> sample_models() {
     if (!std::filesystem::is_directory(ORRERY_MODELS)) return std::nullopt;
     return ORRERY_MODELS;

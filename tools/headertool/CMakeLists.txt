@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 orrery_program(orrery-headertool ${sources} LINK orrery::platform clang::clang pantor::inja)
+orrery_batch(orrery-headertool 6)
 target_compile_definitions(orrery-headertool PRIVATE ORRERY_CLANG_RESOURCES="${ORRERY_CLANG_RESOURCES}")
 # Its time is spent in libclang, and a game's first build waits for it.
 target_compile_options(orrery-headertool PRIVATE -O0)
@@ -31,6 +32,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT ORRERY_SANITIZE)
             -DTOOL=$<TARGET_FILE:orrery-headertool> -DCOMPILER=${CMAKE_CXX_COMPILER} -DGENERATOR=${CMAKE_GENERATOR}
             "-DPREFIXES=${CMAKE_PREFIX_PATH}" -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/${script}
             -P ${CMAKE_CURRENT_SOURCE_DIR}/tests/outside/${script}.cmake)
+        set_tests_properties(headertool.Outside.${name} PROPERTIES COST 20)
     endfunction()
     outside_test(OnlyWhatAChangeReachesIsRebuilt rebuilds)
     outside_test(StaleCodeDoesNotCompile stale)

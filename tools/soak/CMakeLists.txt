@@ -1,8 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 orrery_program(orrery-soak ${sources} LINK orrery::orrery)
 orrery_precompile(orrery-soak source)
-set_target_properties(orrery-soak PROPERTIES UNITY_BUILD ${ORRERY_UNITY})
-target_compile_options(orrery-soak PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+orrery_batch(orrery-soak 16)
 string(COMPARE NOTEQUAL "${ORRERY_SANITIZE}" "" sanitized)
 target_compile_definitions(orrery-soak PRIVATE SOAK_PHYSICS=$<BOOL:${ORRERY_WITH_JOLT}>
     SOAK_SCRIPTS=$<BOOL:${ORRERY_WITH_LUA}> SOAK_SANITIZED=$<BOOL:${sanitized}>)
@@ -13,7 +12,7 @@ endif()
 
 function(check_planted fault ticks verdict)
     add_test(NAME soak.FindsAPlanted.${fault} COMMAND orrery-soak --ticks ${ticks} --plant ${fault})
-    set_tests_properties(soak.FindsAPlanted.${fault} PROPERTIES PASS_REGULAR_EXPRESSION "orrery-soak: .*${verdict}")
+    set_tests_properties(soak.FindsAPlanted.${fault} PROPERTIES COST 10 PASS_REGULAR_EXPRESSION "orrery-soak: .*${verdict}")
 endfunction()
 
 if(ORRERY_SANITIZE)
@@ -24,3 +23,4 @@ else()
     check_planted(entity 1000 "an entity that had ended resolves")
     check_planted(asset 1000 "an asset that had ended resolves")
 endif()
+set_tests_properties(soak.AShortRunPasses PROPERTIES COST 30)

@@ -1,6 +1,7 @@
 // Files as each format version wrote them. They are never written again: every later version must open them whole.
 
 #include <orrery/orrery.h>
+#include <orrery/testing/files.h>
 #include <orrery/testing/results.h>
 
 #include <gmock/gmock.h>
@@ -77,7 +78,7 @@ public:
         EXPECT_EQ(prefab_overrides(world, named("crate"))->size(), 3U);
     }
 
-    std::filesystem::path folder = std::filesystem::path(ORRERY_FIXTURES) / "v1";
+    std::filesystem::path folder = testing::stored_files("app") / "v1";
     App app;
     World& world = app.world();
     std::vector<Entity> removed;

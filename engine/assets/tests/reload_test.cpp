@@ -20,9 +20,9 @@ protected:
     }
 
     /// A model of `meshes` triangles of one height, with its vertices in m.bin.
-    void write_model(int meshes, float height) const {
+    void write_model(int meshes, float top) const {
         GltfWriter file;
-        file.data("VEC3", {0, 0, 0, 1, 0, 0, 0, height, 0});
+        file.data("VEC3", {0, 0, 0, 1, 0, 0, 0, top, 0});
         const std::string mesh = R"({"primitives":[{"attributes":{"POSITION":0}}]})";
         write({{"m.bin", file.binary}});
         if (meshes > 0) write({{"m.gltf", file.json(R"("meshes":[)" + repeated(mesh, meshes) + ']', "m.bin")}});

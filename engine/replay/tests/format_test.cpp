@@ -248,7 +248,7 @@ TEST_F(RecordingFile, CannotBeRecordedOverWhileItIsInUse) {
 
 // The file stays as it is for ever. It has events, a rewind and a load, and no floating-point value in its state.
 TEST_F(RecordingFile, OfVersionOneStillReplays) {
-    const fs::path stored = fs::path(ORRERY_FIXTURES) / "v1/race.rec";
+    const fs::path stored = testing::stored_files("replay") / "v1/race.rec";
     const Result<Replayer> replayer = Replayer::open(stored);
     ASSERT_TRUE(succeeds(replayer));
     EXPECT_EQ(replayer->seed(), 42);

@@ -10,7 +10,7 @@ namespace {
 
 using testing::succeeds;
 
-struct Health {
+struct Stamina {
     std::uint64_t points = 0;
 };
 struct Speed {
@@ -58,16 +58,16 @@ void change_something(World& world, RandomStream& dice) {
     std::vector<SceneId>& scenes = world.resource<Seen>().scenes;
     switch (dice.below(20)) {
     case 0:
-    case 1: world.spawn(Health{dice.bits()}, Speed{1}); break;
+    case 1: world.spawn(Stamina{dice.bits()}, Speed{1}); break;
     case 2:
-    case 3: world.spawn(place, Health{1}, Bounds{{glm::vec3(0), glm::vec3(1)}}); break;
+    case 3: world.spawn(place, Stamina{1}, Bounds{{glm::vec3(0), glm::vec3(1)}}); break;
     case 4:
     case 5: world.spawn_child(one, place, Speed{2}, Note{std::string(dice.below(40), 'x')}); break;
     case 6: world.destroy(one); break;
     case 7: world.destroy(one, Children::Detach); break;
     case 8: std::ignore = world.set_parent(one, other, dice.chance(0.5F) ? Keep::World : Keep::Local); break;
     case 9: world.set_active(one, dice.chance(0.6F)); break;
-    case 10: world.add(one, Health{3}, Note{"short"}); break;
+    case 10: world.add(one, Stamina{3}, Note{"short"}); break;
     case 11: dice.chance(0.5F) ? world.remove<Speed>(one) : world.remove<Transform>(one); break;
     case 12: world.resource<Seen>().stir(world.resolve({world.identify(one)}).bits()); break;
     case 13: world.add(one, place); break;
@@ -81,7 +81,7 @@ void change_something(World& world, RandomStream& dice) {
         if (scenes.size() > 1 && dice.chance(0.2F) && world.unload_scene(scenes.front())) scenes.erase(scenes.begin());
         break;
     case 18:
-        if (dice.chance(0.03F)) std::ignore = world.group<Health, Speed>();
+        if (dice.chance(0.03F)) std::ignore = world.group<Stamina, Speed>();
         break;
     default:
         // Enough nodes that their holes are closed when they go.
@@ -97,7 +97,7 @@ Task<> guard(AsyncWorld world, Entity owner) {
         const Outcome<Hit> hit = co_await world.next<Hit>(owner);
         const Outcome<Entity> spawned = co_await world.spawned(world.spawn_child(owner, Note{std::string(30, 'g')}));
         co_await world.ticks(2);
-        if (spawned) world.add(*spawned, Health{hit->damage});
+        if (spawned) world.add(*spawned, Stamina{hit->damage});
     }
 }
 
@@ -117,7 +117,7 @@ struct Options {
 
 struct Game {
     explicit Game(const Options& options) : workers(*WorkerPool::create(options.workers)) {
-        world.schemas().add<Health>("Health").field(1, "points", &Health::points);
+        world.schemas().add<Stamina>("Stamina").field(1, "points", &Stamina::points);
         world.schemas().add<Speed>("Speed").field(1, "value", &Speed::value);
         world.schemas().add<Asleep>("Asleep");
         world.schemas().add<Bonus>("Bonus").field(1, "value", &Bonus::value);
@@ -129,7 +129,7 @@ struct Game {
         add_readers();
         if (!options.tasks) return;
         tally(schedule.async_world()).detach();
-        schedule.add_system("guards", [](Query<const Health, Added<Health>> fresh, Tasks tasks) {
+        schedule.add_system("guards", [](Query<const Stamina, Added<Stamina>> fresh, Tasks tasks) {
             fresh.each([&](Entity entity, const auto&) { tasks.start(entity, guard); });
         });
         schedule
@@ -149,13 +149,13 @@ struct Game {
         });
         schedule
             .add_system("fight",
-                        [](Query<Health, const Speed, Without<Asleep>> all, Random random, Writer<Hit> hits,
+                        [](Query<Stamina, const Speed, Without<Asleep>> all, Random random, Writer<Hit> hits,
                            Commands commands) {
-                            all.each([&](Entity entity, Health& health, const Speed& speed) {
+                            all.each([&](Entity entity, Stamina& health, const Speed& speed) {
                                 RandomStream dice = random.for_entity(entity);
                                 health.points += speed.value;
                                 if (dice.chance(0.2F)) hits.send({entity, dice.below(9)});
-                                if (dice.chance(0.01F)) commands.destroy(entity), commands.spawn(Health{}, Speed{3});
+                                if (dice.chance(0.01F)) commands.destroy(entity), commands.spawn(Stamina{}, Speed{3});
                             });
                         })
             .parallel(64);
@@ -174,7 +174,7 @@ struct Game {
     void add_readers() {
         schedule
             .add_system("changes",
-                        [](Query<const Health, Changed<Health>> changed, Query<const Note, Added<Note>> added,
+                        [](Query<const Stamina, Changed<Stamina>> changed, Query<const Note, Added<Note>> added,
                            Query<const WorldTransform, Changed<WorldTransform>> moved, Removed<Speed> removed,
                            Seen& seen) {
                             const auto stir = [&](Entity entity, const auto&) { seen.stir(entity.bits()); };
@@ -192,8 +192,8 @@ struct Game {
             .every(5);
         schedule
             .add_system("damage",
-                        [](Inbox<Hit, Health> hits) {
-                            hits.each([](const Hit& hit, Health& health) { health.points -= hit.damage; });
+                        [](Inbox<Hit, Stamina> hits) {
+                            hits.each([](const Hit& hit, Stamina& health) { health.points -= hit.damage; });
                         })
             .parallel()
             .in(Phase::Input);
@@ -216,7 +216,7 @@ struct Game {
             [&](Entity entity, const Note& note) { all.stir(entity.bits() + hash_name(note.text)); });
         const detail::Pool& nodes = detail::WorldAccess::pool<Transform>(world);
         for (const Entity entity : std::span(nodes.entities(), nodes.rows())) all.stir(entity.bits());
-        all.stir(detail::WorldAccess::pool<Health>(world).group != nullptr);
+        all.stir(detail::WorldAccess::pool<Stamina>(world).group != nullptr);
         return all.digest;
     }
 

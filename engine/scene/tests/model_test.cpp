@@ -3,8 +3,8 @@
 namespace orrery {
 namespace {
 
-struct Stage {
-    Stage() { Schedule(world).add_plugin(scene_plugin()); }
+struct ModelStage {
+    ModelStage() { Schedule(world).add_plugin(scene_plugin()); }
 
     Handle<Model> add_model() {
         Assets& assets = world.resource<Assets>();
@@ -18,7 +18,7 @@ struct Stage {
 };
 
 TEST(SpawnModel, GivesEachNodeAnEntityUnderOneRoot) {
-    Stage stage;
+    ModelStage stage;
     World& world = stage.world;
     const Entity instance = *spawn_model(world, stage.add_model(), Transform::at(10, 0, 0));
     world.propagate();
@@ -31,7 +31,7 @@ TEST(SpawnModel, GivesEachNodeAnEntityUnderOneRoot) {
 }
 
 TEST(SpawnModel, RefusesAStaleOrDisorderedModelAndSpawnsNothing) {
-    Stage stage;
+    ModelStage stage;
     const Handle<Model> disordered = stage.world.resource<Assets>().add("bad", Model{.nodes = {{}, {.parent = 1}}});
     EXPECT_THAT(spawn_model(stage.world, disordered).error().message, ::testing::HasSubstr("bad: node 1 comes before"));
     EXPECT_THAT(spawn_model(stage.world, {}).error().message, ::testing::HasSubstr("not loaded"));
@@ -39,8 +39,8 @@ TEST(SpawnModel, RefusesAStaleOrDisorderedModelAndSpawnsNothing) {
 }
 
 TEST(SpawnModel, TheHashDoesNotDependOnTheOrderOfLoading) {
-    Stage first;
-    Stage second;
+    ModelStage first;
+    ModelStage second;
     second.world.resource<Assets>().add("unrelated", Mesh{});
     ASSERT_TRUE(spawn_model(first.world, first.add_model()) && spawn_model(second.world, second.add_model()));
     EXPECT_EQ(state_hash(first.world), state_hash(second.world));

@@ -8,7 +8,7 @@ namespace orrery {
 namespace {
 
 using namespace fixtures;
-using Kind = AssetChange::Kind;
+using ChangeKind = AssetChange::Kind;
 
 struct Sound {};
 
@@ -50,8 +50,8 @@ public:
     }
 
     /// The kinds of change over enough ticks for all that is under way.
-    std::vector<Kind> settle() {
-        std::vector<Kind> kinds;
+    std::vector<ChangeKind> settle() {
+        std::vector<ChangeKind> kinds;
         for (int round = 0; round < 6; ++round) {
             assets.wait_for_io();
             for (const AssetChange& change : update_assets(world, ++tick)) kinds.push_back(change.kind);
@@ -85,7 +85,7 @@ TEST_F(UpdateAssets, KeepsWhatComponentsAndResourcesNameWithoutAllocating) {
               0);
 
     world.destroy(player);
-    EXPECT_THAT(settle(), ElementsAre(Kind::Unloaded, Kind::Unloaded));
+    EXPECT_THAT(settle(), ElementsAre(ChangeKind::Unloaded, ChangeKind::Unloaded));
     world.destroy(shape);
     world.remove_resource<Cue>();
     settle();
@@ -126,11 +126,11 @@ TEST_F(UpdateAssets, AChangedPrefabUpdatesItsInstancesAndABrokenOneDoesNot) {
     ASSERT_TRUE(succeeds(assets.watch(true)));
 
     write_door("broken");
-    EXPECT_THAT(settle(), ElementsAre(Kind::ReloadFailed));
+    EXPECT_THAT(settle(), ElementsAre(ChangeKind::ReloadFailed));
     EXPECT_THAT(assets.error(door), HasSubstr("door.scene.json"));
     EXPECT_EQ(world.get<Health>(panel)->points, 1);
     write_door(R"("points": 2, "armour": 2)");
-    EXPECT_THAT(settle(), ElementsAre(Kind::Reloaded));
+    EXPECT_THAT(settle(), ElementsAre(ChangeKind::Reloaded));
     EXPECT_EQ(world.get<Health>(panel)->points, 2);
     EXPECT_EQ(world.get<Health>(panel)->armour, 9);
     EXPECT_EQ(assets.version(door), 1);

@@ -14,7 +14,7 @@ struct Note {
     std::uint64_t number = 0;
 };
 
-struct Hit {
+struct Damage {
     Entity target;
     std::uint64_t amount = 0;
 };
@@ -129,8 +129,8 @@ TEST_F(EventSystems, ALossyChannelKeepsTheNewestOfABurst) {
 
 TEST_F(EventSystems, AFailedStageReadsItsEventsAgainAndSendsNone) {
     bool fails = true;
-    const Listener<Hit> hits = schedule.events().listener<Hit>();
-    schedule.add_system("relay", [&](Reader<Note> notes, Writer<Hit> writer) -> Result<> {
+    const Listener<Damage> hits = schedule.events().listener<Damage>();
+    schedule.add_system("relay", [&](Reader<Note> notes, Writer<Damage> writer) -> Result<> {
         for (const Note& note : notes) writer.send({.amount = note.number});
         return fails ? Error{"not yet"} : Result<>{};
     });
@@ -185,8 +185,8 @@ TEST(TargetedEvents, ReachTheirTargetsInOrderOnAnyWorkers) {
         Watch<const Health, Changed<Health>> changed(world);
         changed.poll();
         Schedule schedule(world);
-        const auto take = [](Inbox<Hit, Health, Optional<const Speed>, Without<Shield>> hits, Writer<Note> notes) {
-            hits.each([&](const Hit& hit, Health& health, const Speed* speed) {
+        const auto take = [](Inbox<Damage, Health, Optional<const Speed>, Without<Shield>> hits, Writer<Note> notes) {
+            hits.each([&](const Damage& hit, Health& health, const Speed* speed) {
                 health.points = health.points * 31 + hit.amount + (speed ? speed->value : 0);
                 notes.send({hit.amount});
             });
@@ -198,10 +198,10 @@ TEST(TargetedEvents, ReachTheirTargetsInOrderOnAnyWorkers) {
         RandomStream random(1);
         for (std::uint64_t amount = 1; amount < 20'000; ++amount) {
             const std::uint32_t index = random.below(amount % 10 == 0 ? 8 : 5000);
-            schedule.events().send(Hit{entities[index], amount});
+            schedule.events().send(Damage{entities[index], amount});
             if (index < 1 || index > 4) model[index] = model[index] * 31 + amount + (index == 5 ? 1000 : 0);
         }
-        schedule.events().send(Hit{});
+        schedule.events().send(Damage{});
         ASSERT_TRUE(succeeds(schedule.tick(**WorkerPool::create(threads))));
 
         for (std::size_t index = 0; index < entities.size(); ++index) {
@@ -224,9 +224,9 @@ TEST_F(EventSystems, AHandlerThatCouldRaceIsRefused) {
         schedule.remove_system("racy");
         return message;
     };
-    EXPECT_THAT(refusal([](Inbox<Hit, Health>, Lookup<const Health>) {}), HasSubstr("cannot also read"));
-    EXPECT_THAT(refusal([](Inbox<Hit, Health>, Query<Speed>) {}), HasSubstr("can write only"));
-    EXPECT_THAT(refusal([](Query<Speed>, Inbox<Hit, Health>) {}), HasSubstr("must come before"));
+    EXPECT_THAT(refusal([](Inbox<Damage, Health>, Lookup<const Health>) {}), HasSubstr("cannot also read"));
+    EXPECT_THAT(refusal([](Inbox<Damage, Health>, Query<Speed>) {}), HasSubstr("can write only"));
+    EXPECT_THAT(refusal([](Query<Speed>, Inbox<Damage, Health>) {}), HasSubstr("must come before"));
     EXPECT_THAT(refusal([](Query<Speed>, Events&) {}), HasSubstr("without World"));
 }
 

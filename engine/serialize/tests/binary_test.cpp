@@ -12,19 +12,19 @@ using ::testing::ContainsRegex;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-constexpr const char* file = "/game/levels/one.scene.bin";
+constexpr const char* binary_path = "/game/levels/one.scene.bin";
 
 // Places in a file, as docs/scene-binary.md gives them.
 constexpr std::size_t version_at = 8, file_size_at = 16, contents_size_at = 24, header_checksum_at = 32;
 constexpr std::size_t header_size = 40, checksum_size = 8;
 
-std::string write(const SceneData& data, bool compress = false, const char* path = file) {
+std::string write(const SceneData& data, bool compress = false, const char* path = binary_path) {
     std::string bytes;
     EXPECT_EQ(write_binary(data, path, compress, bytes).error().message, "");
     return bytes;
 }
 
-Result<SceneData> read(std::string bytes, const SceneLimits& limits = {}, const char* path = file) {
+Result<SceneData> read(std::string bytes, const SceneLimits& limits = {}, const char* path = binary_path) {
     return read_binary(std::make_shared<const std::string>(std::move(bytes)), path, limits);
 }
 
@@ -33,7 +33,7 @@ std::string fault_in(std::string bytes, const SceneLimits& limits = {}) {
 }
 
 template <class T>
-std::string with(std::string bytes, std::size_t at, T value) {
+std::string patched(std::string bytes, std::size_t at, T value) {
     std::memcpy(bytes.data() + at, &value, sizeof value);
     return bytes;
 }
@@ -45,16 +45,16 @@ std::string flipped(std::string bytes, std::size_t bit) {
 
 /// With the right file size and checksums.
 std::string mended(std::string bytes) {
-    bytes = with(bytes, file_size_at, std::uint64_t{bytes.size()});
-    bytes = with(bytes, header_checksum_at, XXH3_64bits(bytes.data(), header_checksum_at));
-    return with(bytes, bytes.size() - checksum_size, XXH3_64bits(bytes.data(), bytes.size() - checksum_size));
+    bytes = patched(bytes, file_size_at, std::uint64_t{bytes.size()});
+    bytes = patched(bytes, header_checksum_at, XXH3_64bits(bytes.data(), header_checksum_at));
+    return patched(bytes, bytes.size() - checksum_size, XXH3_64bits(bytes.data(), bytes.size() - checksum_size));
 }
 
 /// With one more section, of three bytes.
 std::string with_section(std::string bytes, std::string name, std::uint32_t flags) {
     name.resize(32);
-    bytes.insert(bytes.size() - checksum_size, with(with(name, 12, flags), 16, std::uint64_t{3}));
-    return mended(with(bytes, contents_size_at, std::uint64_t{bytes.size() - header_size - checksum_size}));
+    bytes.insert(bytes.size() - checksum_size, patched(patched(name, 12, flags), 16, std::uint64_t{3}));
+    return mended(patched(bytes, contents_size_at, std::uint64_t{bytes.size() - header_size - checksum_size}));
 }
 
 bool same(const auto& left, const auto& right) {
@@ -192,7 +192,7 @@ TEST(BinaryScene, ArraysAreAlignedPartsOfTheFileAndKeepItAlive) {
     auto bytes = std::make_shared<const std::string>(write(small_save()));
     const std::string_view view = *bytes;
     const std::weak_ptr watch = bytes;
-    SharedArray<std::byte> values = read_binary(bytes, file, {})->columns[1].values;
+    SharedArray<std::byte> values = read_binary(bytes, binary_path, {})->columns[1].values;
     bytes.reset();
     const auto offset = reinterpret_cast<std::uintptr_t>(values.data()) - reinterpret_cast<std::uintptr_t>(view.data());
     EXPECT_LT(offset, view.size());
@@ -218,7 +218,7 @@ TEST(BinaryScene, WritingReplacesTheOutputWithinItsCapacity) {
     for (const bool compress : {false, true}) {
         std::string out(10'000, 'x');
         const void* const block = out.data();
-        ASSERT_TRUE(write_binary(small_save(), file, compress, out));
+        ASSERT_TRUE(write_binary(small_save(), binary_path, compress, out));
         EXPECT_TRUE(out == write(small_save(), compress));
         EXPECT_EQ(out.data(), block);
     }
@@ -245,7 +245,7 @@ TEST(BinaryScene, IsToldFromTextByItsStart) {
     for (const char* text : {"", "{", "{}", "\xEF\xBB\xBF{", "// ORR", "\x89PNG\r\n\x1A\n"}) {
         EXPECT_FALSE(looks_binary(text)) << text;
     }
-    EXPECT_EQ(fault_in("{}"), std::string(file) + ": is no binary scene file");
+    EXPECT_EQ(fault_in("{}"), std::string(binary_path) + ": is no binary scene file");
 }
 
 TEST(BinaryScene, EveryCutIsRefusedAsOne) {
@@ -286,7 +286,7 @@ TEST(BinaryScene, DamageUnderAMendedChecksumIsRefusedOrReadFaithfully) {
             const Result<SceneData> back = read(changed);
             refused += !back;
             if (back) respelt += write(*back) != changed;
-            ASSERT_TRUE(back || back.error().message.starts_with(file)) << bit;
+            ASSERT_TRUE(back || back.error().message.starts_with(binary_path)) << bit;
         }
         EXPECT_GT(refused, bytes.size() * 4);
         EXPECT_EQ(respelt, 6U) << "only a known section that is marked optional is written back differently";
@@ -297,17 +297,17 @@ TEST(BinaryScene, AFrameMustGiveExactlyTheContentsThatTheHeaderClaims) {
     const std::string bytes = write(small_save(), true);
     const std::uint64_t size = write(small_save()).size() - header_size - checksum_size;
     const std::size_t end = bytes.size() - checksum_size;
-    ASSERT_EQ(fault_in(mended(with(bytes, contents_size_at, size))), "");
+    ASSERT_EQ(fault_in(mended(patched(bytes, contents_size_at, size))), "");
     // No machine could allocate the last.
     for (const std::uint64_t claim : {std::uint64_t{0}, size - 8, size + 8, std::uint64_t{1} << 60}) {
-        EXPECT_THAT(fault_in(mended(with(bytes, contents_size_at, claim)), {.binary_bytes = ~std::size_t{0}}),
+        EXPECT_THAT(fault_in(mended(patched(bytes, contents_size_at, claim)), {.binary_bytes = ~std::size_t{0}}),
                     HasSubstr("is damaged"));
     }
     EXPECT_THAT(fault_in(mended(std::string(bytes).insert(end, "x"))), HasSubstr("is damaged"));
     for (std::size_t at = header_size; at < end; ++at) {
         ASSERT_THAT(fault_in(mended(std::string(bytes).erase(at, end - at))), HasSubstr("is damaged")) << at;
         const std::string fault = fault_in(mended(flipped(bytes, at * 8 + at % 8)));
-        ASSERT_TRUE(fault.empty() || fault.starts_with(file)) << at;
+        ASSERT_TRUE(fault.empty() || fault.starts_with(binary_path)) << at;
     }
 }
 
@@ -325,15 +325,15 @@ TEST(BinaryScene, ADefaultThatItsFieldCannotHoldIsNotWritten) {
     TypeTable types = *make_types();
     types[ship].fields[0].default_value = "fast";
     std::string out;
-    EXPECT_THAT(write_binary({std::make_shared<const TypeTable>(types)}, file, false, out).error().message,
+    EXPECT_THAT(write_binary({std::make_shared<const TypeTable>(types)}, binary_path, false, out).error().message,
                 HasSubstr("one.scene.bin: the default of game::Ship.speed: expected a number"));
 }
 
 TEST(BinaryScene, ANewerVersionIsNotCalledDamaged) {
-    std::string bytes = mended(with(write(small_scene()), version_at, scene_format_version + 1));
+    std::string bytes = mended(patched(write(small_scene()), version_at, scene_format_version + 1));
     bytes.resize(header_size); // Nothing past the header need be as it is now.
-    EXPECT_EQ(fault_in(bytes),
-              std::string(file) + ": has format version 2, and this program reads up to 1; it needs a newer Orrery");
+    EXPECT_EQ(fault_in(bytes), std::string(binary_path) +
+                                   ": has format version 2, and this program reads up to 1; it needs a newer Orrery");
 }
 
 TEST(BinaryScene, AnUnknownSectionIsSkippedIfOptionalAndElseRefusedByName) {

@@ -8,7 +8,7 @@ namespace {
 using namespace samples;
 using ::testing::HasSubstr;
 
-std::string fault_in(const SceneData& data, const SceneLimits& limits = {}) {
+std::string objection_to(const SceneData& data, const SceneLimits& limits = {}) {
     return check_scene(data, limits).error().message;
 }
 
@@ -18,11 +18,11 @@ struct Mistake {
 };
 
 void expect_refused(const SceneData& sound, std::initializer_list<Mistake> mistakes) {
-    ASSERT_EQ(fault_in(sound), "");
+    ASSERT_EQ(objection_to(sound), "");
     for (const Mistake& mistake : mistakes) {
         SceneData data = sound;
         mistake.make(data);
-        EXPECT_THAT(fault_in(data), HasSubstr(mistake.message)) << "mistake " << &mistake - mistakes.begin();
+        EXPECT_THAT(objection_to(data), HasSubstr(mistake.message)) << "mistake " << &mistake - mistakes.begin();
     }
 }
 
@@ -82,11 +82,11 @@ TEST(CheckScene, EveryEntityOfASaveHasASlotOfItsOwn) {
 
 TEST(CheckScene, SlotsMayReachTheirLimits) {
     SceneData save = small_save();
-    EXPECT_EQ(fault_in(save, {.entities = 6}), "");
-    EXPECT_EQ(fault_in(save, {.entities = 5}), "there are 6 entity slots, and the limit is 5");
-    EXPECT_EQ(fault_in(small_scene(), {.entities = 5}), "there are 6 entity slots, and the limit is 5");
+    EXPECT_EQ(objection_to(save, {.entities = 6}), "");
+    EXPECT_EQ(objection_to(save, {.entities = 5}), "there are 6 entity slots, and the limit is 5");
+    EXPECT_EQ(objection_to(small_scene(), {.entities = 5}), "there are 6 entity slots, and the limit is 5");
     world(save).slots = (1 << 20) + 5;
-    EXPECT_EQ(fault_in(save), "");
+    EXPECT_EQ(objection_to(save), "");
 }
 
 TEST(CheckScene, IdsAreValidAndDiffer) {
@@ -114,10 +114,10 @@ TEST(CheckScene, FindsOneRepeatedIdAmongManyEvenIfAllHashAlike) {
         SceneData data = flat_scene(size);
         data.structure.identified = data.structure.entities;
         data.structure.ids = ids;
-        EXPECT_EQ(fault_in(data), "");
+        EXPECT_EQ(objection_to(data), "");
         ids.back() = ids[size / 2];
         data.structure.ids = ids;
-        EXPECT_EQ(fault_in(data), "two entities have the id \"" + to_string(ids.back()) + '"');
+        EXPECT_EQ(objection_to(data), "two entities have the id \"" + to_string(ids.back()) + '"');
     }
 }
 
@@ -156,9 +156,9 @@ TEST(CheckScene, JudgesEveryHierarchyOfFiveAsARecursiveWalkDoes) {
         data.structure.children = children;
         data.structure.parents = parents;
         data.state.reset();
-        ASSERT_EQ(fault_in(data).empty(), visited.size() == size && std::ranges::is_sorted(visited)) << code;
+        ASSERT_EQ(objection_to(data).empty(), visited.size() == size && std::ranges::is_sorted(visited)) << code;
         make_save(data);
-        ASSERT_EQ(fault_in(data).empty(), visited.size() == size) << code;
+        ASSERT_EQ(objection_to(data).empty(), visited.size() == size) << code;
     }
 }
 
@@ -168,17 +168,17 @@ TEST(CheckScene, TakesAChainOfAMillionInEitherDirectionButNotARing) {
     const std::span<const Entity> all = structure.entities;
     structure.children = {nullptr, all.subspan(1)};
     structure.parents = {nullptr, all.first(all.size() - 1)};
-    EXPECT_EQ(fault_in(data), "");
+    EXPECT_EQ(objection_to(data), "");
 
     make_save(data);
     std::swap(structure.children, structure.parents);
-    EXPECT_EQ(fault_in(data), "");
+    EXPECT_EQ(objection_to(data), "");
 
     std::vector<Entity> ring(all.begin() + 1, all.end());
     ring.push_back(all.front());
     structure.children = structure.entities;
     structure.parents = std::move(ring);
-    EXPECT_THAT(fault_in(data), HasSubstr("is its own ancestor"));
+    EXPECT_THAT(objection_to(data), HasSubstr("is its own ancestor"));
 }
 
 TEST(CheckScene, TheScenesAndTheMomentOfASaveMakeSense) {

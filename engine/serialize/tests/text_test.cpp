@@ -30,7 +30,7 @@ struct Pilot {
     std::optional<Entity> escort;
 };
 
-constexpr const char* file = "/game/levels/a.scene.json";
+constexpr const char* text_path = "/game/levels/a.scene.json";
 
 constexpr std::string_view clean = R"({
   "format": "orrery-scene",
@@ -111,7 +111,7 @@ std::string with_field(const std::string& type, const std::string& value) {
 
 std::string as_binary(const SceneData& data) {
     std::string bytes;
-    const Result<> written = write_binary(data, file, false, bytes);
+    const Result<> written = write_binary(data, text_path, false, bytes);
     EXPECT_TRUE(written) << written.error().message;
     return bytes;
 }
@@ -135,7 +135,7 @@ public:
 
     Result<SceneData> read(std::string_view text) {
         warnings.clear();
-        Result<SceneData> data = read_text(text, file, schemas, limits, warnings);
+        Result<SceneData> data = read_text(text, text_path, schemas, limits, warnings);
         if (data) EXPECT_EQ(check_scene(*data, limits).error().message, "") << text;
         return data;
     }
@@ -144,7 +144,7 @@ public:
     std::string rewrite(std::string_view text, bool keep_lines = false) {
         const Result<SceneData> data = read(text);
         if (!data) return data.error().message;
-        std::string written = *write_text(*data, file);
+        std::string written = *write_text(*data, text_path);
         if (keep_lines) return written;
         std::ranges::replace(written, '\n', ' ');
         const auto both_spaces = [](char first, char second) { return first == ' ' && second == ' '; };
@@ -153,7 +153,7 @@ public:
     }
 
     void expect_refused(std::string_view text, const std::string& line_and_cause) {
-        EXPECT_THAT(read(text).error().message, StartsWith(file + (':' + line_and_cause)));
+        EXPECT_THAT(read(text).error().message, StartsWith(text_path + (':' + line_and_cause)));
     }
 
     Schemas schemas;
@@ -164,10 +164,10 @@ public:
 TEST_F(TextTest, RandomScenesAndSavesComeBackBitForBit) {
     for (std::uint64_t seed = 0; seed < 400; ++seed) {
         const SceneData data = RandomScene(seed, seed % 2 == 1).data;
-        const std::string text = *write_text(data, file);
+        const std::string text = *write_text(data, text_path);
         const Result<SceneData> again = read(text);
         ASSERT_TRUE(again) << "seed " << seed << ": " << again.error().message << text;
-        ASSERT_EQ(*write_text(*again, file), text) << "seed " << seed;
+        ASSERT_EQ(*write_text(*again, text_path), text) << "seed " << seed;
         ASSERT_TRUE(as_binary(*again) == as_binary(data)) << "seed " << seed << text;
     }
 }
@@ -348,7 +348,7 @@ TEST_F(TextTest, WhatIsOddButLoadsGetsAWarning) {
     for (int count = 0; count < 100; ++count) crew += R"({"points": -1},)";
     EXPECT_TRUE(read(with(R"("Pilot": {"crew": [)" + crew + "]}")));
     ASSERT_EQ(warnings.size(), 65U);
-    EXPECT_EQ(warnings.back(), std::string(file) + ": and 36 more warnings");
+    EXPECT_EQ(warnings.back(), std::string(text_path) + ": and 36 more warnings");
 }
 
 TEST_F(TextTest, PartsThatAreOnlyMentionedAreRoots) {
@@ -408,7 +408,7 @@ TEST_F(TextTest, AVeryDeepChainNeedsNoStack) {
     }
     const SceneData data = *read(text + R"({"id": "0"}]})");
     EXPECT_EQ(data.structure.ids.back(), PersistentId(std::to_string(depth - 1)));
-    EXPECT_TRUE(write_text(data, file));
+    EXPECT_TRUE(write_text(data, text_path));
 }
 
 TEST_F(TextTest, DamagedValuesAreNotWritten) {
@@ -416,7 +416,7 @@ TEST_F(TextTest, DamagedValuesAreNotWritten) {
     for (const Bytes& bytes : {Bytes(7), Bytes(9), Bytes(8, std::byte{1})}) {
         SceneData data = sound;
         data.columns.front().values = bytes;
-        EXPECT_THAT(write_text(data, file).error().message, StartsWith(file + std::string(": T: a value ")));
+        EXPECT_THAT(write_text(data, text_path).error().message, StartsWith(text_path + std::string(": T: a value ")));
     }
 }
 
@@ -428,7 +428,7 @@ TEST_F(TextTest, ADamagedFileIsRefusedOrElseSound) {
     for (std::uint64_t seed = 0; seed < 3000; ++seed) {
         RandomStream random(seed);
         std::string text(seed % 3 == 0 ? clean : save);
-        if (seed % 10 == 0) text = *write_text(RandomScene(seed, seed % 20 == 0).data, file);
+        if (seed % 10 == 0) text = *write_text(RandomScene(seed, seed % 20 == 0).data, text_path);
         const std::size_t at = random.below(static_cast<std::uint32_t>(text.size()));
         const std::size_t start = std::min(text.find_first_of("\"0123456789", text.find(' ', at)), text.size());
         if (random.chance(0.7F)) {
@@ -437,7 +437,7 @@ TEST_F(TextTest, ADamagedFileIsRefusedOrElseSound) {
             text.replace(at, random.below(4), random.below(2), static_cast<char>(random.bits()));
         }
         if (const Result<SceneData> data = read(text)) {
-            const std::string written = *write_text(*data, file);
+            const std::string written = *write_text(*data, text_path);
             ASSERT_EQ(rewrite(written, true), written) << text;
             ++loaded;
         } else {

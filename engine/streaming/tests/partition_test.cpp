@@ -153,7 +153,7 @@ TEST(CellManifest, AMistakeIsNamedWithItsLine) {
 }
 
 TEST(CellManifest, AWorldOfVersion1StillLoads) {
-    const Result<CellManifest> manifest = CellManifest::read(ORRERY_FIXTURES "/v1");
+    const Result<CellManifest> manifest = CellManifest::read(testing::stored_files("streaming") / "v1");
     ASSERT_TRUE(manifest) << manifest.error().message;
     EXPECT_THAT(manifest->layers, ElementsAre("main", "props"));
     Program game;

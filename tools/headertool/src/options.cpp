@@ -11,8 +11,8 @@
 namespace orrery::headertool {
 namespace {
 
-constexpr std::array<std::string_view, 4> type_options{"name", "id", "version", "tier"};
-constexpr std::array<std::string_view, 4> field_options{"min", "max", "read_only", "transient"};
+constexpr std::array<std::string_view, 4> type_option_names{"name", "id", "version", "tier"};
+constexpr std::array<std::string_view, 4> field_option_names{"min", "max", "read_only", "transient"};
 constexpr std::array<std::string_view, 3> tiers{"Frequent", "Rare", "Logic"};
 constexpr std::uint64_t highest_field_id = 0x7FFF'FFFF;
 
@@ -120,7 +120,8 @@ FieldOptions read_field_options(const Annotation& annotation, const Probe& probe
 }
 
 void check_option_names(const Annotation& annotation, Problems& problems) {
-    const std::span<const std::string_view> known = annotation.macro == Macro::Field ? field_options : type_options;
+    const std::span<const std::string_view> known =
+        annotation.macro == Macro::Field ? field_option_names : type_option_names;
     for (const Option& option : annotation.options) {
         const std::string& name = option.name;
         const bool is_first = &option == &annotation.options.front();

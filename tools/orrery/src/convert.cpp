@@ -6,13 +6,13 @@
 namespace orrery::tool {
 namespace {
 
-struct Request {
+struct ConvertRequest {
     std::string from;
     std::string to;
     bool compress = false;
 };
 
-Result<> convert(const Request& request) {
+Result<> convert(const ConvertRequest& request) {
     App app;
     World& world = app.world();
     if (Result<> checked = SceneFile::check_output(request.to, world.schemas()); !checked) return checked;
@@ -33,7 +33,7 @@ Result<> convert(const Request& request) {
 } // namespace
 
 int convert(int argc, const char* const* argv) {
-    Request request;
+    ConvertRequest request;
     CommandLine flags;
     flags.describe(
         "Writes a model, a scene or a save as a scene file. A model's meshes and clips stay in its own file.");

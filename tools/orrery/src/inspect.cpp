@@ -10,7 +10,7 @@
 namespace orrery::tool {
 namespace {
 
-struct Request {
+struct InspectRequest {
     std::string file;
     std::string clip;
     std::optional<float> time;
@@ -113,7 +113,7 @@ void print_tree(const World& world, const std::vector<Listed>& listed) {
     }
 }
 
-Result<> inspect(const Request& request) {
+Result<> inspect(const InspectRequest& request) {
     App app;
     World& world = app.world();
     const Result<Input> input = open_input(world, request.file);
@@ -137,7 +137,7 @@ Result<> inspect(const Request& request) {
 } // namespace
 
 int inspect(int argc, const char* const* argv) {
-    Request request;
+    InspectRequest request;
     CommandLine flags;
     flags.describe(
         "Prints the hierarchy of a model or a scene with world positions: at rest, or at a moment of a clip.");

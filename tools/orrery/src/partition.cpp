@@ -12,7 +12,7 @@
 namespace orrery::tool {
 namespace {
 
-struct Request {
+struct PartitionRequest {
     std::string from;
     std::string to;
     PartitionOptions options;
@@ -82,7 +82,7 @@ void print_summary(const Partitioned& result, bool json) {
     }
 }
 
-Result<> partition(Request& request) {
+Result<> partition(PartitionRequest& request) {
     App app;
     add_optional_plugins(app);
     const bool on_terminal = isatty(STDERR_FILENO) != 0;
@@ -116,7 +116,7 @@ Result<> partition(Request& request) {
 } // namespace
 
 int partition(int argc, const char* const* argv) {
-    Request request;
+    PartitionRequest request;
     CellWriterOptions& files = request.options.files;
     CommandLine flags;
     flags.describe("Cuts a scene or a model into cells for streaming, and replaces the world that DIR had.");

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::uint32_t max_entities = 16'000'000;
 
-struct Request {
+struct RunRequest {
     std::string file;
     std::string clip;
     std::uint32_t copies = 1;
@@ -25,7 +25,7 @@ float grid_spacing(World& world) {
     return std::isnormal(width * 1.25F) ? width * 1.25F : 1;
 }
 
-Result<> spawn_copies(World& world, const Request& request, const Input& input, RandomStream random) {
+Result<> spawn_copies(World& world, const RunRequest& request, const Input& input, RandomStream random) {
     const Assets& assets = world.resource<Assets>();
     const auto columns = static_cast<std::uint32_t>(std::ceil(std::sqrt(request.copies)));
     float spacing = 0;
@@ -81,7 +81,7 @@ Result<> open_world(World& world, const CellManifest& manifest) {
 struct WatchedScene {};
 
 /// Puts a new version of the file in the place of the old, once a trial has shown that it can be spawned.
-Result<> restart(World& world, const Request& request, const Input& input, RandomStream random) {
+Result<> restart(World& world, const RunRequest& request, const Input& input, RandomStream random) {
     const auto everything = [&] {
         const std::span<const Entity> living = world.entities();
         return std::vector(living.begin(), living.end());
@@ -98,7 +98,7 @@ Result<> restart(World& world, const Request& request, const Input& input, Rando
 }
 
 /// Starts the file again whenever it changes. If the new version is broken, the old one goes on.
-Result<> follow_file(App& app, const Request& request, Input& input) {
+Result<> follow_file(App& app, const RunRequest& request, Input& input) {
     Assets& assets = app.assets();
     std::uint64_t watched = input.model.bits();
     if (input.scene) {
@@ -120,7 +120,7 @@ Result<> follow_file(App& app, const Request& request, Input& input) {
 }
 
 /// Reads the file, unless `--load` stands in for it. A save goes on where it stopped, unless there is more to do to it.
-Result<> prepare(App& app, const Request& request, const RunOptions& options, Input& input) {
+Result<> prepare(App& app, const RunRequest& request, const RunOptions& options, Input& input) {
     if (is_partitioned(request.file)) {
         if (request.copies > 1 || !request.clip.empty())
             return Error{request.file + ": is a partitioned world, which takes neither --copies nor --clip"};
@@ -151,7 +151,7 @@ int run(int argc, const char* const* argv) {
     const bool loads = std::any_of(argv, argv + argc, [](std::string_view argument) {
         return argument == "--load" || argument.starts_with("--load=");
     });
-    Request request;
+    RunRequest request;
     Input input;
     bool editor_opens_it = false;
     App app;

@@ -25,6 +25,9 @@ private:
     std::filesystem::path path_;
 };
 
+/// A module's tests/fixtures, with the files that earlier versions wrote.
+std::filesystem::path stored_files(std::string_view module);
+
 /// The folder of public sample models. Where there is none, skip the test with GTEST_SKIP.
 std::optional<std::filesystem::path> sample_models();
 
