@@ -2,6 +2,7 @@
 
 #include <orrery/rollback/checkpoint.h>
 #include <orrery/rollback/history.h>
+#include <orrery/scene/model.h>
 #include <orrery/scene/simulation.h>
 
 namespace orrery::fixtures {

@@ -1,6 +1,7 @@
 #include "town.h"
 
 #include <orrery/rollback/checkpoint.h>
+#include <orrery/scene/model.h>
 #include <orrery/scene/simulation.h>
 
 namespace orrery::fixtures {
