@@ -172,9 +172,9 @@ void shuffle(std::vector<Id>& ids) {
 }
 
 template <class Store>
-void get_random(benchmark::State& state) {
+void get_random(benchmark::State& state, bool churned) {
     Store store;
-    auto ids = populate(store, false);
+    auto ids = populate(store, churned);
     shuffle(ids);
     std::int64_t sum = 0;
     for ([[maybe_unused]] auto iteration : state) {
@@ -227,8 +227,10 @@ void add_entities() {
     enter("iterate_1m", "raw_arrays", iterate_raw_arrays);
     enter("iterate_churned_1m", "orrery", iterate_orrery, true);
     enter("iterate_churned_1m", "entt_view", iterate_entt_view, true);
-    enter("get_random_1m", "orrery", get_random<InOrrery>);
-    enter("get_random_1m", "entt_registry", get_random<InEntt>);
+    enter("get_random_1m", "orrery", get_random<InOrrery>, false);
+    enter("get_random_1m", "entt_registry", get_random<InEntt>, false);
+    enter("get_random_churned_1m", "orrery", get_random<InOrrery>, true);
+    enter("get_random_churned_1m", "entt_registry", get_random<InEntt>, true);
     enter("spawn_bulk_1m", "orrery", spawn_bulk<InOrrery>);
     enter("spawn_bulk_1m", "entt_registry", spawn_bulk<InEntt>);
     enter("destroy_1m", "orrery", destroy<InOrrery>, false);

@@ -73,7 +73,7 @@ Row Pool::insert(Entity entity, void* value, bool active, bool may_fill_hole) {
 void* Pool::append_uninitialized(std::span<const Entity> entities) {
     const Row first = rows();
     reserve_rows(first + entities.size());
-    for (const Entity entity : entities) basic_sparse_set::try_emplace(entity, true);
+    for (const Entity entity : entities) enter(entity, false);
     for (Tracker* tracker : row_trackers_) tracker->pending_rows_.insert_range_shared(first, rows() - first);
     return at(first);
 }
@@ -93,7 +93,7 @@ void Pool::erase_row(Row row) {
         set_hidden(row, true);
     } else {
         if (row != rows() - 1) move_row(row, rows() - 1);
-        swap_and_pop(end() - (row + 1));
+        pop_row(row);
     }
 }
 
@@ -107,7 +107,7 @@ void Pool::erase_each(std::span<const Entity> ending) {
             continue;
         }
         if (row != rows() - 1) copy_small(at(row), at(rows() - 1), type_.size);
-        swap_and_pop(end() - (row + 1));
+        pop_row(row);
     }
 }
 
@@ -117,6 +117,8 @@ void Pool::swap_rows(Row first, Row second) {
     move_row(spare, first);
     move_row(first, second);
     move_row(second, spare);
+    runs_.left(entities()[first]);
+    runs_.left(entities()[second]);
     swap_elements(entities()[first], entities()[second]);
 }
 
@@ -155,9 +157,9 @@ void Pool::close_holes() {
         if (row != moving_.size()) move_row(static_cast<Row>(moving_.size()), row);
         moving_.push_back(entities()[row]);
     }
-    basic_sparse_set::pop_all();
+    pop_rows();
     holes_ = 0;
-    for (const Entity entity : moving_) basic_sparse_set::try_emplace(entity, true);
+    for (const Entity entity : moving_) enter(entity, false);
 }
 
 void Pool::erase_all() {
@@ -171,7 +173,7 @@ void Pool::erase_all() {
         tracker->pending_rows_.clear();
         if (tracker->kind_ == Tracker::Kind::Rows) tracker->pending_rows_.insert_range_shared(0, rows());
     }
-    basic_sparse_set::pop_all();
+    pop_rows();
     hidden_.clear();
     holes_ = hidden_count_ = 0;
 }
@@ -222,14 +224,33 @@ void Pool::relocate(void* to, void* from) const {
 Row Pool::occupy(Entity entity, bool may_fill_hole) {
     const bool fills_hole = may_fill_hole && holes_ != 0;
     if (!fills_hole && size() == capacity_) reserve_rows(size() + 1);
-    const auto row = static_cast<Row>(basic_sparse_set::try_emplace(entity, !fills_hole).index());
+    const Row row = enter(entity, fills_hole);
     holes_ -= fills_hole ? 1 : 0;
     return row;
 }
 
+Row Pool::enter(Entity entity, bool may_fill_hole) {
+    const auto row = static_cast<Row>(basic_sparse_set::try_emplace(entity, !may_fill_hole).index());
+    runs_.arrived(entities(), row);
+    return row;
+}
+
 void Pool::vacate(Row row) {
+    runs_.left(entities()[row]);
     in_place_pop(end() - (row + 1));
     ++holes_;
+}
+
+/// The last row's entity takes this one.
+void Pool::pop_row(Row row) {
+    runs_.left(entities()[row]);
+    runs_.left(entities()[rows() - 1]);
+    swap_and_pop(end() - (row + 1));
+}
+
+void Pool::pop_rows() {
+    runs_.clear();
+    basic_sparse_set::pop_all();
 }
 
 /// Moves the value and what is known of it into a row that holds nothing.

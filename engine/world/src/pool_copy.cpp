@@ -57,6 +57,7 @@ void Pool::copy_to(PoolCopy& copy, bool same_rows) const {
     copy_into(copy.entities, std::span(entities(), rows()));
     copy.holes.clear();
     for (Row row = next_hole(); copy.holes.size() < holes_; row = entities()[row].index()) copy.holes.push_back(row);
+    copy.runs = runs_;
     copy.hidden.copy_from(hidden_);
     copy.hidden_count = hidden_count_;
 }
@@ -80,6 +81,7 @@ void Pool::restore(const PoolCopy& copy, bool same_rows, std::uint32_t unused) {
     if (!same_rows) {
         policy() == entt::deletion_policy::in_place ? restore_stable_rows(copy, unused)
                                                     : restore_packed_rows(copy.entities);
+        runs_ = copy.runs;
         hidden_.copy_from(copy.hidden);
         hidden_count_ = copy.hidden_count;
     }

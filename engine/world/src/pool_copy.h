@@ -42,6 +42,7 @@ struct PoolCopy {
     Copies values;
     std::vector<Entity> entities;
     std::vector<Row> holes; ///< In the order in which they will be filled.
+    RowRuns runs;
     RowSet hidden;
     Row hidden_count = 0;
     std::vector<Tracker::Copy> trackers; ///< Those with a name.

@@ -39,7 +39,7 @@ public:
     Edit(detail::PoolAccess pool, Entity entity) : pool_(pool), entity_(entity) {}
 
     /// Whether the entity lives and has the component. Using the edit otherwise aborts.
-    explicit operator bool() const { return pool_->contains(entity_); }
+    explicit operator bool() const { return pool_->find_row(entity_) != detail::no_row; }
 
     T& operator*() const {
         const detail::Row row = pool_->find_row(entity_);
@@ -62,11 +62,9 @@ public:
 
     /// Null if the handle is stale or the entity lacks the component. The pointer lasts until the next change of
     /// structure.
-    const T* get(Entity entity) const {
-        return pool_->contains(entity) ? pool_->column<T>() + pool_->index(entity) : nullptr;
-    }
+    const T* get(Entity entity) const { return pool_->find_value<T>(entity); }
 
-    bool has(Entity entity) const { return pool_->contains(entity); }
+    bool has(Entity entity) const { return pool_->find_row(entity) != detail::no_row; }
 
     Edit<T> edit(Entity entity) const { return {pool_, entity}; }
 

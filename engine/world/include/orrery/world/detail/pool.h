@@ -2,6 +2,7 @@
 
 #include <orrery/core/entity.h>
 #include <orrery/core/type_key.h>
+#include <orrery/world/detail/row_runs.h>
 #include <orrery/world/detail/tracker.h>
 
 #include <entt/entity/fwd.hpp>
@@ -49,7 +50,17 @@ public:
     const Entity* entities() const { return data(); }
 
     /// `no_row` if the handle is stale or the entity lacks the component.
-    Row find_row(Entity entity) const { return contains(entity) ? static_cast<Row>(index(entity)) : no_row; }
+    Row find_row(Entity entity) const {
+        if (const Row row = runs_.find(entity); row != no_row) return row;
+        return contains(entity) ? static_cast<Row>(index(entity)) : no_row;
+    }
+
+    /// Null in the same cases.
+    template <class T>
+    const T* find_value(Entity entity) const {
+        const Row row = find_row(entity);
+        return row == no_row ? nullptr : column<T>() + row;
+    }
 
     template <class T>
     T* column() const {
@@ -126,7 +137,10 @@ private:
     void move_value(void* to, void* from) const;
     void relocate(void* to, void* from) const;
     Row occupy(Entity entity, bool may_fill_hole);
+    Row enter(Entity entity, bool may_fill_hole);
     void vacate(Row row);
+    void pop_row(Row row);
+    void pop_rows();
     void move_row(Row to, Row from);
     void forget_row(Row row);
     void set_hidden(Row row, bool hidden);
@@ -141,6 +155,7 @@ private:
     std::size_t capacity_ = 0;
     Row holes_ = 0;
     Row hidden_count_ = 0;
+    RowRuns runs_;
     RowSet hidden_;
     std::vector<Tracker*> write_trackers_;   // Changed and Rows.
     std::vector<Tracker*> row_trackers_;     // Changed, Added and Rows.
