@@ -5,13 +5,21 @@
 
 #include <glm/matrix.hpp>
 
+#include <numeric>
+
 namespace orrery::detail {
 namespace {
 
 constexpr std::uint32_t lanes = PosePage::lanes;
 constexpr std::uint32_t all_lanes = (1U << lanes) - 1;
-constexpr std::uint32_t places_per_task = 256;
 constexpr PosePage vacant_page;
+
+/// A stale place gives up two pages at most.
+constexpr std::size_t blocks_per_task = PosePages::Hand::capacity / 2 / 64;
+/// With fewer changed places, waking the workers costs more than it saves.
+constexpr std::size_t parallel_places = 512;
+/// With more, the pages of a few ticks would push the world out of the caches.
+constexpr std::size_t streamed_places = (std::size_t{2} << 20) / sizeof(PosePage);
 
 std::uint32_t lane_bit(Entity entity) {
     return 1U << entity.index() % lanes;
@@ -48,41 +56,6 @@ void discount(PoseEntry& entry, const OriginShifted& shift) {
 
 } // namespace
 
-/// The memory of all pages. What is reserved is not touched until it is needed.
-class PoseWriter::Pages {
-public:
-    void reserve(std::size_t count) {
-        if (count <= capacity_) return;
-        const std::size_t added = std::max(count - capacity_, capacity_ / 4);
-        free_.reserve(capacity_ + added);
-        Block* const first = chunks_.emplace_back(std::make_unique_for_overwrite<Block[]>(added)).get();
-        // Under those that have been used, and so that they are taken in ascending order.
-        free_.insert(free_.begin(), added, nullptr);
-        for (std::size_t index = 0; index < added; ++index)
-            free_[added - 1 - index] = reinterpret_cast<PosePage*>(first + index);
-        capacity_ += added;
-    }
-
-    /// The caller writes all of it.
-    PosePage* take() {
-        if (free_.empty()) reserve(capacity_ + 1);
-        PosePage* const page = free_.back();
-        free_.pop_back();
-        return page;
-    }
-
-    void give_back(PosePage* page) { free_.push_back(page); }
-
-private:
-    struct alignas(PosePage) Block {
-        std::byte bytes[sizeof(PosePage)];
-    };
-
-    std::vector<std::unique_ptr<Block[]>> chunks_;
-    std::vector<PosePage*> free_;
-    std::size_t capacity_ = 0;
-};
-
 PoseWriter::PoseWriter(World& world, std::size_t slots)
     : world_(world),
       pool_(WorldAccess::pool<WorldTransform>(world)),
@@ -91,7 +64,7 @@ PoseWriter::PoseWriter(World& world, std::size_t slots)
       tags_(WorldAccess::pool<RenderingSuspended>(world)),
       tagged_(tags_, Tracker::Kind::Added),
       untagged_(tags_, Tracker::Kind::Removed),
-      pages_(std::make_shared<Pages>()),
+      pages_(std::make_shared<PosePages>()),
       missed_(slots),
       entries_(slots) {}
 
@@ -99,9 +72,10 @@ PoseWriter::Place& PoseWriter::change(std::uint32_t place) {
     if (place >= places_.size()) {
         rows_.resize((std::size_t{place} + 1) * lanes);
         places_.resize(std::size_t{place} + 1);
-        changed_.reserve(places_.capacity());
+        changed_.grow(places_.size());
     }
-    if (!std::exchange(places_[place].listed, true)) changed_.push_back(place);
+    if (!places_[place].latest && !changed_.contains(place)) ++places_in_use_;
+    changed_.insert(place);
     return places_[place];
 }
 
@@ -176,6 +150,22 @@ std::uint64_t PoseWriter::leave_out_suspended(std::uint32_t word, std::uint64_t 
     return rows;
 }
 
+/// Collects 64 written rows at once if their entities' indices are consecutive, as they are when spawned together.
+bool PoseWriter::collect_run(Row first) {
+    const Entity* const entities = pool_.entities() + first;
+    const std::uint32_t begin = entities->index();
+    std::uint64_t strays = 0;
+    for (std::uint64_t at = 0; at < 64; ++at) strays |= (entities[at].bits() - at) ^ begin;
+    if (static_cast<std::uint32_t>(strays) != 0) return false;
+
+    for (std::uint32_t index = begin; index < begin + 64; index += lanes - index % lanes) {
+        const auto rest = static_cast<std::uint32_t>(low_bits(begin + 64 - index));
+        change(index / lanes).written |= rest << index % lanes & all_lanes;
+    }
+    std::iota(&rows_[begin], &rows_[begin] + 64, first);
+    return true;
+}
+
 // Deactivating and restoring count as removals, so whatever comes back from either is new to its lane.
 void PoseWriter::collect() {
     removed_.latch();
@@ -188,7 +178,9 @@ void PoseWriter::collect() {
     std::uint32_t bits = 0;
     written_.rows().each_word([&](std::uint32_t word, std::uint64_t rows) {
         rows &= ~pool_.hidden().word(word);
-        each_row(word, tags_.empty() ? rows : leave_out_suspended(word, rows), [&](Row row) {
+        if (!tags_.empty()) rows = leave_out_suspended(word, rows);
+        if (~rows == 0 && collect_run(word * 64)) return;
+        each_row(word, rows, [&](Row row) {
             const std::uint32_t index = entities[row].index();
             if (index / lanes != place) {
                 if (bits != 0) places_[place].written |= std::exchange(bits, 0);
@@ -202,42 +194,75 @@ void PoseWriter::collect() {
     if (bits != 0) places_[place].written |= bits;
 }
 
-/// Makes the slot show the latest publication, at rest.
-void PoseWriter::catch_up(std::vector<PoseEntry>& entries, std::size_t slot) {
-    missed_[slot].each_word([&](std::uint32_t word, std::uint64_t bits) {
-        each_row(word, bits, [&](std::uint32_t place) {
-            const PoseEntry old = std::exchange(entries[place], {places_[place].latest});
-            release(old.current, place);
-            release(old.previous, place);
-        });
+/// Returns how many places have changed.
+std::size_t PoseWriter::list_blocks(std::size_t slot) {
+    for (RowSet& missed : missed_) missed.grow(places_.size());
+    std::size_t changes = 0;
+    changed_.each_word([&](std::uint32_t word, std::uint64_t bits) {
+        changes += std::popcount(bits);
+        for (RowSet& missed : missed_) missed.insert_word(word, bits);
     });
-    missed_[slot].clear();
+    blocks_.clear();
+    blocks_.reserve(places_.capacity() / 64 + 1);
+    missed_[slot].each_word(
+        [&](std::uint32_t word, std::uint64_t bits) { blocks_.push_back({word, bits, changed_.word(word)}); });
+    // What changes now must come to rest when this slot is next written.
+    missed_[slot].copy_from(changed_);
+    return changes;
 }
 
 // A page serves one place only, so a look at each slot replaces a count that readers would share a cache line with.
-void PoseWriter::release(PosePage* page, std::uint32_t place) {
-    if (!page) return;
-    for (const std::vector<PoseEntry>* entries : entries_) {
-        if (!entries || place >= entries->size()) continue;
-        if ((*entries)[place].current == page || (*entries)[place].previous == page) return;
-    }
-    pages_->give_back(page);
+bool PoseWriter::is_shown(const PosePage* page, std::uint32_t place) const {
+    return std::ranges::any_of(entries_, [&](std::span<const PoseEntry> entries) {
+        return place < entries.size() && (entries[place].current == page || entries[place].previous == page);
+    });
 }
 
-void PoseWriter::fill(std::uint32_t place, PoseEntry& entry, std::uint32_t tick) {
+/// Makes the stale entries show the latest publication, at rest, and then gives the changed ones their new pages.
+void PoseWriter::write_blocks(std::span<const Block> blocks, std::span<PoseEntry> entries, std::uint32_t tick,
+                              bool streamed) {
+    PosePages::Hand hand(*pages_);
+    std::size_t changes = 0;
+    for (const Block& block : blocks) {
+        changes += std::popcount(block.changed);
+        each_row(block.word, block.stale, [&](std::uint32_t place) {
+            const PoseEntry old = std::exchange(entries[place], {places_[place].latest});
+            for (PosePage* const page : {old.current, old.previous}) {
+                if (page && !is_shown(page, place)) hand.give(page);
+            }
+        });
+    }
+    hand.prepare(changes);
+    for (const Block& block : blocks) {
+        each_row(block.word, block.changed, [&](std::uint32_t place) {
+            if (const PosePage* const old = places_[place].latest) {
+                __builtin_prefetch(&old->generations);
+                __builtin_prefetch(&old->snapped);
+            }
+        });
+        each_row(block.word, block.changed, [&](std::uint32_t place) {
+            entries[place] = {hand.take(), places_[place].latest};
+            places_[place].latest = entries[place].current;
+            fill(place, entries[place], tick, streamed);
+        });
+    }
+    if (streamed) finish_streaming();
+}
+
+void PoseWriter::fill(std::uint32_t place, PoseEntry& entry, std::uint32_t tick, bool streamed) {
     Place& changes = places_[place];
     const PosePage& old = entry.previous ? *entry.previous : vacant_page;
-    PosePage& page = *entry.current;
     const Row* const rows = &rows_[std::size_t{place} * lanes];
     const Entity* const entities = pool_.entities();
     const auto* const matrices = pool_.column<WorldTransform>();
     const std::uint32_t written = changes.written;
     const std::uint32_t gone = changes.gone;
     std::uint32_t snapped = changes.snapped | gone;
+    PoseSources page;
     page.generations = old.generations;
     page.snapped = old.snapped;
     for (std::uint32_t lane = 0; lane < lanes; ++lane)
-        page.matrices[lane] = (written >> lane & 1) != 0 ? matrices[rows[lane]] : old.matrices[lane];
+        page.matrices[lane] = (written >> lane & 1) != 0 ? &matrices[rows[lane]] : &old.matrices[lane];
 
     // An entity cannot take over a lane unless the last one has gone.
     for (std::uint32_t lane = 0; lane < lanes; ++lane)
@@ -247,6 +272,7 @@ void PoseWriter::fill(std::uint32_t place, PoseEntry& entry, std::uint32_t tick)
         if ((gone >> lane & 1) != 0) page.generations[lane] = PosePage::vacant;
         if ((written >> lane & 1) != 0) page.generations[lane] = entities[rows[lane]].generation();
     });
+    streamed ? stream_page(*entry.current, page) : write_page(*entry.current, page);
     changes.snapped = snapped;
     entry.moved = written & ~snapped;
 }
@@ -258,7 +284,7 @@ void PoseWriter::shift_past(std::uint32_t place, PoseEntry& entry, const OriginS
     places_[place].own_past = true;
     each_row(0, entry.moved,
              [&](std::uint32_t lane) { entry.previous->matrices[lane] = {shifted(shared->matrices[lane], shift)}; });
-    release(shared, place);
+    if (!is_shown(shared, place)) pages_->give(shared);
 }
 
 void PoseWriter::carry_descendants(Entity root, Snapshot& snapshot) {
@@ -285,39 +311,35 @@ void PoseWriter::write(Snapshot& snapshot, std::size_t slot, const OriginShifted
     collect();
     std::vector<PoseEntry>& entries = snapshot.poses_;
     if (!snapshot.pose_memory_) snapshot.pose_memory_ = pages_;
-    entries_[slot] = &entries;
     entries.resize(places_.size());
-    for (RowSet& missed : missed_) missed.grow(places_.size());
-    catch_up(entries, slot);
-
+    entries_[slot] = entries;
     // Enough for any pace of the readers: each slot has two pages, and the last two written have one in common.
-    for (const std::uint32_t place : changed_) places_in_use_ += places_[place].latest ? 0 : 1;
     pages_->reserve(places_in_use_ * (2 * missed_.size() - 1));
-    for (const std::uint32_t place : changed_) {
-        entries[place] = {pages_->take(), places_[place].latest};
-        places_[place].latest = entries[place].current;
-        // This slot too, which must come to rest when it is next written.
-        for (RowSet& missed : missed_) missed.insert(place);
-    }
 
-    const auto tick = static_cast<std::uint32_t>(snapshot.tick());
-    const auto tasks = static_cast<std::uint32_t>((changed_.size() + places_per_task - 1) / places_per_task);
+    const std::size_t changes = list_blocks(slot);
+    const auto tasks = static_cast<std::uint32_t>((blocks_.size() + blocks_per_task - 1) / blocks_per_task);
     const bool shifts = shift.offset != glm::dvec3(0);
-    const auto fill_some = [&](std::uint32_t task, unsigned /*worker*/) {
-        const std::size_t end = std::min(changed_.size(), (std::size_t{task} + 1) * places_per_task);
-        for (std::size_t index = std::size_t{task} * places_per_task; index < end; ++index) {
-            fill(changed_[index], entries[changed_[index]], tick);
-            if (shifts) discount(entries[changed_[index]], shift);
-        }
+    const auto write_some = [&](std::uint32_t task, unsigned /*worker*/) {
+        const std::span rest = std::span(blocks_).subspan(task * blocks_per_task);
+        const std::span blocks = rest.first(std::min(rest.size(), blocks_per_task));
+        write_blocks(blocks, entries, static_cast<std::uint32_t>(snapshot.tick()),
+                     changes > streamed_places && !shifts);
+        for (const Block& block : shifts ? blocks : std::span<Block>())
+            each_row(block.word, block.changed, [&](std::uint32_t place) { discount(entries[place], shift); });
     };
-    if (workers && tasks > 2) {
-        workers->parallel_for(tasks, fill_some);
+    if (workers && changes > parallel_places) {
+        workers->parallel_for(tasks, write_some);
     } else {
-        for (std::uint32_t task = 0; task < tasks; ++task) fill_some(task, 0);
+        for (std::uint32_t task = 0; task < tasks; ++task) write_some(task, 0);
     }
 
-    for (const std::uint32_t place : shifts ? changed_ : std::span<std::uint32_t>()) {
-        if (entries[place].moved != 0) shift_past(place, entries[place], shift);
+    const auto each_changed = [&](auto visit) {
+        for (const Block& block : blocks_) each_row(block.word, block.changed, visit);
+    };
+    if (shifts) {
+        each_changed([&](std::uint32_t place) {
+            if (entries[place].moved != 0) shift_past(place, entries[place], shift);
+        });
     }
 
     // The outermost cut decides, so the order of the events does not.
@@ -329,7 +351,7 @@ void PoseWriter::write(Snapshot& snapshot, std::size_t slot, const OriginShifted
         if (!above) carry_descendants(root, snapshot);
     }
     cuts_.clear();
-    for (const std::uint32_t place : changed_) places_[place] = {places_[place].latest};
+    each_changed([&](std::uint32_t place) { places_[place] = {places_[place].latest}; });
     changed_.clear();
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "pose_pages.h"
+
 #include <orrery/scene/origin.h>
 #include <orrery/snapshot/snapshot.h>
 #include <orrery/world/detail/world_access.h>
@@ -21,16 +23,20 @@ public:
     void write(Snapshot& snapshot, std::size_t slot, const OriginShifted& shift, WorkerPool* workers);
 
 private:
-    class Pages;
-
     /// What the next `write` does in one place, with a bit for each lane.
     struct Place {
         PosePage* latest = nullptr;
         std::uint32_t written = 0;
         std::uint32_t gone = 0;
         std::uint32_t snapped = 0;
-        bool listed = false;   ///< It is in `changed_`.
         bool own_past = false; ///< Its previous page is a copy that no other snapshot has.
+    };
+
+    /// The places among 64 whose entries the next `write` must touch.
+    struct Block {
+        std::uint32_t word;
+        std::uint64_t stale;
+        std::uint64_t changed; ///< These are stale too.
     };
 
     Place& change(std::uint32_t place);
@@ -39,10 +45,12 @@ private:
     void vacate(Entity entity);
     void review_suspensions();
     std::uint64_t leave_out_suspended(std::uint32_t word, std::uint64_t rows);
+    bool collect_run(Row first);
     void collect();
-    void catch_up(std::vector<PoseEntry>& entries, std::size_t slot);
-    void release(PosePage* page, std::uint32_t place);
-    void fill(std::uint32_t place, PoseEntry& entry, std::uint32_t tick);
+    std::size_t list_blocks(std::size_t slot);
+    bool is_shown(const PosePage* page, std::uint32_t place) const;
+    void write_blocks(std::span<const Block> blocks, std::span<PoseEntry> entries, std::uint32_t tick, bool streamed);
+    void fill(std::uint32_t place, PoseEntry& entry, std::uint32_t tick, bool streamed);
     void shift_past(std::uint32_t place, PoseEntry& entry, const OriginShifted& shift);
     void carry_descendants(Entity root, Snapshot& snapshot);
 
@@ -54,13 +62,14 @@ private:
     Tracker tagged_;
     Tracker untagged_;
     RowSet suspended_; ///< By entity index, as of when each was last written.
-    std::shared_ptr<Pages> pages_;
+    std::shared_ptr<PosePages> pages_;
     std::vector<Place> places_;
     std::size_t places_in_use_ = 0;
-    std::vector<std::uint32_t> changed_;
-    std::vector<Row> rows_;                              ///< By entity index, for the lanes that are `written`.
-    std::vector<RowSet> missed_;                         ///< By slot: the places whose entries are out of date.
-    std::vector<const std::vector<PoseEntry>*> entries_; ///< Of each slot that has been written.
+    RowSet changed_; ///< By place.
+    std::vector<Block> blocks_;
+    std::vector<Row> rows_;                           ///< By entity index, for the lanes that are `written`.
+    std::vector<RowSet> missed_;                      ///< By slot: the places whose entries are out of date.
+    std::vector<std::span<const PoseEntry>> entries_; ///< By slot.
     std::vector<Entity> cuts_;
     std::vector<Entity> open_;
     std::size_t indices_ = 0; ///< What `suspended_` has room for.
