@@ -155,8 +155,8 @@ void iterate_orrery(benchmark::State& state, bool churned) {
 }
 
 void iterate_raw_arrays(benchmark::State& state) {
-    AlignedVector<Position> positions(count);
-    AlignedVector<Velocity> velocities(count);
+    detail::AlignedVector<Position> positions(count);
+    detail::AlignedVector<Velocity> velocities(count);
     for (std::uint32_t number = 0; number < count; ++number) velocities[number] = velocity_of(number);
     for ([[maybe_unused]] auto iteration : state) {
         for (std::size_t index = 0; index < count; ++index) positions[index].value += velocities[index].value * step;

@@ -7,7 +7,7 @@
 
 #include <orrery/core/random.h>
 #include <orrery/platform/worker_pool.h>
-#include <orrery/scene/publisher.h>
+#include <orrery/scene/detail/publisher.h>
 #include <orrery/schedule/schedule.h>
 
 #include <entt/signal/dispatcher.hpp>
@@ -98,7 +98,7 @@ public:
 
     std::array<Affine, 2> pose(std::uint32_t node) {
         const SnapshotLease snapshot = exchange_.lease();
-        const std::optional<Pose> found = snapshot->poses().find(entities_[node]);
+        const std::optional<SnapshotPose> found = snapshot->poses().get(entities_[node]);
         return found ? std::array{found->previous, found->current} : std::array<Affine, 2>{};
     }
 
@@ -106,7 +106,7 @@ private:
     World world_;
     Schedule schedule_{world_};
     SnapshotExchange exchange_;
-    SnapshotPublisher publisher_{world_, exchange_};
+    detail::SnapshotPublisher publisher_{world_, exchange_};
     std::unique_ptr<WorkerPool> workers_ = *WorkerPool::create(2);
     std::vector<Entity> entities_;
 };

@@ -8,9 +8,9 @@
 
 #include <orrery/physics/physics.h>
 #include <orrery/platform/worker_pool.h>
+#include <orrery/scene/detail/publisher.h>
 #include <orrery/scene/model.h>
 #include <orrery/scene/origin.h>
-#include <orrery/scene/publisher.h>
 #include <orrery/scene/suspended.h>
 
 namespace orrery::bench {
@@ -64,7 +64,7 @@ struct Country {
     World world;
     Schedule schedule{world};
     SnapshotExchange exchange;
-    SnapshotPublisher publisher{world, exchange};
+    detail::SnapshotPublisher publisher{world, exchange};
     std::unique_ptr<WorkerPool> workers = *WorkerPool::create(1);
     std::vector<Entity> entities;
 };

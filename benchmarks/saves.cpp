@@ -8,7 +8,7 @@
 #include <orrery/editing/edits.h>
 #include <orrery/platform/worker_pool.h>
 #include <orrery/rollback/checkpoint.h>
-#include <orrery/serialize/save.h>
+#include <orrery/serialize/detail/save_world.h>
 
 #include <entt/entity/snapshot.hpp>
 
@@ -16,6 +16,8 @@
 
 namespace orrery::bench {
 namespace {
+
+using detail::AlignedVector;
 
 struct Position {
     glm::vec3 value;
@@ -82,11 +84,11 @@ public:
 
     World& world() { return world_; }
 
-    bool save(std::string& bytes) { return static_cast<bool>(encode_world(world_, "bench.scene.bin", bytes)); }
+    bool save(std::string& bytes) { return static_cast<bool>(detail::encode_world(world_, "bench.scene.bin", bytes)); }
 
     bool load(std::string& bytes) {
-        const Result<SceneFile> file = SceneFile::parse(std::move(bytes), "bench.scene.bin", world_.schemas());
-        return file && restore_world(world_, *file);
+        const Result<SceneFile> file = SceneFile::parse("bench.scene.bin", std::move(bytes), world_.schemas());
+        return file && detail::restore_world(world_, *file);
     }
 
     bool matches(const Case& work) const {
@@ -207,8 +209,8 @@ void checkpoint(benchmark::State& state, const Case& work, bool churn) {
     store.fill(work);
     World& world = store.world();
     Schedule schedule(world);
-    Checkpoint original(schedule);
-    Checkpoint timed(schedule);
+    SimulationCheckpoint original(schedule);
+    SimulationCheckpoint timed(schedule);
     bool sound = schedule.start(**WorkerPool::create(1)) && original.take() && timed.take();
     RandomStream random(2);
     const auto replace_some = [&] {
@@ -216,7 +218,7 @@ void checkpoint(benchmark::State& state, const Case& work, bool churn) {
         for (int count = 0; count < 100; ++count) {
             const Entity old = world.entities()[random.below(work.count)];
             const Entity parent = world.parent(old);
-            world.destroy(old, Children::Detach);
+            world.destroy(old, ChildPolicy::Detach);
             const Entity entity = world.spawn(Position{}, Velocity{}, Health{});
             if (work.forest) sound &= world.add(entity, Transform{}) && world.set_parent(entity, parent);
         }

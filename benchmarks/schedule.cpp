@@ -2,9 +2,9 @@
 
 #include "cases.h"
 
-#include <orrery/core/cache_line.h>
+#include <orrery/core/detail/cache_line.h>
 #include <orrery/core/random.h>
-#include <orrery/platform/task_graph.h>
+#include <orrery/platform/detail/task_graph.h>
 #include <orrery/platform/worker_pool.h>
 
 #include <benchmark/benchmark.h>
@@ -17,6 +17,8 @@
 
 namespace orrery::bench {
 namespace {
+
+using detail::TaskId;
 
 constexpr std::uint32_t task_count = 1000;
 
@@ -83,7 +85,7 @@ public:
     }
 
 private:
-    struct alignas(cache_line) Slot {
+    struct alignas(detail::cache_line) Slot {
         benchmark::IterationCount runs = 0;
         std::uint64_t value = 1;
     };
@@ -95,14 +97,14 @@ private:
     }
 
     unsigned steps_;
-    AlignedVector<Slot> slots_{task_count};
+    detail::AlignedVector<Slot> slots_{task_count};
 };
 
 void run_orrery(benchmark::State& state, const Case& work) {
     const auto pool = WorkerPool::create(work.threads);
     if (!pool) return state.SkipWithError(pool.error().message);
     Tasks tasks(work.steps);
-    TaskGraph graph;
+    detail::TaskGraph graph;
     graph.add_tasks(task_count);
     for (const Edge& edge : work.edges()) graph.add_edge(edge.before, edge.after);
 

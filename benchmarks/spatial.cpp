@@ -178,7 +178,7 @@ private:
 #endif
     }
 
-    using Column = AlignedVector<float>;
+    using Column = detail::AlignedVector<float>;
     std::array<Column, 3> min_{Column(count), Column(count), Column(count)};
     std::array<Column, 3> max_ = min_;
     std::vector<Entity> seen_ = std::vector<Entity>(count + 8);

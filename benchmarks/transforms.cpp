@@ -175,8 +175,8 @@ void run(benchmark::State& state, const Case& work) {
 void run_memcpy(benchmark::State& state, const Case& work) {
     const std::size_t size =
         std::size_t{work.nodes} * (3 * sizeof(Transform) + sizeof(std::uint32_t) + sizeof(Affine)) / 2;
-    const AlignedVector<char> source(size, 1);
-    AlignedVector<char> target(size);
+    const detail::AlignedVector<char> source(size, 1);
+    detail::AlignedVector<char> target(size);
     for ([[maybe_unused]] auto iteration : state) {
         std::memcpy(target.data(), source.data(), size);
         benchmark::ClobberMemory();

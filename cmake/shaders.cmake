@@ -1,12 +1,15 @@
 # orrery_shaders(<target> [FILES] <file>... [DEFINES <name>...] [SUFFIX <text>])
 #
 # Compiles GLSL (.vert, .frag, .comp) to SPIR-V and embeds it. For shaders/mesh.vert, the target's sources can
-# #include <shaders/mesh.vert.h> and use orrery::shaders::mesh_vert, a std::span<const std::uint32_t>.
+# #include <shaders/mesh.vert.h> and use <target>_shaders::mesh_vert, a std::span<const std::uint32_t>. The namespace
+# keeps two targets' shaders of one name apart; a character that C++ does not allow in it becomes "_".
 # A second call with DEFINES SKINNED SUFFIX _skinned gives <shaders/mesh.vert_skinned.h> and mesh_vert_skinned.
-# Without ORRERY_WITH_VULKAN the spans are empty. The target orrery_shader_headers builds every such header.
+# Without ORRERY_WITH_VULKAN the spans are empty. The target orrery_shader_headers, which is not API, builds every
+# such header.
 function(orrery_shaders target)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "SUFFIX" "FILES;DEFINES")
     set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}_shaders)
+    string(MAKE_C_IDENTIFIER ${target}_shaders namespace)
     list(TRANSFORM arg_DEFINES PREPEND -D)
     set(outputs "")
     foreach(source IN LISTS arg_UNPARSED_ARGUMENTS arg_FILES)
@@ -36,7 +39,7 @@ function(orrery_shaders target)
 #include <cstdint>
 #include <span>
 
-namespace orrery::shaders {
+namespace @namespace@ {
 @definition@
 }
 ]])

@@ -11,10 +11,10 @@ namespace arena {
 
 namespace actions {
 
-inline constexpr orrery::Action move{"move"};
-inline constexpr orrery::Action jump{"jump"};
-inline constexpr orrery::Action attack{"attack"};
-inline constexpr orrery::Action restart{"restart"};
+inline constexpr orrery::InputAction move{"move"};
+inline constexpr orrery::InputAction jump{"jump"};
+inline constexpr orrery::InputAction attack{"attack"};
+inline constexpr orrery::InputAction restart{"restart"};
 
 } // namespace actions
 

@@ -124,7 +124,7 @@ void add_controls(App& app, const Options& options) {
     app.add_system("command_hero", command_hero).in(Phase::Input);
 
     app.keep_history(rewind_ticks);
-    app.on_frame([&](const World&, FixedStep& clock, Exit&) { follow_frame_keys(app, options, clock); });
+    app.on_frame([&](const World&, FixedStep& clock, AppExit&) { follow_frame_keys(app, options, clock); });
 
     const auto piloted = std::make_shared<bool>();
     app.before_run([&options, piloted](const RunOptions& run) {

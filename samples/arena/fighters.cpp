@@ -121,13 +121,14 @@ auto make_body() {
     body.on_enter<Staggered>(play_animation("hurt", {.fade = 0, .loop = false}));
     body.on_enter<Dying>(play_animation("die", {.fade = 0.1F, .loop = false}));
 
-    body.on_enter<Jumping>(
-        [](const Transition& step) { step.world.edit<CharacterController>(step.entity)->jump_speed = jump_speed; });
-    body.on_enter<Dying>([](const Transition& step) {
+    body.on_enter<Jumping>([](const StateTransition& step) {
+        step.world.edit<CharacterController>(step.entity)->jump_speed = jump_speed;
+    });
+    body.on_enter<Dying>([](const StateTransition& step) {
         step.commands.add(step.entity, Layers{layers::mask(layers::Corpse)});
         step.commands.remove<HudBar>(step.entity);
     });
-    body.on_enter<Dead>([](const Transition& step) {
+    body.on_enter<Dead>([](const StateTransition& step) {
         if (step.world.has<Hero>(step.entity)) return step.events.send(Announcement{News::Defeat});
         step.events.send(Burst{step.world.get<Transform>(step.entity)->position, 12});
         step.commands.destroy(step.entity);
@@ -168,7 +169,7 @@ void add_fighters(App& app) {
         .add("feel_ground", feel_ground)
         .add_machine(make_body())
         .add("walk", walk);
-    app.add_system("match_stride", match_stride).in(Phase::Animation).before("advance_clips");
+    app.add_system("match_stride", match_stride).in(Phase::Animation).before("orrery.advance_clips");
 }
 
 } // namespace arena

@@ -25,7 +25,7 @@ Result<> gather(World& world, RandomStream random, Handle<Model> model, std::uin
         if (!walker) return walker.error();
         world.add(*walker, Walker{.heading = random.between(0, 2 * std::numbers::pi_v<float>)});
         const Animator animator{.clip = stride, .time = random.unit(), .speed = random.between(0.7F, 1.3F)};
-        if (Result<> animated = animate(world, *walker, animator); !animated) return animated;
+        if (Result<> animated = set_animator(world, *walker, animator); !animated) return animated;
     }
     return {};
 }

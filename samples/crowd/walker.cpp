@@ -22,7 +22,7 @@ auto make_curve(ValueAt value_at) {
         times.push_back(fraction * stride_seconds);
         values.push_back(value_at(fraction * 2 * std::numbers::pi_v<float>));
     }
-    return Curve<decltype(value_at(0.0F))>{times, values};
+    return ClipCurve<decltype(value_at(0.0F))>{times, values};
 }
 
 } // namespace
@@ -59,7 +59,7 @@ Handle<Model> make_walker(Assets& assets) {
 
     const std::uint32_t body = part("body", ModelNode::no_parent, {0, 0.9F, 0}, {0.46F, 0.26F}, -0.62F, shirt);
     const auto bob_at = [](float angle) { return glm::vec3(0, 0.87F + 0.03F * std::cos(2 * angle), 0); };
-    stride.tracks.push_back({.node = body, .translation = make_curve(bob_at)});
+    stride.tracks.push_back({.node = body, .position = make_curve(bob_at)});
     part("head", body, {0, 0.66F, 0}, {0.28F, 0.28F}, -0.3F, skin);
     for (const float side : {1.0F, -1.0F}) {
         const std::string name = side > 0 ? "left " : "right ";

@@ -33,7 +33,7 @@ Result<> set_out(World& world, Events& events, const Art& art, float view) {
     if (!traveller) return traveller.error();
     journey.traveller = *traveller;
     world.add(*traveller, Traveller{}, Name{"Traveller"}, CharacterController{.radius = 0.4F, .gravity_factor = 2.6F},
-              StreamingSource{.loaded = view + 32, .visible = view, .active = 32, .primary = true});
+              StreamingSource{.load_radius = view + 32, .visible_radius = view, .active_radius = 32, .primary = true});
     world.spawn(Transform{}, Camera{.follow = *traveller, .offset = {0, 11, 17}, .look_height = 1.2F, .lag = 0.2F});
     world.spawn(StatusLine{}, HudText{.place = {.offset = {24, 18}}, .size = 22});
     world.spawn(HudText{
@@ -53,7 +53,7 @@ auto pace_streaming(const Options& options) {
 void switch_plants(const Input& input, Journey& journey, Streaming& streaming) {
     if (!input.pressed(actions::plants)) return;
     journey.plants = !journey.plants;
-    streaming.set_layer("plants", journey.plants);
+    streaming.set_layer_enabled("plants", journey.plants);
 }
 
 void walk(Query<CharacterController, Transform, With<Traveller>> travellers, const Input& input, const Journey& journey,
@@ -235,7 +235,7 @@ void add_game(App& app, const Options& options) {
         .add("collect_gems", collect_gems)
         .add("light_beacons", light_beacons(art.lit_beacon))
         .add("wander", wander);
-    app.add_system("match_stride", match_stride).in(Phase::Animation).before("advance_clips");
+    app.add_system("match_stride", match_stride).in(Phase::Animation).before("orrery.advance_clips");
     app.add_system("show_status", show_status).in(Phase::Cleanup).every(6);
 }
 

@@ -4,6 +4,7 @@
 #include "openworld_game.reflect.h"
 
 #include <orrery/platform/interrupt.h>
+#include <orrery/streaming/cell_writer.h>
 
 #include <unistd.h>
 
@@ -164,7 +165,7 @@ Result<> write_land(CellWriter& writer, std::int32_t side) {
             return filled;
         for (const auto& [layer, roots] :
              {std::pair("land", &plot.land), {"plants", &plot.plants}, {"things", &plot.things}}) {
-            if (const Result<Saved> written = writer.write(world, cell, layer, *roots); !written)
+            if (const Result<SaveReport> written = writer.write(world, cell, layer, *roots); !written)
                 return written.error();
             world.destroy(*roots);
         }
@@ -175,7 +176,7 @@ Result<> write_land(CellWriter& writer, std::int32_t side) {
                                                          .sky = {0.36F, 0.47F, 0.68F},
                                                          .ground = {0.3F, 0.36F, 0.18F},
                                                          .shadow_distance = 90});
-    if (const Result<Saved> written = writer.write_persistent(world, {&sun, 1}, {type_key<Journey>}); !written)
+    if (const Result<SaveReport> written = writer.write_persistent(world, {&sun, 1}, {type_key<Journey>}); !written)
         return written.error();
     const Result<CellManifest> finished = writer.finish();
     return finished ? Result<>{} : finished.error();

@@ -5,14 +5,15 @@
 #include "components.h"
 
 #include <orrery/orrery.h>
+#include <orrery/streaming/streaming.h>
 
 namespace openworld {
 
 namespace actions {
 
-inline constexpr orrery::Action move{"move"};
-inline constexpr orrery::Action jump{"jump"};
-inline constexpr orrery::Action plants{"plants"};
+inline constexpr orrery::InputAction move{"move"};
+inline constexpr orrery::InputAction jump{"jump"};
+inline constexpr orrery::InputAction plants{"plants"};
 
 } // namespace actions
 

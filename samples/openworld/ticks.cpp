@@ -57,7 +57,7 @@ Result<std::vector<Tick>> measure(const openworld::Options& options, const RunOp
         start->processor = microseconds(CLOCK_THREAD_CPUTIME_ID);
     });
     // A headless frame is one tick, so the next frame begins where the tick and its snapshot end.
-    app.on_frame([&](const World& world, FixedStep&, Exit&) {
+    app.on_frame([&](const World& world, FixedStep&, AppExit&) {
         if (!start) return;
         Tick& tick = ticks.emplace_back(*std::exchange(start, std::nullopt));
         tick.processor = microseconds(CLOCK_THREAD_CPUTIME_ID) - tick.processor;

@@ -148,12 +148,12 @@ auto make_machine() {
     agent.from<Dying>().after(30).to<Dead>();
 
     const auto show = [](bool death) {
-        return [death](const Transition& step) {
+        return [death](const StateTransition& step) {
             step.events.send(Effect{step.world.get<Transform>(step.entity)->position, death});
         };
     };
     const auto paint = [](glm::vec3 color) {
-        return [color](const Transition& step) { step.world.edit<Appearance>(step.entity)->tint = {color, 1}; };
+        return [color](const StateTransition& step) { step.world.edit<Appearance>(step.entity)->tint = {color, 1}; };
     };
     agent.on_enter<Wandering>(paint({0.85F, 0.85F, 0.8F}));
     agent.on_enter<Attacking>(paint({0.9F, 0.08F, 0.04F}));
@@ -161,8 +161,8 @@ auto make_machine() {
     agent.on_enter<Dying>(paint(glm::vec3(0.03F)));
     agent.on_enter<Staggered>(show(false));
     agent.on_enter<Dying>(show(true));
-    agent.on_enter<Dying>([](const Transition& step) { step.world.remove<Health>(step.entity); });
-    agent.on_enter<Dead>([](const Transition& step) {
+    agent.on_enter<Dying>([](const StateTransition& step) { step.world.remove<Health>(step.entity); });
+    agent.on_enter<Dead>([](const StateTransition& step) {
         step.commands.destroy(step.entity);
         step.events.send(Vacancy{});
     });
@@ -175,8 +175,9 @@ void add_swarm(App& app, const std::uint32_t& count) {
     reflect_swarm_game(app.schemas());
     app.world().set_resource(Meadow{});
     app.world().set_resource(Grid{});
-    app.events().configure<Contact>({.priority = Priority::Physics});
-    app.events().configure<Effect>({.priority = Priority::Render, .overflow = Overflow::DropOldest, .limit = 1U << 16});
+    app.events().configure<Contact>({.priority = ChannelPriority::Physics});
+    app.events().configure<Effect>(
+        {.priority = ChannelPriority::Render, .overflow = ChannelOverflow::DropOldest, .limit = 1U << 16});
     app.start([&count](Tasks tasks) { tasks.start(open_meadow, count); });
 
     app.add_system("map_agents", map_agents);

@@ -28,8 +28,8 @@ void build_level(World& world, const Meshes& meshes, Commands commands) {
     commands.spawn(HudText{.text = "Roll to the coin", .place = {.offset = {24, 20}}, .size = 40});
 }
 
-constexpr Action roll{"roll"};
-constexpr Action hop{"hop"};
+constexpr InputAction roll{"roll"};
+constexpr InputAction hop{"hop"};
 
 void steer(Query<RigidBody, const Transform, With<Player>> balls, const Input& input, const PhysicsQueries& physics) {
     balls.each([&](Entity ball, RigidBody& body, const Transform& transform) {
@@ -73,7 +73,7 @@ int main(int argc, char** argv) {
     app.add_system("collect", collect).in(Phase::Cleanup);
 
     bool autopilot = false;
-    app.flags().flag("--autopilot", autopilot, "Let the ball find the coins itself");
+    app.flags().flag("--autopilot", "Let the ball find the coins itself", autopilot);
     const auto balls = app.world().query<const Transform, const RigidBody>();
     const auto coins = app.world().query<const Transform, With<Coin>>();
     app.before_tick([&](const World&) {

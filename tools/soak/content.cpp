@@ -139,7 +139,7 @@ Result<> Content::write_land() const {
         world.add(roots[0], Collider::box({cell_size, 1, cell_size}));
         world.add(roots[1], Collider::sphere(0.5F), RigidBody{});
 #endif
-        const Result<Saved> saved = writer->write(world, {cell / 2, cell % 2}, CellManifest::default_layer, roots);
+        const Result<SaveReport> saved = writer->write(world, {cell / 2, cell % 2}, CellManifest::default_layer, roots);
         if (!saved) return saved.error();
         world.destroy(roots);
     }

@@ -27,7 +27,7 @@ struct Blown {
 };
 
 Result<> enter_village(World& world) {
-    const Result<AddedScene> village = switch_scene(world, world.resource<Assets>().root() / "village.scene.json");
+    const Result<AddedScene> village = switch_scene(world, "village.scene.json");
     if (!village) return village.error();
 #if SOAK_PHYSICS
     world.spawn(Transform::at(0, -0.5F, 0), Collider::box({40, 1, 40}));
@@ -39,8 +39,9 @@ Result<> enter_village(World& world) {
 
 Result<> enter_land(World& world) {
     if (Result<> switched = world.switch_scene(world.create_scene("land")); !switched) return switched;
-    world.spawn(Transform::at(8, 0, 16),
-                StreamingSource{.loaded = 24, .visible = 20, .active = 8, .hysteresis = 2, .primary = true});
+    world.spawn(
+        Transform::at(8, 0, 16),
+        StreamingSource{.load_radius = 24, .visible_radius = 20, .active_radius = 8, .hysteresis = 2, .primary = true});
     return open_streamed_world(world, "land");
 }
 

@@ -47,7 +47,7 @@ public:
             if (tick % 4 == 0) wind.send({random_.unit()});
             if (outcome) outcome = after_tick(tick);
             if (outcome && tick % round_ticks == round_ticks - 1) outcome = at_rest();
-            if (!outcome) app_.world().resource<Exit>().requested = true;
+            if (!outcome) app_.world().resource<AppExit>().requested = true;
         });
 
         const Result<RunReport> report = app_.run({.headless = true,
@@ -68,8 +68,8 @@ public:
 
 private:
     void count_events() {
-        app_.on<AssetChange>([&](World&, const AssetChange& change) {
-            using enum AssetChange::Kind;
+        app_.on<AssetChanged>([&](World&, const AssetChanged& change) {
+            using enum AssetChanged::Kind;
             if (change.kind == Unloaded) ended_.add_asset(change.bits);
             if (change.kind == ReloadFailed) ++tally_.failed_reloads;
             if (change.kind == Reloaded && change.type == type_key<Model>) ++tally_.model_reloads;

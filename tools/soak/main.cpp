@@ -109,6 +109,6 @@ int main(int argc, char** argv) try {
     if (!outcome) std::cerr << "orrery-soak: " << outcome.error().message << '\n';
     return outcome ? 0 : 1;
 } catch (...) {
-    std::cerr << "orrery-soak: " << orrery::describe_exception(std::current_exception()) << '\n';
+    std::cerr << "orrery-soak: " << orrery::detail::describe_exception(std::current_exception()) << '\n';
     return 1;
 }

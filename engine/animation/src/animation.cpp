@@ -1,12 +1,15 @@
 #include "clip_notes.h"
 #include "playback.h"
 
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 
 #include <cmath>
 
 namespace orrery {
 namespace {
+
+using detail::AnimatedPart;
+using detail::AnimatedWeights;
 
 void add_mixer_schemas(Schemas& schemas) {
     using detail::FadeIn, detail::Fades, detail::FadingClip;
@@ -58,9 +61,15 @@ void install(Schedule& schedule) {
         .field(2, "node", &AnimatedWeights::node)
         .field(3, "rest", &AnimatedWeights::rest);
     add_mixer_schemas(schemas);
-    schedule.add_system("advance_clips", detail::advance_clips).in(Phase::Animation).parallel();
-    schedule.add_system("apply_clips", detail::apply_clips).in(Phase::Animation).parallel(512).after("advance_clips");
-    schedule.add_system("apply_morphs", detail::apply_morphs).in(Phase::Animation).parallel(512).after("advance_clips");
+    schedule.add_system("orrery.advance_clips", detail::advance_clips).in(Phase::Animation).parallel();
+    schedule.add_system("orrery.apply_clips", detail::apply_clips)
+        .in(Phase::Animation)
+        .parallel(512)
+        .after("orrery.advance_clips");
+    schedule.add_system("orrery.apply_morphs", detail::apply_morphs)
+        .in(Phase::Animation)
+        .parallel(512)
+        .after("orrery.advance_clips");
 }
 
 /// The first entity from `root` down, depth first, that `matches`.
@@ -113,15 +122,15 @@ void begin_fade(World& world, Entity instance, float seconds) {
 } // namespace
 
 Plugin animation_plugin() {
-    return {"animation", install};
+    return {"orrery.animation", install};
 }
 
-Result<> animate(World& world, Entity instance, const Animator& animator) {
+Result<> set_animator(World& world, Entity instance, const Animator& animator) {
     const Assets& assets = world.resource<Assets>();
     const ModelInstance* const spawned = world.get<ModelInstance>(instance);
     const Model* const model = spawned ? assets.get(spawned->model) : nullptr;
     if (!model) return Error{"cannot animate entity " + to_string(instance) + ": it is not a spawned model"};
-    if (const Result<Playable> own = detail::resolve(assets, spawned->model, animator.clip); !own) return own.error();
+    if (const Result<ClipChoice> own = detail::resolve(assets, spawned->model, animator.clip); !own) return own.error();
 
     const std::vector<Entity> parts = model_parts(world, instance);
     std::vector<bool> moved(parts.size());
@@ -129,7 +138,7 @@ Result<> animate(World& world, Entity instance, const Animator& animator) {
     for (const Handle<Clip> handle : model->clips) {
         const Clip* const clip = assets.get(handle);
         if (!clip) continue;
-        for (const Track& track : clip->tracks) {
+        for (const ClipTrack& track : clip->tracks) {
             if (track.node >= parts.size()) continue;
             if (track.moves()) moved[track.node] = true;
             if (!track.weights.empty()) morphed[track.node] = true;
@@ -145,19 +154,19 @@ Result<> animate(World& world, Entity instance, const Animator& animator) {
     return {};
 }
 
-Result<> play_animation(World& world, Entity owner, const Playable& what, const PlayOptions& options) {
+Result<> play_animation(World& world, Entity owner, const ClipChoice& what, const PlayOptions& options) {
     const Result<Entity> instance = find_model(world, owner, "cannot animate");
     if (!instance) return instance.error();
     if (const Result<> sound = check_options(options); !sound)
         return Error{"cannot animate entity " + to_string(owner) + ": " + sound.error().message};
     const Assets& assets = world.resource<Assets>();
-    const Result<Playable> next = detail::resolve(assets, world.get<ModelInstance>(*instance)->model, what);
+    const Result<ClipChoice> next = detail::resolve(assets, world.get<ModelInstance>(*instance)->model, what);
     if (!next) return next.error();
 
     const bool first = !world.has<Animator>(*instance);
     if (first) {
         const float parameter = world.has<ClipMixer>(*instance) ? world.get<ClipMixer>(*instance)->parameter : 0;
-        if (Result<> animated = animate(world, *instance, {}); !animated) return animated;
+        if (Result<> animated = set_animator(world, *instance, {}); !animated) return animated;
         world.add(*instance, ClipMixer{.parameter = parameter});
     } else if (!world.has<ClipMixer>(*instance)) {
         world.add(*instance, ClipMixer{});
@@ -184,7 +193,7 @@ Result<> play_animation(World& world, Entity owner, const Playable& what, const 
     return {};
 }
 
-void play_animation(const Commands& commands, CommandTarget owner, Playable what, const PlayOptions& options) {
+void play_animation(const Commands& commands, CommandTarget owner, ClipChoice what, const PlayOptions& options) {
     commands.run(
         [what = std::move(what), options](World& world, Entity entity) {
             return world.alive(entity) ? play_animation(world, entity, what, options) : Result<>{};
@@ -192,8 +201,8 @@ void play_animation(const Commands& commands, CommandTarget owner, Playable what
         owner);
 }
 
-std::function<void(const Transition&)> play_animation(Playable what, const PlayOptions& options) {
-    return [what = std::move(what), options](const Transition& step) {
+std::function<void(const StateTransition&)> play_animation(ClipChoice what, const PlayOptions& options) {
+    return [what = std::move(what), options](const StateTransition& step) {
         // At once, so that the next action finds the animator. Only a command can report a failure.
         if (Result<> played = play_animation(step.world, step.entity, what, options); !played)
             step.commands.run([played = std::move(played)](World&) { return played; });
@@ -219,7 +228,7 @@ Result<Entity> find_bone(const World& world, Entity owner, std::string_view name
         for (const ModelNode& other : nodes) {
             if (!other.name.empty()) known.emplace_back(other.name);
         }
-        return failure(": there is no bone ", suggest_name(name, known));
+        return failure(": there is no bone ", detail::suggest_name(name, known));
     }
     const Entity bone = find_under(world, *instance, [&](Entity entity) {
         const ModelPart* const part = world.get<ModelPart>(entity);

@@ -27,6 +27,6 @@ struct ClipNotes {
 };
 
 /// `what` without a name, if it belongs to the model, which must be ready.
-Result<Playable> resolve(const Assets& assets, Handle<Model> model, const Playable& what);
+Result<ClipChoice> resolve(const Assets& assets, Handle<Model> model, const ClipChoice& what);
 
 } // namespace orrery::detail

@@ -1,6 +1,6 @@
 #include "clip_notes.h"
 
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 
 #include <algorithm>
 #include <cmath>
@@ -46,7 +46,8 @@ Error unknown_name(const Assets& assets, Handle<Model> model, std::string_view n
         if (assets.get(blend.handle)) known.emplace_back(blend.name);
     }
     const std::string kind = blends.empty() ? "clip" : "clip or blend";
-    return failure(assets, model, "there is no " + kind + " \"" + std::string(name) + '"' + suggest_name(name, known));
+    return failure(assets, model,
+                   "there is no " + kind + " \"" + std::string(name) + '"' + detail::suggest_name(name, known));
 }
 
 } // namespace
@@ -55,12 +56,12 @@ const ClipNotes* ClipNotes::of(const Assets& assets) {
     return assets.get(assets.find<ClipNotes>(notes_name));
 }
 
-Result<Playable> detail::resolve(const Assets& assets, Handle<Model> model, const Playable& what) {
+Result<ClipChoice> detail::resolve(const Assets& assets, Handle<Model> model, const ClipChoice& what) {
     const std::vector<Handle<Clip>>& clips = assets.get(model)->clips;
     const auto is_foreign = [&](Handle<Clip> clip) { return clip && std::ranges::count(clips, clip) == 0; };
     Handle<ClipBlend> blend = what.blend;
     if (!what.name.empty()) {
-        if (const Handle<Clip> clip = named_clip(assets, model, what.name)) return Playable(clip);
+        if (const Handle<Clip> clip = named_clip(assets, model, what.name)) return ClipChoice(clip);
         const std::span<const ClipNotes::Blend> blends = blends_of(assets, model);
         const auto found = std::ranges::find(blends, what.name, &ClipNotes::Blend::name);
         if (found == blends.end()) return unknown_name(assets, model, what.name, blends);
@@ -68,7 +69,7 @@ Result<Playable> detail::resolve(const Assets& assets, Handle<Model> model, cons
     }
     if (!blend) {
         if (is_foreign(what.clip)) return failure(assets, model, "cannot play a clip of another model");
-        return Playable(what.clip);
+        return ClipChoice(what.clip);
     }
     const ClipBlend* const found = assets.get(blend);
     if (!found) return failure(assets, model, "cannot play a blend that has been removed");
@@ -77,7 +78,7 @@ Result<Playable> detail::resolve(const Assets& assets, Handle<Model> model, cons
                        "cannot play the blend " + std::string(assets.name(blend)) +
                            ": it has a clip of another model, or of one that was unloaded");
     }
-    return Playable(blend);
+    return ClipChoice(blend);
 }
 
 Result<Handle<Clip>> find_clip(const Assets& assets, Handle<Model> model, std::string_view name) {
@@ -97,7 +98,7 @@ Result<Handle<ClipBlend>> add_blend(Assets& assets, Handle<Model> model, std::st
     ClipBlend blend;
     for (const BlendPoint& point : points) {
         const std::string which = place + "point " + std::to_string(blend.points.size());
-        const Result<Playable> found = detail::resolve(assets, model, point.clip);
+        const Result<ClipChoice> found = detail::resolve(assets, model, point.clip);
         if (!found)
             return Error{found.error().message + " (point " + std::to_string(blend.points.size()) + " of the blend \"" +
                          std::string(name) + "\")"};

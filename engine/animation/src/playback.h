@@ -6,6 +6,21 @@
 
 namespace orrery::detail {
 
+/// On each node that some clip of its model moves. The animator overwrites its `Transform` on every tick.
+struct AnimatedPart {
+    Entity animator;
+    std::uint32_t node = 0; ///< An index into `Model::nodes`.
+    Transform rest;         ///< Where the clip says nothing.
+};
+
+/// On each node whose morph targets some clip of its model weights. The animator overwrites its `MorphWeights` on every
+/// tick, and widens its `Bounds` for a weight below 0 or above 1.
+struct AnimatedWeights {
+    Entity animator;
+    std::uint32_t node = 0;  ///< An index into `Model::nodes`.
+    std::vector<float> rest; ///< Where the clip says nothing.
+};
+
 // An animator has room for a few fades at once. One more turns the oldest two into a still pose, which its nodes keep.
 struct HeldPose {
     Transform pose;

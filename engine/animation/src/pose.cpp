@@ -9,9 +9,9 @@ namespace {
 /// Morph weights go through in blocks, so that any number of them needs no memory.
 using Block = std::array<float, 32>;
 
-const Track* find_track(const Clip* clip, std::uint32_t node) {
+const ClipTrack* find_track(const Clip* clip, std::uint32_t node) {
     if (!clip) return nullptr;
-    const auto track = std::ranges::lower_bound(clip->tracks, node, {}, &Track::node);
+    const auto track = std::ranges::lower_bound(clip->tracks, node, {}, &ClipTrack::node);
     return track != clip->tracks.end() && track->node == node ? &*track : nullptr;
 }
 
@@ -36,7 +36,7 @@ Block block_of(std::span<const float> weights, std::size_t first) {
 struct TransformSampler {
     Transform operator()(const Clip* clip, float time) const {
         Transform pose = part.rest;
-        if (const Track* const track = find_track(clip, part.node)) track->sample(time, pose);
+        if (const ClipTrack* const track = find_track(clip, part.node)) track->sample(time, pose);
         return pose;
     }
     Transform still() const {
@@ -52,7 +52,7 @@ struct TransformSampler {
 struct WeightSampler {
     Block operator()(const Clip* clip, float time) const {
         Block block = block_of(part.rest, first);
-        if (const Track* const track = find_track(clip, part.node))
+        if (const ClipTrack* const track = find_track(clip, part.node))
             track->sample_weights(time, std::span(block).first(size()), first);
         return block;
     }

@@ -1,3 +1,5 @@
+#include "playback.h"
+
 #include <orrery/animation/animation.h>
 #include <orrery/platform/worker_pool.h>
 
@@ -14,8 +16,8 @@ public:
         schedule.set_step(0.75);
         schedule.set_strict(true);
         Assets& assets = world.resource<Assets>();
-        slide = assets.add("slide", Clip{"slide", 2, {{.node = 0, .translation = {{0, 2}, {{0, 0, 0}, {8, 0, 0}}}}}});
-        lift = assets.add("lift", Clip{"lift", 0, {{.node = 1, .translation = {{0}, {{0, 5, 0}}}}}});
+        slide = assets.add("slide", Clip{"slide", 2, {{.node = 0, .position = {{0, 2}, {{0, 0, 0}, {8, 0, 0}}}}}});
+        lift = assets.add("lift", Clip{"lift", 0, {{.node = 1, .position = {{0}, {{0, 5, 0}}}}}});
         const Model model{.nodes = {{.transform = Transform::at(-1, 0, 0)}, {.parent = 0}, {}}, .clips = {slide, lift}};
         instance = *spawn_model(world, assets.add("model", model));
         parts = model_parts(world, instance);
@@ -27,7 +29,7 @@ public:
     }
 
     std::vector<float> path(const Animator& animator) {
-        EXPECT_TRUE(animate(world, instance, animator));
+        EXPECT_TRUE(set_animator(world, instance, animator));
         return {tick().x, tick().x, tick().x, tick().x};
     }
 
@@ -47,7 +49,7 @@ TEST_F(AnimationTest, LoopsHoldsAndPlaysBackwards) {
 }
 
 TEST_F(AnimationTest, ChangingTheClipPutsWhatItDoesNotMoveBackToRest) {
-    ASSERT_TRUE(animate(world, instance, {.clip = slide}));
+    ASSERT_TRUE(set_animator(world, instance, {.clip = slide}));
     tick();
     world.edit<Animator>(instance)->clip = lift;
     EXPECT_EQ(tick(), glm::vec3(-1, 5, 0));
@@ -56,7 +58,7 @@ TEST_F(AnimationTest, ChangingTheClipPutsWhatItDoesNotMoveBackToRest) {
 }
 
 TEST_F(AnimationTest, NodesThatDoNotMoveStayClean) {
-    ASSERT_TRUE(animate(world, instance, {.clip = slide}));
+    ASSERT_TRUE(set_animator(world, instance, {.clip = slide}));
     Watch<Changed<WorldTransform>> moved(world);
     tick();
     (void)moved.poll();
@@ -68,21 +70,21 @@ TEST_F(AnimationTest, NodesThatDoNotMoveStayClean) {
 }
 
 TEST_F(AnimationTest, ComesToRestWhenAReloadTakesNodesAndClipsAway) {
-    ASSERT_TRUE(animate(world, instance, {slide}));
+    ASSERT_TRUE(set_animator(world, instance, {slide}));
     tick();
     Assets& assets = world.resource<Assets>();
-    assets.add("lift", Clip{"lift", 0, {{.node = 7, .translation = {{0}, {{0, 5, 0}}}}}});
+    assets.add("lift", Clip{"lift", 0, {{.node = 7, .position = {{0}, {{0, 5, 0}}}}}});
     assets.add("model", Model{.nodes = {{}}, .clips = {lift}});
     assets.remove(slide);
     EXPECT_EQ(tick(), glm::vec3(-1, 0, 0));
-    ASSERT_TRUE(animate(world, instance, {lift}));
+    ASSERT_TRUE(set_animator(world, instance, {lift}));
     EXPECT_EQ(tick(), glm::vec3(-1, 0, 0));
 }
 
 TEST_F(AnimationTest, RefusesWhatIsNoModelAndAClipOfAnother) {
     const Handle<Clip> foreign = world.resource<Assets>().add("foreign", Clip{});
-    EXPECT_THAT(animate(world, parts[0], {}).error().message, ::testing::HasSubstr("not a spawned model"));
-    EXPECT_THAT(animate(world, instance, {foreign}).error().message, ::testing::HasSubstr("another model"));
+    EXPECT_THAT(set_animator(world, parts[0], {}).error().message, ::testing::HasSubstr("not a spawned model"));
+    EXPECT_THAT(set_animator(world, instance, {foreign}).error().message, ::testing::HasSubstr("another model"));
     EXPECT_FALSE(world.has<Animator>(instance));
 }
 
@@ -99,8 +101,8 @@ TEST_F(AnimationTest, ClipsWeightMorphTargetsAndWidenTheBoundsPastOne) {
                          .morph_weights = std::vector<float>(targets, 0.5F)};
     const Entity face = *spawn_model(world, assets.add("face", Model{.nodes = {node}, .clips = {swell}}));
     const Entity part = model_parts(world, face)[0];
-    ASSERT_TRUE(animate(world, face, {swell}));
-    EXPECT_FALSE(world.has<AnimatedPart>(part));
+    ASSERT_TRUE(set_animator(world, face, {swell}));
+    EXPECT_FALSE(world.has<detail::AnimatedPart>(part));
     for (const float weight : {1.0F, 2.0F, 3.0F}) {
         tick();
         EXPECT_EQ(world.get<MorphWeights>(part)->weights.front(), 0);

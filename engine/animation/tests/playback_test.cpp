@@ -1,8 +1,9 @@
 #include <orrery/animation/animation.h>
 #include <orrery/gameplay/state_machine.h>
 #include <orrery/platform/worker_pool.h>
-#include <orrery/scene/publisher.h>
-#include <orrery/serialize/save.h>
+#include <orrery/scene/detail/publisher.h>
+#include <orrery/scene/simulation.h>
+#include <orrery/serialize/detail/save_world.h>
 #include <orrery/testing/allocations.h>
 #include <orrery/testing/files.h>
 #include <orrery/testing/geometry.h>
@@ -44,7 +45,7 @@ Clip ramp(std::size_t clip) {
     return {names[clip],
             durations[clip],
             {{.node = 0,
-              .translation = {times, {{from, 0, 0}, {from + 1, 0, 0}}},
+              .position = {times, {{from, 0, 0}, {from + 1, 0, 0}}},
               .rotation = {times, {turn(from) * side, turn(from + 1) * side}},
               .scale = {times, {glm::vec3(from + 1), glm::vec3(from + 2)}},
               .weights = {times, weights}}}};
@@ -77,7 +78,7 @@ struct Stage {
         return figure;
     }
 
-    void play(const Playable& what, const PlayOptions& options = {}) {
+    void play(const ClipChoice& what, const PlayOptions& options = {}) {
         EXPECT_EQ(play_animation(world, owner, what, options).error().message, "");
     }
 
@@ -217,7 +218,7 @@ TEST_F(Playback, AFadeThatIsInterruptedOnEveryTickNeverJumps) {
 }
 
 TEST_F(Playback, TheOldClipGoesOnLoopingWhileItFades) {
-    ASSERT_TRUE(animate(world, instance, {.clip = clips[2], .time = 0.25F}));
+    ASSERT_TRUE(set_animator(world, instance, {.clip = clips[2], .time = 0.25F}));
     play("idle", {.fade = 4 * step, .speed = 0});
     EXPECT_THAT((std::array{tick(), tick(), tick(), tick()}), ElementsAre(6.75 * 0.75, 6 * 0.5, 6.25 * 0.25, 0));
 }
@@ -335,7 +336,7 @@ TEST_F(Playback, MarkersFitAClipFromAFileAndOutlastItsReplacement) {
     const Handle<Clip> wave = *find_clip(assets(), loaded, "wave");
     ASSERT_TRUE(set_markers(assets(), wave, {{"w", 0.9F}}));
     const Entity waver = *spawn_model(world, loaded);
-    ASSERT_TRUE(animate(world, waver, {.clip = wave, .loop = false}));
+    ASSERT_TRUE(set_animator(world, waver, {.clip = wave, .loop = false}));
     EXPECT_EQ(heard(20), "w.");
     assets().add(std::string(assets().name(wave)), Clip{"wave", 0.25F});
     world.edit<Animator>(waver)->time = 0;
@@ -368,14 +369,14 @@ TEST_F(Playback, AMachineOnAnAncestorStartsClipsAndFollowsTheirEvents) {
         states += world.has<Resting>(owner) ? '-' : world.has<Raising>(owner) ? 'R' : 'S';
     }
     EXPECT_EQ(states, "RRRSSSSS--");
-    EXPECT_EQ(schedule.commands().refused, 1U);
+    EXPECT_EQ(schedule.command_report().refused, 1U);
 }
 
 TEST(PlaybackSnapshots, OnlyAFadeOfZeroCutsThePoseAndAnAttachmentIsCurrent) {
     Stage stage;
     World& world = stage.world;
     SnapshotExchange exchange(3);
-    SnapshotPublisher publisher(world, exchange);
+    detail::SnapshotPublisher publisher(world, exchange);
     publisher.include(stage.schedule.events());
     stage.schedule.add_system("publish", [&](World&, const Time& time) { publisher.publish(time.tick); })
         .in(Phase::Publish);
@@ -389,7 +390,7 @@ TEST(PlaybackSnapshots, OnlyAFadeOfZeroCutsThePoseAndAnAttachmentIsCurrent) {
     const Entity sword = *world.children(*find_bone(world, stage.owner, "hand")).begin();
     const auto way = [&] {
         stage.tick();
-        const Pose pose = exchange.lease()->poses().find(sword).value();
+        const SnapshotPose pose = exchange.lease()->poses().get(sword).value();
         return std::array{pose.previous.position(), pose.current.position()};
     };
     EXPECT_THAT(way(), ElementsAre(glm::vec3(3, 4, 0), glm::vec3(3, 4, 0)));
@@ -484,13 +485,13 @@ TEST(PlaybackState, ASaveInTheMiddleOfFadesGoesOnExactly) {
     Crowd first(1, 20);
     first.trace(20);
     const std::filesystem::path path = folder.path() / "save.scene.json";
-    const Result<Saved> saved = save_world(first.world, path, {.moment = {.tick = 20, .step = step}});
+    const Result<SaveReport> saved = detail::save_world(first.world, path, {.moment = {.tick = 20, .step = step}});
     ASSERT_EQ(saved.error().message, "");
     EXPECT_THAT(folder.read("save.scene.json"), HasSubstr("orrery.HeldWeights"));
     EXPECT_THAT(saved->left_out, IsEmpty());
 
     Crowd second(1, 0);
-    ASSERT_EQ(restore_world(second.world, *SceneFile::read(path, second.world.schemas())).error().message, "");
+    ASSERT_EQ(detail::restore_world(second.world, *SceneFile::read(path, second.world.schemas())).error().message, "");
     second.schedule.resume(20, step);
     EXPECT_EQ(second.trace(20), first.trace(20));
 }

@@ -4,8 +4,10 @@
 #include "ticker.h"
 
 #include <orrery/animation/animation.h>
+#include <orrery/platform/detail/read_file.h>
 #include <orrery/platform/file.h>
 #include <orrery/scene/simulation.h>
+#include <orrery/serialize/detail/paths.h>
 
 #if __has_include(<orrery/script/scripts.h>)
 #include <orrery/script/scripts.h>
@@ -32,11 +34,11 @@ App::App(const AppOptions& options)
       rendering_(options.rendering),
       show_statistics_(options.show_statistics) {
     publisher_.include(events());
-    world_.set_resource(Exit{});
+    world_.set_resource(AppExit{});
     add_plugin(scene_plugin());
     add_plugin(animation_plugin());
     detail::add_hud_schemas(schemas());
-    add_system("publish_snapshot", [this](World&, const Time& time, WorkerPool& workers) {
+    add_system("orrery.publish_snapshot", [this](World&, const Time& time, WorkerPool& workers) {
         if (!schedule_.resimulating()) publisher_.publish(time.tick, &workers);
     }).in(Phase::Publish);
 }
@@ -59,12 +61,16 @@ Result<> App::begin_scripts(const RunOptions& options) {
     if (!options.script_stubs.empty()) {
         const std::string stubs = script_stubs(schemas());
         const std::string_view first_line = std::string_view(stubs).substr(0, stubs.find('\n'));
-        const Result<std::string> start = read_file_start(options.script_stubs, first_line.size());
+        const Result<std::string> start = detail::read_file_start(options.script_stubs, first_line.size());
         if (start && !start->empty() && *start != first_line)
-            return Error{options.script_stubs + ": is not a file of stubs, and would be lost; give another name"};
+            return Error{options.script_stubs.string() +
+                         ": is not a file of stubs, and would be lost; give another name"};
         if (Result<> written = write_file(options.script_stubs, stubs); !written) return written;
     }
-    if (Result<> loaded = options.script.empty() ? Result<>{} : scripts().load(options.script); !loaded) return loaded;
+    if (!options.script.empty()) {
+        // A flag's path starts from the working folder, and a script's would from the asset root.
+        if (Result<> loaded = scripts().load(detail::absolute_or_given(options.script)); !loaded) return loaded;
+    }
     return options.watch && scripts_ ? scripts_->watch() : Result<>{};
 }
 
@@ -76,23 +82,23 @@ void App::reload_scripts(FunctionRef<void(const std::string&)> warn) {
 #else
 
 Result<> App::begin_scripts(const RunOptions& options) {
-    const std::string& file = options.script.empty() ? options.script_stubs : options.script;
-    return file.empty() ? Result<>{} : Error{file + ": this program was built without Lua (ORRERY_WITH_LUA)"};
+    const std::filesystem::path& file = options.script.empty() ? options.script_stubs : options.script;
+    return file.empty() ? Result<>{} : Error{file.string() + ": this program was built without Lua (ORRERY_WITH_LUA)"};
 }
 
 void App::reload_scripts(FunctionRef<void(const std::string&)> /*warn*/) {}
 
 #endif
 
-void App::add_startup(FunctionRef<SystemOptions(const std::string&)> add) {
+void App::add_startup(FunctionRef<SystemBuilder(const std::string&)> add) {
     const auto name = [](unsigned number) { return number == 1 ? "start" : "start_" + std::to_string(number); };
-    SystemOptions system = add(name(++startup_systems_)).in(Phase::Startup).then_barrier();
+    SystemBuilder system = add(name(++startup_systems_)).in(Phase::Startup).then_barrier();
     if (startup_systems_ > 1) system.after(name(startup_systems_ - 1));
 }
 
-Result<Saved> App::save(const std::filesystem::path& path, const WriteOptions& options) {
-    Result<Saved> saved = save_simulation(schedule_, path, options);
-    if (saved) std::erase(saved->left_out, type_key<Exit>);
+Result<SaveReport> App::save(const std::filesystem::path& path, const SaveOptions& options) {
+    Result<SaveReport> saved = save_simulation(schedule_, path, options);
+    if (saved) std::erase(saved->left_out, type_key<AppExit>);
     return saved;
 }
 
@@ -114,12 +120,12 @@ Result<std::vector<std::string>> App::go_on_from(const SceneFile& file) {
     return warnings;
 }
 
-History& App::keep_history(std::uint32_t ticks) {
+TickHistory& App::keep_history(std::uint32_t ticks) {
     ORRERY_CHECK(!ticker_ || !ticker_->started(), "call keep_history before the run, or in before_run");
     if (history_) {
         history_->set_capacity(ticks);
     } else {
-        history_ = std::make_unique<History>(schedule_, ticks);
+        history_ = std::make_unique<TickHistory>(schedule_, ticks);
     }
     return *history_;
 }
@@ -135,7 +141,7 @@ Result<> App::go_back(std::uint32_t ticks) {
 }
 
 Result<> App::resimulate(std::uint32_t ticks) {
-    ORRERY_CHECK(ticker_, "call resimulate in before_tick or on_frame; outside a run, use History::resimulate");
+    ORRERY_CHECK(ticker_, "call resimulate in before_tick or on_frame; outside a run, use TickHistory::resimulate");
     if (replaying()) return during_replay("simulate again");
     if (ticker_->recording()) return Error{"cannot simulate again while recording"};
     Result<> simulated = history_ ? history_->resimulate(ticks, ticker_->workers()) : no_history();

@@ -12,9 +12,18 @@ Result<> take(const std::string& name, const CommandLine::Parser& parser, const 
     return taken ? taken : Error{name + " takes " + taken.error().message + ", not \"" + text + '"'};
 }
 
+template <class Target>
+CommandLine::Parser text_into(Target& target) {
+    return [&target](const std::string& text) -> Result<> {
+        if (text.empty()) return Error{"a value"};
+        target = text;
+        return {};
+    };
+}
+
 } // namespace
 
-void CommandLine::flag(std::string name, bool& target, std::string help) {
+void CommandLine::flag(std::string name, std::string help, bool& target) {
     add({std::move(name), "", std::move(help), {}, &target});
 }
 
@@ -23,23 +32,32 @@ void CommandLine::option(std::string name, std::string placeholder, std::string 
 }
 
 void CommandLine::option(std::string name, std::string placeholder, std::string help, std::string& target) {
-    option(std::move(name), std::move(placeholder), std::move(help), [&target](const std::string& text) -> Result<> {
-        if (text.empty()) return Error{"a value"};
-        target = text;
-        return {};
-    });
+    option(std::move(name), std::move(placeholder), std::move(help), text_into(target));
+}
+
+void CommandLine::option(std::string name, std::string placeholder, std::string help, std::filesystem::path& target) {
+    option(std::move(name), std::move(placeholder), std::move(help), text_into(target));
+}
+
+bool CommandLine::has(const std::string& name) const {
+    return std::ranges::count(entries_, name, &Entry::name) > 0;
 }
 
 void CommandLine::add(Entry entry) {
-    ORRERY_CHECK(std::ranges::count(entries_, entry.name, &Entry::name) == 0,
-                 "the flag " + entry.name + " exists already; choose another name");
+    ORRERY_CHECK(!has(entry.name), "the flag " + entry.name + " exists already; choose another name");
     entries_.push_back(std::move(entry));
+}
+
+void CommandLine::add_missing(const CommandLine& others) {
+    for (const Entry& entry : others.entries_) {
+        if (!has(entry.name)) entries_.push_back(entry);
+    }
 }
 
 std::vector<std::string> CommandLine::words(const Given& given) const {
     std::vector<std::string> words;
     for (const auto& [name, text] : given) {
-        if (std::ranges::count(entries_, name, &Entry::name) > 0) words.insert(words.end(), {name, text});
+        if (has(name)) words.insert(words.end(), {name, text});
     }
     return words;
 }

@@ -4,6 +4,7 @@
 #include "orbit.h"
 
 #include <orrery/assets/write_png.h>
+#include <orrery/platform/detail/read_file.h>
 #include <orrery/platform/file.h>
 
 namespace orrery::detail {
@@ -29,7 +30,7 @@ Result<std::unique_ptr<Display>> Display::open(const RunOptions& options, const 
     Result<> made = take(display->window_, Window::open(options.title, {options.width, options.height}, *vulkan));
     if (!made) return made.error();
     const Window& window = *display->window_;
-    made = take(display->device_, rhi::create_vulkan_device({.validation = options.validate,
+    made = take(display->device_, rhi::create_vulkan_device({.validate = options.validate,
                                                              .instance_extensions = window.vulkan_extensions(),
                                                              .create_surface = [&](void* instance) {
                                                                  return window.create_surface(instance);
@@ -168,14 +169,14 @@ Result<> Display::present() {
     return std::exchange(picture_, {}) ? device_->present() : Result<>{};
 }
 
-Result<> Screenshot::check(const std::string& path) {
+Result<> Screenshot::check(const std::filesystem::path& path) {
     // A pipe or a device has nothing to lose.
     if (std::error_code absent; std::filesystem::is_regular_file(path, absent)) {
         constexpr std::string_view signature = "\x89PNG";
         const Result<std::string> old = read_file_start(path, signature.size());
         if (!old) return Error{old.error().message + ", so it might not be a PNG picture, and is not replaced"};
         if (!old->empty() && *old != signature)
-            return Error{path + ": is not a PNG picture, and would be lost; remove it, or give another name"};
+            return Error{path.string() + ": is not a PNG picture, and would be lost; remove it, or give another name"};
     }
     return check_writable(path);
 }
@@ -183,13 +184,13 @@ Result<> Screenshot::check(const std::string& path) {
 Result<Screenshot> Screenshot::prepare(const RunOptions& options, const RendererOptions& rendering) {
     Screenshot shot;
     Result<> made = check(options.screenshot);
-    if (made) made = detail::take(shot.device_, rhi::create_vulkan_device({.validation = options.validate}));
+    if (made) made = detail::take(shot.device_, rhi::create_vulkan_device({.validate = options.validate}));
     if (made) made = detail::take(shot.renderer_, Renderer::create(*shot.device_, rendering));
     if (!made) return made.error();
     if (const std::uint32_t most = shot.device_->info().max_texture_size;
         std::max(options.width, options.height) > most)
-        return Error{options.screenshot + ": " + shot.device_->info().name + " draws at most " + std::to_string(most) +
-                     " pixels a side"};
+        return Error{options.screenshot.string() + ": " + shot.device_->info().name + " draws at most " +
+                     std::to_string(most) + " pixels a side"};
     return shot;
 }
 
@@ -199,7 +200,7 @@ Result<RenderReport> Screenshot::take(const Snapshot& snapshot, const RunOptions
     std::unique_ptr<Overlay> overlay;
     if (Overlay::available() && has_hud(snapshot)) {
         if (const Result<> made = detail::take(overlay, Overlay::create(*device_, frame.format)); !made)
-            return Error{options.screenshot + ": " + made.error().message};
+            return Error{options.screenshot.string() + ": " + made.error().message};
         frame.prepare_overlay = [&](const View& seen) {
             const Result<Requests> prepared = overlay->prepare({snapshot, seen, frame.fraction, frame.size});
             return prepared ? Result<>{} : prepared.error();
@@ -207,7 +208,7 @@ Result<RenderReport> Screenshot::take(const Snapshot& snapshot, const RunOptions
         frame.overlay = [&](rhi::CommandList& list) { overlay->record(list); };
     }
     const Result<Image> picture = renderer_->capture(snapshot, frame);
-    if (!picture) return Error{options.screenshot + ": " + picture.error().message};
+    if (!picture) return Error{options.screenshot.string() + ": " + picture.error().message};
     if (const Result<> written = write_png(options.screenshot, *picture); !written) return written.error();
     return RenderReport{device_->info().name, 1, options.width, options.height};
 }

@@ -4,6 +4,7 @@
 
 #include <orrery/app/detail/overlay.h>
 #include <orrery/app/run.h>
+#include <orrery/render/renderer.h>
 #include <orrery/schedule/fixed_step.h>
 #include <orrery/schedule/schedule.h>
 
@@ -95,7 +96,7 @@ private:
 class Screenshot {
 public:
     /// Whether a picture can be written there, and nothing else be lost.
-    static Result<> check(const std::string& path);
+    static Result<> check(const std::filesystem::path& path);
     static Result<Screenshot> prepare(const RunOptions& options, const RendererOptions& rendering);
 
     Result<RenderReport> take(const Snapshot& snapshot, const RunOptions& options, const std::optional<View>& view);

@@ -2,7 +2,7 @@
 
 #include <orrery/input/controls.h>
 #include <orrery/rhi/types.h>
-#include <orrery/window/window.h>
+#include <orrery/window/detail/window.h>
 
 #include <span>
 

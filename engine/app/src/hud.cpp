@@ -21,14 +21,14 @@ void add_hud_schemas(Schemas& schemas) {
         .field(2, "offset", &HudPlace::offset)
         .field(3, "follow", &HudPlace::follow)
         .field(4, "world_offset", &HudPlace::world_offset)
-        .field(5, "layer", &HudPlace::layer);
-    schemas.add<HudText>("orrery.HudText", {.tier = Tier::Rare})
+        .field(5, "order", &HudPlace::order);
+    schemas.add<HudText>("orrery.HudText", {.tier = SnapshotTier::Rare})
         .field(1, "text", &HudText::text)
         .field(2, "place", &HudText::place)
         .field(3, "size", &HudText::size, not_negative)
         .field(4, "color", &HudText::color, unit)
         .field(5, "outline", &HudText::outline, unit);
-    schemas.add<HudBar>("orrery.HudBar", {.tier = Tier::Rare})
+    schemas.add<HudBar>("orrery.HudBar", {.tier = SnapshotTier::Rare})
         .field(1, "place", &HudBar::place)
         .field(2, "size", &HudBar::size, not_negative)
         .field(3, "fill", &HudBar::fill, unit)
@@ -51,7 +51,7 @@ void lay_out_hud(const Snapshot& snapshot, const View& view, float fraction, glm
         glm::vec2 anchor = item.pivot = place.anchor;
         float distance = 0;
         if (place.follow) {
-            const std::optional<Pose> pose = snapshot.poses().find(place.follow);
+            const std::optional<SnapshotPose> pose = snapshot.poses().get(place.follow);
             if (!pose) return;
             const glm::vec3 origin = glm::mix(pose->previous.position(), pose->current.position(), fraction);
             const std::optional<glm::vec2> seen = view.project(origin + place.world_offset, picture.x / picture.y);
@@ -62,7 +62,7 @@ void lay_out_hud(const Snapshot& snapshot, const View& view, float fraction, glm
         }
         item.position = anchor * picture + place.offset * (picture.y / hud_height);
         if (!moderate(item.position) || !moderate(size) || size.x <= 0 || size.y <= 0) return;
-        item.order = {place.layer, !place.follow, distance > 0 ? -distance : 0, item.text != nullptr, entity.index()};
+        item.order = {place.order, !place.follow, distance > 0 ? -distance : 0, item.text != nullptr, entity.index()};
         items.push_back(item);
     };
     snapshot.table<HudBar>().each(

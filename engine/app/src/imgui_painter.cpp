@@ -38,8 +38,8 @@ Result<std::unique_ptr<ImGuiPainter>> ImGuiPainter::create(rhi::Device& device, 
                                                            ImGuiContext* context) {
     std::unique_ptr<ImGuiPainter> painter(new ImGuiPainter(device, context));
     const Result<rhi::Pipeline> pipeline = device.create_graphics_pipeline({
-        .vertex = shaders::overlay_vert,
-        .fragment = shaders::overlay_frag,
+        .vertex = orrery_app_shaders::overlay_vert,
+        .fragment = orrery_app_shaders::overlay_frag,
         .vertex_buffers = {{sizeof(ImDrawVert)}},
         .attributes = {{0, rhi::Format::Rg32Float, offsetof(ImDrawVert, pos)},
                        {1, rhi::Format::Rg32Float, offsetof(ImDrawVert, uv)},

@@ -15,8 +15,8 @@ namespace orrery {
 namespace {
 
 void add_run_flags(CommandLine& flags, RunOptions& options, bool& json) {
-    flags.flag("--headless", options.headless, "Open no window, and do not wait for the clock");
-    flags.flag("--no-window", options.no_window, "Open no window, but keep time with the clock");
+    flags.flag("--headless", "Open no window, and do not wait for the clock", options.headless);
+    flags.flag("--no-window", "Open no window, but keep time with the clock", options.no_window);
     flags.number("--ticks", "Stop after N ticks (default: run until Ctrl-C)", options.ticks);
     flags.number("--workers", "Threads that run systems, the caller included (default: every core)", options.workers, 1,
                  WorkerPool::max_threads);
@@ -28,18 +28,18 @@ void add_run_flags(CommandLine& flags, RunOptions& options, bool& json) {
                  });
     flags.number("--fps", "The display rate, which a headless run imitates (default: 60)", options.fps, 0.1, 1e6);
     flags.number("--seed", "The seed of all randomness", options.seed);
-    flags.flag("--strict", options.strict, "Fail if only registration orders two conflicting systems");
-    flags.flag("--watch", options.watch, "Reload assets and scripts whose files change");
+    flags.flag("--strict", "Fail if only registration orders two conflicting systems", options.strict);
+    flags.flag("--watch", "Reload assets and scripts whose files change", options.watch);
     flags.option("--script", "F.lua", "Load a Lua script", options.script);
     flags.option("--script-stubs", "F.lua", "Write the game's types, for the Lua language server",
                  options.script_stubs);
-    flags.flag("--edit", options.edit, "Open the editor, if the program has it; --ticks then counts frames");
-    flags.flag("--json", json, "Print the report as one JSON object");
+    flags.flag("--edit", "Open the editor, if the program has it; --ticks then counts frames", options.edit);
+    flags.flag("--json", "Print the report as one JSON object", json);
     flags.option("--graph", "F.dot", "Write the order of systems, for Graphviz", options.graph);
     flags.option("--trace", "F.json", "Write a Chrome trace, for Perfetto", options.trace);
     flags.option("--load", "F", "Start from a save or a scene; --ticks counts from there", options.load);
     flags.option("--save", "F", "Save at the end: as text if F ends in .json, and else in binary", options.save);
-    flags.flag("--compress", options.compress, "Compress a binary save");
+    flags.flag("--compress", "Compress a binary save", options.compress);
     flags.option("--record", "F", "Record the run's inputs and hashes", options.record);
     flags.option("--replay", "F", "Replay a recording, and fail at the first tick that differs", options.replay);
     flags.number("--check-rollback", "After each tick, go back N ticks and simulate them again; fail if one differs",
@@ -74,7 +74,7 @@ void add_display_flags(CommandLine& flags, RunOptions& options) {
                      options.vsync = text == "on";
                      return options.vsync || text == "off" ? Result<>{} : Error{"on or off"};
                  });
-    flags.flag("--validate", options.validate, "Turn on Vulkan's validation layer");
+    flags.flag("--validate", "Turn on Vulkan's validation layer", options.validate);
 }
 
 /// One line that keeps itself up to date, on a terminal only.
@@ -110,9 +110,11 @@ private:
 int App::run(int argc, const char* const* argv) {
     RunOptions options;
     bool json = false;
+    CommandLine engine_flags;
+    add_run_flags(engine_flags, options, json);
+    add_display_flags(engine_flags, options);
     CommandLine flags = flags_;
-    add_run_flags(flags, options, json);
-    add_display_flags(flags, options);
+    flags.add_missing(engine_flags);
     CommandLine::Given given;
     if (const std::optional<int> status = flags.parse(argc, argv, given)) return *status;
 
@@ -127,7 +129,7 @@ int App::run(int argc, const char* const* argv) {
                 const Result<Replayer> recording = Replayer::open(options.replay);
                 if (!recording) return recording.error();
                 if (const Result<> filled = flags_.fill_in(recording->program().flags, given); !filled)
-                    return Error{options.replay + ": " + filled.error().message};
+                    return Error{options.replay.string() + ": " + filled.error().message};
                 length = std::min(recording->length(), length.value_or(recording->length()));
             }
             options.game_flags = flags_.words(given);
@@ -135,11 +137,11 @@ int App::run(int argc, const char* const* argv) {
             return run(
                 options, [&](std::uint64_t ticks) { return progress.update(ticks), !catcher.interrupted(); }, warn);
         } catch (const std::exception&) {
-            return Error{describe_exception(std::current_exception())};
+            return Error{detail::describe_exception(std::current_exception())};
         }
     }();
 
-    for (const std::string& message : schedule_.commands().messages) {
+    for (const std::string& message : schedule_.command_report().messages) {
         std::cerr << program << ": a command was refused: " << message << '\n';
     }
     if (report && std::cout << (json ? detail::format_json(*report) : detail::format_table(*report)) << std::flush)

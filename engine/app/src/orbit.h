@@ -1,7 +1,7 @@
 #pragma once
 
 #include <orrery/render/view.h>
-#include <orrery/window/window.h>
+#include <orrery/window/detail/window.h>
 
 #include <glm/geometric.hpp>
 

@@ -53,7 +53,7 @@ Json events_to_json(const RunReport& report) {
         const auto priority = static_cast<std::size_t>(channel.options.priority);
         channels.push_back(counters({{"name", channel.name},
                                      {"priority", priority},
-                                     {"lossy", channel.options.overflow != Overflow::Fail},
+                                     {"lossy", channel.options.overflow != ChannelOverflow::Fail},
                                      {"limit", channel.options.limit},
                                      {"max_depth", channel.max_depth}},
                                     channel));
@@ -148,13 +148,13 @@ std::string format_json(const RunReport& report) {
     return dump(json, 2) + '\n';
 }
 
-std::string format_trace(const Trace& trace) {
+std::string format_trace(const ScheduleTrace& trace) {
     std::vector<std::string> names;
     names.reserve(trace.names.size());
     for (const std::string& name : trace.names) names.push_back(dump(name));
     std::set<std::uint32_t> workers;
     auto origin = std::chrono::steady_clock::time_point::max();
-    for (const Trace::Span& span : trace.spans) {
+    for (const ScheduleTrace::Span& span : trace.spans) {
         workers.insert(span.worker);
         origin = std::min(origin, span.start);
     }
@@ -171,7 +171,7 @@ std::string format_trace(const Trace& trace) {
                        worker + 1, worker);
     }
     using Microseconds = std::chrono::duration<double, std::micro>;
-    for (const Trace::Span& span : trace.spans) {
+    for (const ScheduleTrace::Span& span : trace.spans) {
         std::format_to(out,
                        ",\n"
                        R"({{"name":{},"ph":"X","pid":1,"tid":{},"ts":{:.3f},"dur":{:.3f},)",

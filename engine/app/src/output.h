@@ -11,6 +11,6 @@ std::string format_table(const RunReport& report);
 std::string format_json(const RunReport& report);
 
 /// Chrome's trace event format, which Perfetto opens.
-std::string format_trace(const Trace& trace);
+std::string format_trace(const ScheduleTrace& trace);
 
 } // namespace orrery::detail

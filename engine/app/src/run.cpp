@@ -8,7 +8,9 @@
 #include <orrery/app/app.h>
 #include <orrery/app/detail/editor_run.h>
 #include <orrery/platform/file.h>
-#include <orrery/scene/model.h>
+#include <orrery/scene/simulation.h>
+#include <orrery/serialize/detail/save_world.h>
+#include <orrery/window/detail/window.h>
 
 #include <cmath>
 
@@ -52,16 +54,16 @@ void restart(FixedStep& clock) {
 
 /// Refuses to write anything over a recording that the run reads or writes.
 Result<> check_recordings(const RunOptions& options) {
-    for (const std::string& recording : {options.record, options.replay}) {
-        for (const std::string& output :
+    for (const std::filesystem::path& recording : {options.record, options.replay}) {
+        for (const std::filesystem::path& output :
              {options.save, options.trace, options.graph, options.screenshot, options.script_stubs}) {
             if (recording.empty() || output.empty()) continue;
             std::error_code ignored;
-            const auto resolve = [&](const std::string& path) {
+            const auto resolve = [&](const std::filesystem::path& path) {
                 return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
             };
             if (resolve(recording) == resolve(output))
-                return Error{output + ": is the run's recording, and would be lost; give another name"};
+                return Error{output.string() + ": is the run's recording, and would be lost; give another name"};
         }
     }
     return {};
@@ -75,13 +77,13 @@ Result<> check_editing(const RunOptions& options) {
     return options.screenshot.empty() ? Result<>{} : detail::Screenshot::check(options.screenshot);
 }
 
-Result<> write_graph(Schedule& schedule, const std::string& path) {
+Result<> write_graph(Schedule& schedule, const std::filesystem::path& path) {
     if (path.empty()) return {};
     const Result<std::string> graph = schedule.graph();
     return graph ? write_file(path, *graph) : graph.error();
 }
 
-Result<> write_trace(const Schedule& schedule, const std::string& path) {
+Result<> write_trace(const Schedule& schedule, const std::filesystem::path& path) {
     return path.empty() ? Result<>{} : write_file(path, detail::format_trace(schedule.trace()));
 }
 
@@ -92,20 +94,20 @@ void describe_end(Schedule& schedule, RunReport& report) {
     report.seed = schedule.seed();
     report.systems = schedule.system_times();
     report.mean_barrier_us = schedule.mean_barrier_us();
-    report.commands = schedule.commands();
+    report.commands = schedule.command_report();
     report.channels = schedule.events().report();
     std::erase_if(report.channels, [](const ChannelReport& channel) { return channel.sent == 0; });
     report.alerts = schedule.alerts().report();
     report.tasks = schedule.task_count();
-    for (const TypeKey type : unsaved_types(world)) {
-        if (type != type_key<Exit>) report.unhashed.emplace_back(type->name);
+    for (const TypeKey type : detail::unsaved_types(world)) {
+        if (type != type_key<AppExit>) report.unhashed.emplace_back(type->name);
     }
 }
 
 } // namespace
 
 bool RunOptions::opens_window() const {
-    return !headless && !no_window && Window::available();
+    return !headless && !no_window && detail::Window::available();
 }
 
 Result<RunReport> App::run(const RunOptions& options) {
@@ -121,7 +123,7 @@ Result<> App::begin_run(const RunOptions& options) {
     }
     if (options.edit && !editor_) return Error{"this program has no editor; link orrery::editor, and call add_editor"};
     // So that a path that cannot be written does not cost a whole run.
-    for (const std::string& path : {options.save, options.trace}) {
+    for (const std::filesystem::path& path : {options.save, options.trace}) {
         if (Result<> possible = path.empty() ? Result<>{} : check_writable(path); !possible) return possible;
     }
     if (Result<> safe = SceneFile::check_output(options.save, schemas()); !safe) return safe;
@@ -130,7 +132,7 @@ Result<> App::begin_run(const RunOptions& options) {
     if (options.strict) schedule_.set_strict(true);
     if (Result<> loaded = begin_scripts(options); !loaded) return loaded;
     if (!options.trace.empty()) schedule_.start_trace();
-    world_.resource<Exit>() = {};
+    world_.resource<AppExit>() = {};
     if (Result<> started = ticker_->start(); !started) return started;
     clock_.set_step(schedule_.step());
     return write_graph(schedule_, options.graph);
@@ -150,7 +152,7 @@ bool App::handle_alerts(FunctionRef<void(const std::string&)> warn) {
 void App::begin_frame(detail::Display* display) {
     events().bus().receive(); // Also while paused, so that a lossy channel keeps the newest.
     if (controls_) controls_->begin_frame();
-    for (const auto& hook : frame_hooks_) hook(world_, clock_, world_.resource<Exit>());
+    for (const auto& hook : frame_hooks_) hook(world_, clock_, world_.resource<AppExit>());
     if (display) display->exchange(schedule_, clock_);
     if (controls_) controls_->set_paused(clock_.stopped() || replaying());
 }
@@ -178,7 +180,7 @@ Result<> App::run_frames(const RunOptions& options, detail::Display* display, de
                          FunctionRef<bool()> interrupted, RunReport& report) {
     const auto done = [&] {
         return interrupted() || report.ticks == options.ticks || ticker_->at_end() ||
-               world_.resource<Exit>().requested || reader.failed();
+               world_.resource<AppExit>().requested || reader.failed();
     };
     std::optional<std::uint64_t> shown_whole;
     for (FramePacer pacer(options, display); !done() && !(display && display->closed()); ++report.frames) {
@@ -206,11 +208,11 @@ Result<> App::run_frames(const RunOptions& options, detail::Display* display, de
 
 Result<> App::save_at_end(const RunOptions& options, FunctionRef<void(const std::string&)> warn) {
     if (options.save.empty()) return {};
-    const Result<Saved> saved = save(options.save, {options.compress});
+    const Result<SaveReport> saved = save(options.save, {options.compress});
     if (!saved) return saved.error();
     for (const TypeKey type : saved->left_out)
-        warn(options.save + ": " + std::string(type->name) + " has no schema, and is not saved");
-    if (schedule_.task_count() > 0) warn(options.save + ": tasks are still running, and are not saved");
+        warn(options.save.string() + ": " + std::string(type->name) + " has no schema, and is not saved");
+    if (schedule_.task_count() > 0) warn(options.save.string() + ": tasks are still running, and are not saved");
     return {};
 }
 
@@ -253,7 +255,7 @@ Result<RunReport> App::run(const RunOptions& options, FunctionRef<bool(std::uint
     const Result<> outcome = options.edit ? run_editor(options, ask_for_editor, add_warning, report)
                                           : run_frames(options, display, reader, ask, report);
     if (outcome && ticker.replaying() && !ticker.at_end() && report.ticks != options.ticks) {
-        add_warning(options.replay + ": the run ended after " + std::to_string(report.ticks) +
+        add_warning(options.replay.string() + ": the run ended after " + std::to_string(report.ticks) +
                     " ticks, and the rest of the recording was not compared");
     }
     const Result<> finished = ticker.finish();

@@ -33,9 +33,9 @@ Result<> Ticker::open() {
 }
 
 Result<> Ticker::attach_replay() {
-    if (!options_.load.empty()) warn_(options_.load + ": is not loaded, since a recording has its own start");
+    if (!options_.load.empty()) warn_(options_.load.string() + ": is not loaded, since a recording has its own start");
     if (options_.seed && options_.seed != replayer_->seed())
-        warn_(options_.replay + ": is replayed with its own seed, " + std::to_string(replayer_->seed()));
+        warn_(options_.replay.string() + ": is replayed with its own seed, " + std::to_string(replayer_->seed()));
     const auto load = [this](const SceneFile& file) -> Result<> {
         const Result<std::vector<std::string>> warnings = app_.go_on_from(file);
         if (!warnings) return warnings.error();
@@ -61,16 +61,18 @@ Result<> Ticker::load_start() {
 }
 
 Result<> Ticker::record_start() {
-    if (app_.schedule_.task_count() > 0) warn_(options_.record + ": tasks are still running, and are not recorded");
-    const std::filesystem::path path = options_.record + ".scene.bin"; // It chooses the form, and is never written.
+    if (app_.schedule_.task_count() > 0)
+        warn_(options_.record.string() + ": tasks are still running, and are not recorded");
+    const std::filesystem::path path =
+        options_.record.string() + ".scene.bin"; // It chooses the form, and is never written.
     std::string bytes;
-    const Result<Saved> saved = encode_simulation(app_.schedule_, path, bytes);
+    const Result<SaveReport> saved = encode_simulation(app_.schedule_, path, bytes);
     if (!saved) return saved.error();
     for (const TypeKey type : saved->left_out) {
-        if (type != type_key<Exit>)
-            warn_(options_.record + ": " + std::string(type->name) + " has no schema, and is not recorded");
+        if (type != type_key<AppExit>)
+            warn_(options_.record.string() + ": " + std::string(type->name) + " has no schema, and is not recorded");
     }
-    const Result<SceneFile> save = SceneFile::parse(std::move(bytes), path, app_.schemas());
+    const Result<SceneFile> save = SceneFile::parse(path, std::move(bytes), app_.schemas());
     return save ? recorder_->loaded(*save) : save.error();
 }
 

@@ -43,15 +43,16 @@ TEST(AppEvents, EveryKindOfReaderSeesEachOnceInOrderAtAnyFrameRate) {
                 for (const Spark& spark : sparks) seen[reader].push_back(spark.number);
             };
         };
-        app.events().configure<Spark>({.priority = Priority::Render, .limit = 1000});
+        app.events().configure<Spark>({.priority = ChannelPriority::Render, .limit = 1000});
         app.add_system("send", [](Writer<Spark> sparks, const Time& time) {
             for (std::uint64_t part = 0; part < 10 && time.tick <= 100; ++part)
                 sparks.send({time.tick * 10 - 10 + part});
         });
         app.add_system("each", into(0));
         app.add_system("seldom", into(1)).every(7);
-        app.on_frame(
-            [&, sparks = app.events().listener<Spark>()](const World&, FixedStep&, Exit&) { into(2)(sparks.poll()); });
+        app.on_frame([&, sparks = app.events().listener<Spark>()](const World&, FixedStep&, AppExit&) {
+            into(2)(sparks.poll());
+        });
         app.on_snapshot([&, sparks = SnapshotEvents<Spark>()](const Snapshot& snapshot) mutable {
             EXPECT_EQ(sparks.read(snapshot, [&](const Spark& spark) { seen[3].push_back(spark.number); }), 0U);
         });
@@ -62,7 +63,7 @@ TEST(AppEvents, EveryKindOfReaderSeesEachOnceInOrderAtAnyFrameRate) {
 
 TEST(AppEvents, RenderEventsSurviveSkippedSnapshotsUpToTheLimit) {
     App app;
-    app.events().configure<Spark>({.priority = Priority::Render, .limit = 25});
+    app.events().configure<Spark>({.priority = ChannelPriority::Render, .limit = 25});
     app.add_system("send", [](Writer<Spark> sparks, const Time& time) { sparks.send({time.tick - 1}); });
     SnapshotEvents<Spark> sparks;
     std::uint64_t next = 0;
@@ -81,14 +82,14 @@ TEST(AppEvents, ALongPauseWithEventsEachFrameNeedsNoMoreMemory) {
     Sender<Note> sender = app.events().frame_sender<Note>();
     std::uint64_t frame = 0;
     std::array<std::size_t, 2> allocations{};
-    app.on_frame([&](const World&, FixedStep& clock, Exit&) {
+    app.on_frame([&](const World&, FixedStep& clock, AppExit&) {
         for (std::uint64_t part = 0; part < 20; ++part) sender.send({frame}); // 16 MB, twice the arena's start.
         if (frame == 1000 || frame == 100'000) allocations[frame / 100'000] = testing::allocations_so_far();
         clock.set_paused(++frame <= 100'000);
     });
     std::latch reader_ready(1);
     app.on_snapshot([&](const Snapshot& snapshot) { snapshot.tick() == 0 ? reader_ready.count_down() : void(); });
-    app.on_frame([&](const World&, FixedStep&, Exit&) { reader_ready.wait(); });
+    app.on_frame([&](const World&, FixedStep&, AppExit&) { reader_ready.wait(); });
     std::vector<std::uint64_t> told;
     app.add_system("read", [&](Reader<Note> notes) { told = {notes.size(), notes.missed(), notes.begin()->number}; });
     ASSERT_TRUE(succeeds(app.run({.headless = true, .ticks = 1})));
@@ -99,9 +100,9 @@ TEST(AppEvents, ALongPauseWithEventsEachFrameNeedsNoMoreMemory) {
 TEST(AppEvents, QuitGetsThroughFullBucketsAndAFlood) {
     int reports = 0;
     App app({.alerts = {.policy = FloodPolicy::CallBack, .on_flood = [&](std::string_view) { ++reports; }}});
-    app.events().configure<Contact>({Priority::Physics, Overflow::DropOldest, 100});
-    app.events().configure<Note>({Priority::Logic, Overflow::DropOldest, 100});
-    app.events().configure<Spark>({Priority::Render, Overflow::DropOldest, 100});
+    app.events().configure<Contact>({ChannelPriority::Physics, ChannelOverflow::DropOldest, 100});
+    app.events().configure<Note>({ChannelPriority::Logic, ChannelOverflow::DropOldest, 100});
+    app.events().configure<Spark>({ChannelPriority::Render, ChannelOverflow::DropOldest, 100});
     app.events().set_budget({.events_per_tick = 1});
     app.add_system("flood", [](Writer<Contact> contacts, Writer<Note> notes, Writer<Spark> sparks, Alerts& alerts,
                                const Time& time) {
@@ -141,8 +142,8 @@ void add_relay(App& app, bool budget) {
     app.schemas().add<Spark>("Spark").field(1, "number", &Spark::number);
     app.schemas().add<Digest>("Digest").field(1, "value", &Digest::value);
     app.world().set_resource(Digest{});
-    app.events().configure<Contact>({Priority::Physics, Overflow::DropOldest, 40});
-    app.events().configure<Spark>({.priority = Priority::Logic});
+    app.events().configure<Contact>({ChannelPriority::Physics, ChannelOverflow::DropOldest, 40});
+    app.events().configure<Spark>({.priority = ChannelPriority::Logic});
     if (budget) app.events().set_budget({.events_per_tick = 9, .aging = 2});
     const auto digest = []<class T>(T) {
         return [](Reader<T> events, Digest& into, const Time& time) {
@@ -221,28 +222,28 @@ TEST(AppAssets, ATaskSpawnsTheModelThatItAwaitedAndAReloadIsAnEvent) {
     app.start([](AsyncWorld world) -> Task<> {
         world.spawn(*co_await world.load<Model>("m.gltf"), Transform::at(1, 2, 3), Digest{5});
     });
-    const Listener<AssetChange> changes = app.events().listener<AssetChange>();
+    const Listener<AssetChanged> changes = app.events().listener<AssetChanged>();
     std::vector<std::string> warnings;
     app.on_alert([&](const Alert& alert) { warnings.emplace_back(alert.text); });
     const auto run = [&] {
         app.assets().wait_for_io();
         EXPECT_TRUE(succeeds(app.run({.headless = true, .ticks = 1, .watch = true})));
-        std::vector<AssetChange::Kind> kinds;
-        for (const AssetChange& change : changes.poll()) kinds.push_back(change.kind);
+        std::vector<AssetChanged::Kind> kinds;
+        for (const AssetChanged& change : changes.poll()) kinds.push_back(change.kind);
         return kinds;
     };
     const auto run_until_change = [&] {
-        std::vector<AssetChange::Kind> kinds;
+        std::vector<AssetChanged::Kind> kinds;
         for (int tries = 0; tries < 100 && kinds.empty(); ++tries) kinds = run();
         return kinds;
     };
-    EXPECT_THAT(run(), ElementsAre(AssetChange::Kind::Loaded));
+    EXPECT_THAT(run(), ElementsAre(AssetChanged::Kind::Loaded));
     EXPECT_EQ((app.world().query<With<Digest>, With<ModelInstance>>().count()), 1U);
     folder.write("m.gltf", "{");
-    EXPECT_THAT(run_until_change(), ElementsAre(AssetChange::Kind::ReloadFailed));
+    EXPECT_THAT(run_until_change(), ElementsAre(AssetChanged::Kind::ReloadFailed));
     EXPECT_THAT(warnings, ElementsAre(HasSubstr("m.gltf")));
     folder.write("m.gltf", model("new"));
-    EXPECT_THAT(run_until_change(), ElementsAre(AssetChange::Kind::Reloaded));
+    EXPECT_THAT(run_until_change(), ElementsAre(AssetChanged::Kind::Reloaded));
     EXPECT_EQ(app.assets().get(app.assets().find<Model>("m.gltf"))->nodes.at(0).name, "new");
 }
 

@@ -12,7 +12,7 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using testing::succeeds;
 
-constexpr Action push{"push"};
+constexpr InputAction push{"push"};
 
 struct Cart {
     std::uint64_t place = 0;
@@ -128,7 +128,8 @@ TEST_F(AppReplay, AReplayWithoutAWindowGoesOnPastASystemsPause) {
             if (time.tick == 7) track->app.clock().set_time_scale(0);
         });
     }
-    first.app.on_frame([](const World&, FixedStep& clock, Exit&) { clock.set_paused(false), clock.set_time_scale(1); });
+    first.app.on_frame(
+        [](const World&, FixedStep& clock, AppExit&) { clock.set_paused(false), clock.set_time_scale(1); });
     ASSERT_TRUE(succeeds(first.app.run({.headless = true, .ticks = 10, .record = file})));
     ASSERT_TRUE(succeeds(second.app.run({.headless = true, .replay = file})));
     EXPECT_EQ(second.hash(), first.hash());
@@ -136,13 +137,13 @@ TEST_F(AppReplay, AReplayWithoutAWindowGoesOnPastASystemsPause) {
 
 TEST_F(AppReplay, AReplayThatEndsEarlySaysSo) {
     ASSERT_TRUE(succeeds(first.app.run({.headless = true, .ticks = 10, .record = file})));
-    second.app.add_system("quit", [](const Time& time, Exit& exit) { exit.requested = time.tick == 4; });
+    second.app.add_system("quit", [](const Time& time, AppExit& exit) { exit.requested = time.tick == 4; });
     EXPECT_THAT(second.main({"--replay", file}), HasSubstr(file + ": the run ended after 4 ticks"));
     EXPECT_THAT(Track().main({"--replay", file, "--ticks", "4"}), HasSubstr("exit 0: {"));
 }
 
 TEST_F(AppReplay, AGamesHistoryOutlastsADeeperRollbackCheck) {
-    const History* kept = nullptr;
+    const TickHistory* kept = nullptr;
     first.app.before_run([&](const RunOptions&) { return kept = &first.app.keep_history(2), Result<>{}; });
     std::uint32_t most = 0;
     first.app.before_tick([&](const World&) { most = std::max(most, kept->size()); });
@@ -183,7 +184,7 @@ TEST_F(AppReplay, AHookCannotLoadOrRewindDuringAReplay) {
     ASSERT_TRUE(succeeds(first.app.run({.headless = true, .ticks = 5, .save = save, .record = file})));
     second.app.keep_history(5);
     std::string errors;
-    second.app.on_frame([&](const World&, FixedStep&, Exit&) {
+    second.app.on_frame([&](const World&, FixedStep&, AppExit&) {
         if (second.app.schedule().ticks() == 3)
             errors = second.app.load(save).error().message + second.app.rewind(1).error().message;
     });
@@ -222,7 +223,7 @@ TEST_F(AppReplay, InputThatComesLateIsPutIntoItsTick) {
     first.app.before_tick([&](const World&) {
         if (first.app.schedule().ticks() == 6) first.app.controls().press(push);
     });
-    History& history = second.app.keep_history(8);
+    TickHistory& history = second.app.keep_history(8);
     second.app.before_tick([&](const World&) {
         if (second.app.schedule().ticks() != 10) return;
         history.outside_events(7)->add(press);

@@ -34,7 +34,7 @@ void burn(Query<Ember, Lazy<Fuel>> embers, Commands commands, Random random) {
         if (dice.chance(0.05F))
             commands.spawn_child(entity, Ember{0, entity}, Fuel{}, Transform::at(dice.unit(), 1, 0),
                                  Bounds{{{}, glm::vec3(1)}});
-        if (++ember.age > 10 && dice.chance(0.09F)) commands.destroy(entity, Children::Detach);
+        if (++ember.age > 10 && dice.chance(0.09F)) commands.destroy(entity, ChildPolicy::Detach);
     });
 }
 

@@ -1,4 +1,6 @@
 #include <orrery/orrery.h>
+#include <orrery/streaming/cell_writer.h>
+#include <orrery/streaming/streaming.h>
 #include <orrery/testing/files.h>
 #include <orrery/testing/results.h>
 
@@ -40,7 +42,8 @@ public:
         app->world().set_resource(StreamingSettings{.read_ticks = 2, .shift_distance = 40});
         app->start([](World& world) -> Result<> {
             const Entity player = world.spawn(
-                Transform::at(8, 0, 8), StreamingSource{.loaded = 30, .visible = 30, .active = 2, .hysteresis = 2});
+                Transform::at(8, 0, 8),
+                StreamingSource{.load_radius = 30, .visible_radius = 30, .active_radius = 2, .hysteresis = 2});
             if (Result<> named = world.identify(player, PersistentId("player")); !named) return named;
             return open_streamed_world(world, ".");
         });

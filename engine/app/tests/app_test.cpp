@@ -34,7 +34,7 @@ void emit_sparks(Query<With<Animator>> walkers, Commands commands, const Time& t
 
 void age_sparks(Query<Age> sparks, Commands commands) {
     sparks.each([&](Entity entity, Age& age) {
-        if (++age.ticks == 2) commands.set_parent(entity, {}, Keep::World);
+        if (++age.ticks == 2) commands.set_parent(entity, {}, KeepTransform::World);
         if (age.ticks == 3) commands.set_active(entity, false), commands.set_active(entity, true);
         if (age.ticks == 5) commands.destroy(entity);
     });
@@ -43,15 +43,15 @@ void age_sparks(Query<Age> sparks, Commands commands) {
 /// A bit of everything: animated models, parallel systems, filters, spawns, reparents and destroys on every tick.
 void add_game(App& app, int walkers) {
     app.schemas().add<Age>("Age").field(1, "ticks", &Age::ticks);
-    app.publish<Age>();
+    app.include_in_snapshots<Age>();
     app.start([walkers](World& world) {
         Assets& assets = world.resource<Assets>();
         const Handle<Mesh> mesh = assets.add("mesh", Mesh{.bounds = {glm::vec3(0), glm::vec3(1)}});
-        const Handle<Clip> clip =
-            assets.add("clip", Clip{"", 1, {{.node = 0, .translation = {{0, 1}, {{}, {0, 1, 0}}}}}});
+        const Handle<Clip> clip = assets.add("clip", Clip{"", 1, {{.node = 0, .position = {{0, 1}, {{}, {0, 1, 0}}}}}});
         const Handle<Model> model =
             assets.add("model", Model{.nodes = {{}, {.parent = 0, .mesh = mesh}}, .clips = {clip}});
-        for (int count = 0; count < walkers; ++count) ASSERT_TRUE(animate(world, *spawn_model(world, model), {clip}));
+        for (int count = 0; count < walkers; ++count)
+            ASSERT_TRUE(set_animator(world, *spawn_model(world, model), {clip}));
     });
     app.add_system("move", move).parallel(64);
     app.add_system("emit_sparks", emit_sparks).parallel(64);
@@ -143,7 +143,7 @@ TEST(App, TheCatchUpBudgetDropsTimeAndSaysSo) {
 TEST(App, ASystemCanEndARunThatFollowsTheClock) {
     App app;
     app.schedule().set_step(0.001);
-    app.add_system("quit", [](Exit& exit, const Time& time) { exit.requested = time.tick == 3; });
+    app.add_system("quit", [](AppExit& exit, const Time& time) { exit.requested = time.tick == 3; });
     EXPECT_EQ(app.run({.no_window = true, .fps = 1000})->ticks, 3U);
 }
 
@@ -157,7 +157,7 @@ TEST(App, APauseHoldsAtItsOwnTickAtAnyFrameRateUntilAFrameHookGoesOn) {
         });
         EXPECT_THAT(app.run({.headless = true, .ticks = 100, .fps = fps}).error().message,
                     HasSubstr("stopped on tick 5"));
-        app.on_frame([&](const World&, FixedStep& clock, Exit& exit) {
+        app.on_frame([&](const World&, FixedStep& clock, AppExit& exit) {
             exit.requested = tick == 7;
             clock.single_step();
         });
@@ -167,7 +167,7 @@ TEST(App, APauseHoldsAtItsOwnTickAtAnyFrameRateUntilAFrameHookGoesOn) {
 
 TEST(App, StartUpSystemsSeeEachOthersSpawnsAndCanSetTheStep) {
     App app;
-    Exit& exit = app.world().resource<Exit>();
+    AppExit& exit = app.world().resource<AppExit>();
     app.start([](Commands commands) { commands.spawn(Age{}); });
     app.start([](Query<Age> all) { EXPECT_EQ(all.count(), 1U); });
     app.start([&](World&) { app.schedule().set_step(1.0 / 30); });
@@ -187,7 +187,7 @@ TEST(App, WritesTheGraphAndTheTrace) {
     add_game(app, 100);
     ASSERT_TRUE(
         app.run({.headless = true, .ticks = 3, .graph = folder.path() / "g.dot", .trace = folder.path() / "t.json"}));
-    EXPECT_THAT(folder.read("g.dot"), HasSubstr(R"("advance_clips" -> "apply_clips")"));
+    EXPECT_THAT(folder.read("g.dot"), HasSubstr(R"("orrery.advance_clips" -> "orrery.apply_clips")"));
     const nlohmann::json events = nlohmann::json::parse(folder.read("t.json")).at("traceEvents");
     const auto is_move = [](const nlohmann::json& event) {
         return event.at("name") == "move" && event.at("ph") == "X";

@@ -17,6 +17,7 @@
 namespace orrery {
 namespace {
 
+using detail::WindowState;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using testing::succeeds;
@@ -50,7 +51,7 @@ TEST_P(InAWindow, ItOpensResizesSteersPausesAndCloses) {
     // Each step waits for some frames after the one before. The pause button lies at about (38, 155).
     int step = 0;
     int drawn_at_step = 0;
-    app.on_frame([&](const World&, FixedStep& clock, Exit&) {
+    app.on_frame([&](const World&, FixedStep& clock, AppExit&) {
         if (step == 4 && clock.paused()) ++step, on_window({"windowfocus", "--sync", "key", "Escape"});
         if (step >= 4 || drawn < drawn_at_step + 4) return;
         if (step == 0) on_window({"windowsize", "--sync", "440", "200"});
@@ -75,13 +76,13 @@ TEST_P(InAWindow, ItOpensResizesSteersPausesAndCloses) {
 
 INSTANTIATE_TEST_SUITE_P(Latencies, InAWindow, ::testing::Values(Latency::OneFrame, Latency::SameFrame));
 
-constexpr Action jump{"jump"};
-constexpr Action attack{"attack"};
+constexpr InputAction jump{"jump"};
+constexpr InputAction attack{"attack"};
 
 TEST(Display, RealKeysAndClicksReachActionsButNotThroughThePanel) {
     const testing::VirtualDisplay display;
     if (!display.usable()) GTEST_SKIP() << "needs windows, Xvfb and xdotool";
-    static constexpr Action aim{"aim"};
+    static constexpr InputAction aim{"aim"};
     static constexpr FrameAction menu{"menu"};
     App app({.rendering = {.samples = 1, .shadow_size = 0}});
     app.world().spawn(HudText{"HUD"}, HudBar{});
@@ -97,7 +98,7 @@ TEST(Display, RealKeysAndClicksReachActionsButNotThroughThePanel) {
     std::atomic<int> drawn = 0;
     app.on_snapshot([&](const Snapshot&) { ++drawn; });
     int step = 0;
-    app.on_frame([&](const World&, FixedStep&, Exit& exit) {
+    app.on_frame([&](const World&, FixedStep&, AppExit& exit) {
         const auto when = [&](int turn, bool ready, std::vector<std::string> action) {
             if (step != turn || !ready) return;
             EXPECT_TRUE(testing::xdotool_on("input test", std::move(action)));
@@ -160,7 +161,7 @@ TEST(Hud, WhatFollowsAnEntityIsBetweenItsTicksAndBelowTheRest) {
     snapshot.set(Entity(5, 0), HudBar{{.follow = behind}});
     snapshot.set(Entity(6, 0), HudBar{{.follow = Entity(0, 1)}});
     snapshot.set(Entity(7, 0), HudBar{{.offset = {NAN, 0}}});
-    snapshot.set(Entity(8, 0), HudBar{{.offset = {2, 2}, .layer = -1}});
+    snapshot.set(Entity(8, 0), HudBar{{.offset = {2, 2}, .order = -1}});
     std::vector<detail::HudItem> items;
     detail::lay_out_hud(snapshot, View{}, 0.25F, {640, 360}, items);
     std::vector<glm::vec2> positions(items.size());
@@ -263,7 +264,7 @@ TEST(Display, AStalledSecondThreadDelaysNoTickAndChangesNoHash) {
     app.on_snapshot([&](const Snapshot& snapshot) {
         if (snapshot.tick() == 0) stalled.count_down(), all_ticks_done.wait();
     });
-    app.on_frame([&](const World&, FixedStep&, Exit& exit) {
+    app.on_frame([&](const World&, FixedStep&, AppExit& exit) {
         stalled.wait();
         if (app.schedule().ticks() == 50) exit.requested = true, all_ticks_done.count_down();
     });

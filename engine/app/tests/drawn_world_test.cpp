@@ -2,8 +2,8 @@
 
 #include <orrery/assets/assets.h>
 #include <orrery/rhi/null_device.h>
+#include <orrery/scene/detail/publisher.h>
 #include <orrery/scene/origin.h>
-#include <orrery/scene/publisher.h>
 #include <orrery/scene/suspended.h>
 #include <orrery/testing/stage.h>
 #include <orrery/world/world.h>
@@ -15,7 +15,7 @@ TEST_F(Pictures, ATeleportIsDrawnNowhereInBetweenAndNeitherAreTheChildren) {
     World world;
     Events events;
     SnapshotExchange exchange;
-    SnapshotPublisher publisher(world, exchange);
+    detail::SnapshotPublisher publisher(world, exchange);
     publisher.include(events);
     publisher.include<Lighting>();
     Assets& store = world.emplace_resource<Assets>();
@@ -45,7 +45,7 @@ TEST_F(Pictures, AShiftOfTheOriginDoesNotShowAndWhatIsSuspendedIsNotDrawn) {
     World world;
     Events events;
     SnapshotExchange exchange;
-    SnapshotPublisher publisher(world, exchange);
+    detail::SnapshotPublisher publisher(world, exchange);
     publisher.include<Lighting>();
     publisher.include<Camera>();
     Assets& store = world.emplace_resource<Assets>();
@@ -97,7 +97,7 @@ TEST(DrawnWorld, AMeshThatIsDestroyedUnderTheRendererGoesAfterTheReleaseAndTheFe
     const Frame frame{.target = *device.create_texture({.size = {16, 16}, .target = true}), .size = {16, 16}};
     World world;
     SnapshotExchange exchange;
-    SnapshotPublisher publisher(world, exchange);
+    detail::SnapshotPublisher publisher(world, exchange);
     Assets& store = world.emplace_resource<Assets>();
     const Handle<Mesh> handle = store.add("square", Mesh{.primitives = {square()}});
     const Entity entity = world.spawn(Transform{}, MeshInstance{handle});

@@ -2,6 +2,7 @@
 // to build.
 
 #include <orrery/app/app.h>
+#include <orrery/render/renderer.h>
 #include <orrery/rhi/null_device.h>
 #include <orrery/scene/origin.h>
 #include <orrery/streaming/manifest.h>

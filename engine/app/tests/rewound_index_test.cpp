@@ -9,6 +9,7 @@
 #include <orrery/spatial/spatial.h>
 #include <orrery/testing/brute_force.h>
 #include <orrery/testing/results.h>
+#include <orrery/world/detail/state_parts.h>
 
 namespace orrery {
 namespace {
@@ -56,7 +57,7 @@ TEST(SpatialIndex, AgreesWithBruteForceThroughAnyChangesShiftsRestoresAndLoads) 
         schedule.add_plugin(scene_plugin());
         schedule.add_plugin(spatial_plugin());
         ASSERT_TRUE(succeeds(schedule.start(*workers)));
-        Checkpoint checkpoint(schedule);
+        SimulationCheckpoint checkpoint(schedule);
         std::string save;
         for (int round = 0; round < 60 && !HasFailure(); ++round) {
             for (int change = 0; change < 100; ++change) change_anything(world, random);
@@ -106,7 +107,7 @@ struct Flock {
 
     std::uint64_t run(int ticks) {
         for (int tick = 0; tick < ticks; ++tick) EXPECT_TRUE(succeeds(schedule.tick(*workers)));
-        return world.state_hash();
+        return detail::hash_world(world);
     }
 
     static constexpr Bounds unit{{{-1, -1, -1}, {1, 1, 1}}};
@@ -124,7 +125,7 @@ TEST(SpatialIndex, GivesOneHashOnAnyWorkersAndAcrossASaveAndRollbacks) {
     saved.run(10);
     EXPECT_THAT(saved.world.unhashed_types(), IsEmpty());
     std::string bytes;
-    const Result<Saved> save = encode_simulation(saved.schedule, "save.json", bytes);
+    const Result<SaveReport> save = encode_simulation(saved.schedule, "save.json", bytes);
     ASSERT_TRUE(succeeds(save));
     EXPECT_THAT(save->left_out, IsEmpty());
     const auto warnings = decode_simulation(loaded.schedule, "save.json", bytes);
@@ -133,12 +134,12 @@ TEST(SpatialIndex, GivesOneHashOnAnyWorkersAndAcrossASaveAndRollbacks) {
     EXPECT_EQ(loaded.run(10), expected);
 
     Flock rolled(2);
-    History history(rolled.schedule, 3);
+    TickHistory history(rolled.schedule, 3);
     for (int tick = 0; tick < 20; ++tick) {
         ASSERT_TRUE(succeeds(history.tick(*rolled.workers)));
         ASSERT_TRUE(succeeds(history.check(3, *rolled.workers)));
     }
-    EXPECT_EQ(rolled.world.state_hash(), expected);
+    EXPECT_EQ(detail::hash_world(rolled.world), expected);
 }
 
 } // namespace

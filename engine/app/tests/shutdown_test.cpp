@@ -143,7 +143,7 @@ TEST_P(Shutdown, IsNotForgottenWhenTheGameMakesACatcherOfItsOwn) {
         app.start([&](World& world) {
             halt();
             const InterruptCatcher inner;
-            if (!inner.interrupted()) world.resource<Exit>().requested = true, world.spawn();
+            if (!inner.interrupted()) world.resource<AppExit>().requested = true, world.spawn();
         });
     });
     signal_at_halt();

@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Kind = AssetChange::Kind;
+using Kind = AssetChanged::Kind;
 
 template <class Visit>
 void each_needed(const Origin& origin, Visit visit) {
@@ -36,7 +36,7 @@ struct ProgressSum : LoadProgress {
 
 } // namespace
 
-std::span<const AssetChange> AssetStore::advance(std::uint64_t tick, Assets::FindUses find_uses) {
+std::span<const AssetChanged> AssetStore::advance(std::uint64_t tick, Assets::FindUses find_uses) {
     clock += last_tick_ && tick > *last_tick_ ? tick - *last_tick_ : 1;
     if (last_tick_ != tick - 1) forget_past();
     last_tick_ = tick;
@@ -222,7 +222,7 @@ void AssetStore::wait_for_io() {
 }
 
 void AssetStore::reject_reload(Entry& entry, const Error& reason) {
-    const auto change = std::ranges::find(reported_, AssetChange{entry.bits, entry.type, Kind::Reloaded});
+    const auto change = std::ranges::find(reported_, AssetChanged{entry.bits, entry.type, Kind::Reloaded});
     if (change == reported_.end()) return;
     change->kind = Kind::ReloadFailed;
     entry.origin->error = reason.message;

@@ -2,13 +2,15 @@
 
 #include "store.h"
 
+#include <orrery/assets/detail/asset_access.h>
+
 #include <algorithm>
 
 namespace orrery::detail {
 
 AnyAssetHold request_ahead(Assets& assets, const std::filesystem::path& path, TypeKey type, std::uint32_t ticks,
                            bool held_only) {
-    AssetStore& store = assets.store();
+    AssetStore& store = AssetAccess::store(assets);
     const Target target = target_of(store.root, path, type);
     Terms terms = store.terms_of_request();
     if (terms.due) terms.due = store.clock + ticks;
@@ -26,7 +28,7 @@ AnyAssetHold request_ahead(Assets& assets, const std::filesystem::path& path, Ty
 
 bool has_arrived(Assets& assets, std::uint64_t handle_bits) {
     if (assets.state(handle_bits) == LoadState::Loading) return false;
-    AssetStore& store = assets.store();
+    AssetStore& store = AssetAccess::store(assets);
     if (const Entry* const whole = store.noting_steps ? store.whole_of(handle_bits) : nullptr) {
         store.noted_steps.push_back(whole->value ? LoadStep{LoadStep::Kind::Loaded, whole->name, {}}
                                                  : LoadStep{LoadStep::Kind::Failed, whole->name, whole->origin->error});
@@ -35,7 +37,7 @@ bool has_arrived(Assets& assets, std::uint64_t handle_bits) {
 }
 
 void finish_load(Assets& assets, std::uint64_t handle_bits) {
-    assets.store().finish(assets.store().whole_of(handle_bits));
+    AssetAccess::store(assets).finish(AssetAccess::store(assets).whole_of(handle_bits));
 }
 
 void AssetStore::finish(Entry* whole) {

@@ -3,6 +3,7 @@
 #include "read_image.h"
 #include "store.h"
 
+#include <orrery/assets/detail/asset_access.h>
 #include <orrery/core/hash.h>
 
 #include <system_error>
@@ -209,15 +210,8 @@ Result<Handle<Model>> Assets::load_model(const fs::path& path, const ModelLimits
     return Handle<Model>(*bits);
 }
 
-Result<std::uint64_t> Assets::load(const fs::path& path, TypeKey type, std::string_view name, bool may_fail) {
-    if (name.empty()) return store_->load(detail::target_of(root(), path, type), {}, may_fail);
-    const auto [file, part] = split_part(path.native());
-    detail::Target target{root() / file, std::string(name), std::string(part), type, true};
-    if (std::error_code ignored; !store_->named(name) && !exists(target.file, ignored)) {
-        if (const fs::path by_name = (root() / name).lexically_normal(); exists(by_name, ignored))
-            target.file = by_name;
-    }
-    return store_->load(target, {}, may_fail);
+Result<std::uint64_t> Assets::load(const fs::path& path, TypeKey type) {
+    return detail::AssetAccess::load(*this, path, type);
 }
 
 std::uint64_t Assets::add(std::string name, TypeKey type, detail::OwnedAsset value) {
@@ -261,11 +255,11 @@ Result<> Assets::watch(bool on) {
     return store_->watch(on);
 }
 
-std::span<const AssetChange> Assets::advance(std::uint64_t tick) {
+std::span<const AssetChanged> Assets::advance(std::uint64_t tick) {
     return advance(tick, [](FunctionRef<void(std::uint64_t)>) {});
 }
 
-std::span<const AssetChange> Assets::advance(std::uint64_t tick, FindUses find_uses) {
+std::span<const AssetChanged> Assets::advance(std::uint64_t tick, FindUses find_uses) {
     return store_->advance(tick, find_uses);
 }
 
@@ -273,12 +267,8 @@ void Assets::wait_for_io() {
     store_->wait_for_io();
 }
 
-void Assets::reject_reload(std::uint64_t handle_bits, const Error& reason) {
-    if (Entry* const entry = store_->find(handle_bits); entry && entry->origin) store_->reject_reload(*entry, reason);
-}
-
-std::shared_ptr<const detail::AssetPins> Assets::pins() {
-    return store_->pins();
+Result<std::uint64_t> Assets::load(const fs::path& path, TypeKey type) {
+    return detail::AssetAccess::load(*this, path, type);
 }
 
 std::size_t Assets::size() const {
@@ -327,33 +317,6 @@ LoadProgress Assets::progress() const {
 LoadProgress Assets::progress(std::uint64_t handle_bits) const {
     const Entry* const entry = store_->find(handle_bits);
     return entry ? store_->progress(*entry) : LoadProgress{};
-}
-
-std::pair<std::string_view, std::string_view> Assets::split_part(std::string_view path) {
-    const std::size_t mark = std::min(path.rfind('#'), path.size());
-    const std::string_view part = path.substr(mark);
-    const std::size_t slash = part.find_first_not_of("#abcdefghijklmnopqrstuvwxyz");
-    const bool is_part = slash > 1 && slash < part.size() - 1 && part[slash] == '/' &&
-                         part.find_first_not_of("0123456789", slash + 1) == std::string_view::npos;
-    return is_part ? std::pair(path.substr(0, mark), part) : std::pair(path, std::string_view());
-}
-
-Assets::Source Assets::source(std::uint64_t handle_bits) const {
-    const Entry* const entry = store_->find(handle_bits);
-    if (!entry) return {};
-    if (!entry->whole) return {entry->name, {}, {}};
-    const auto [name, part] = split_part(entry->name);
-    return {std::string(name), entry->whole->origin->file, std::string(part)};
-}
-
-Result<std::uint64_t> Assets::find(std::string_view name, TypeKey type) const {
-    const Entry* const entry = store_->named(name);
-    if (!entry) {
-        return Error{"there is no asset named \"" + std::string(name) +
-                     "\"; add it before the load, which runs no start-up system"};
-    }
-    if (entry->type != type) return detail::wrong_type(entry->name, entry->type, type);
-    return entry->bits;
 }
 
 } // namespace orrery

@@ -57,13 +57,13 @@ glm::quat blend(glm::quat from, glm::quat to, float fraction) {
 }
 
 template <class Value>
-std::size_t values_per_key(const Curve<Value>& curve) {
+std::size_t values_per_key(const ClipCurve<Value>& curve) {
     return curve.interpolation == Interpolation::CubicSpline ? 3 : 1;
 }
 
 /// Samples one of `lanes` curves whose values are interleaved.
 template <class Value>
-Value evaluate(const Curve<Value>& curve, Place place, std::size_t lane = 0, std::size_t lanes = 1) {
+Value evaluate(const ClipCurve<Value>& curve, Place place, std::size_t lane = 0, std::size_t lanes = 1) {
     ORRERY_ASSERT(curve.values.size() == curve.times.size() * values_per_key(curve) * lanes,
                   "give a curve one value for each key, or three for a cubic spline");
     const auto at = [&](std::size_t index) { return curve.values[index * lanes + lane]; };
@@ -81,7 +81,7 @@ Value evaluate(const Curve<Value>& curve, Place place, std::size_t lane = 0, std
            at(from + 2) * (place.interval * t * t * rest) + at(from + 3) * arrived;
 }
 
-glm::quat evaluate_rotation(const Curve<glm::quat>& curve, Place place) {
+glm::quat evaluate_rotation(const ClipCurve<glm::quat>& curve, Place place) {
     const glm::quat rotation = evaluate(curve, place);
     if (curve.interpolation != Interpolation::CubicSpline) return rotation;
 
@@ -95,7 +95,7 @@ glm::quat evaluate_rotation(const Curve<glm::quat>& curve, Place place) {
 
 } // namespace
 
-void Track::sample(float time, Transform& transform) const {
+void ClipTrack::sample(float time, Transform& transform) const {
     // A node's curves usually share their times, and then one search serves them all.
     const float* searched = nullptr;
     Place place;
@@ -104,16 +104,16 @@ void Track::sample(float time, Transform& transform) const {
         searched = times.data();
         return place;
     };
-    if (!translation.empty()) transform.position = evaluate(translation, place_in(translation.times));
+    if (!position.empty()) transform.position = evaluate(position, place_in(position.times));
     if (!rotation.empty()) transform.rotation = evaluate_rotation(rotation, place_in(rotation.times));
     if (!scale.empty()) transform.scale = evaluate(scale, place_in(scale.times));
 }
 
-std::size_t Track::weight_count() const {
+std::size_t ClipTrack::weight_count() const {
     return weights.empty() ? 0 : weights.values.size() / (weights.times.size() * values_per_key(weights));
 }
 
-void Track::sample_weights(float time, std::span<float> morph_weights, std::size_t first) const {
+void ClipTrack::sample_weights(float time, std::span<float> morph_weights, std::size_t first) const {
     const std::size_t lanes = weight_count();
     if (lanes == 0) return;
     const Place place = locate(weights.times, time);

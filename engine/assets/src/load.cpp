@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Kind = AssetChange::Kind;
+using Kind = AssetChanged::Kind;
 
 constexpr std::size_t max_dependency_depth = 256;
 constexpr unsigned max_restarts = 3;
@@ -325,8 +325,9 @@ Result<OwnedAsset> AssetStore::install_parts(Entry& entry, ModelContents content
     Model model{.nodes = std::move(contents.nodes), .warnings = std::move(contents.warnings)};
     model.images = stage(contents.images);
     for (Material& material : contents.materials) {
-        for (Texture* texture : {&material.base_color_texture, &material.metallic_roughness_texture,
-                                 &material.normal_texture, &material.occlusion_texture, &material.emissive_texture}) {
+        for (MaterialTexture* texture :
+             {&material.base_color_texture, &material.metallic_roughness_texture, &material.normal_texture,
+              &material.occlusion_texture, &material.emissive_texture}) {
             resolve(texture->image, model.images);
         }
     }
@@ -399,7 +400,7 @@ void AssetStore::conclude(Entry& entry, const Result<>& outcome) {
     }
 }
 
-void AssetStore::report(const Entry& entry, AssetChange::Kind kind) {
+void AssetStore::report(const Entry& entry, AssetChanged::Kind kind) {
     const Attempt* const attempt = entry.whole->origin->attempt.get();
     if (!attempt || !attempt->silent) unreported_.push_back({entry.bits, entry.type, kind});
 }

@@ -1,5 +1,6 @@
 #include "load_job.h"
 
+#include <orrery/assets/detail/asset_access.h>
 #include <orrery/platform/file.h>
 
 #include <algorithm>
@@ -38,7 +39,7 @@ Result<> check_finished(const fs::path& file) {
 } // namespace
 
 Target target_of(const fs::path& root, const fs::path& path, TypeKey type) {
-    const auto [file, part] = Assets::split_part(path.native());
+    const auto [file, part] = split_asset_path(path.native());
     const fs::path relative = path_from_root(root, file);
     return {(root / relative).lexically_normal(), relative.generic_string(), std::string(part), type};
 }

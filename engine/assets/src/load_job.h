@@ -5,7 +5,7 @@
 #include "read_model.h"
 
 #include <orrery/assets/assets.h>
-#include <orrery/core/slot_map.h>
+#include <orrery/core/detail/slot_map.h>
 
 #include <atomic>
 #include <condition_variable>

@@ -7,6 +7,7 @@
 #include "importer/reader.h"
 #include "ledger.h"
 
+#include <orrery/platform/detail/read_file.h>
 #include <orrery/platform/file.h>
 
 namespace orrery::reading {
@@ -63,7 +64,7 @@ namespace orrery::detail {
 
 Result<ModelContents> read_model(const std::filesystem::path& file, const ModelLimits& limits,
                                  std::vector<std::filesystem::path>* files) {
-    const Result<std::string> bytes = read_file(file, limits.file_bytes, reading::gltf::JsonDocument::padding);
+    const Result<std::string> bytes = read_file_padded(file, limits.file_bytes, reading::gltf::JsonDocument::padding);
     if (!bytes) return bytes.error();
     reading::Ledger ledger(file, bytes->size(), limits);
     ModelContents contents;

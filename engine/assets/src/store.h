@@ -2,8 +2,9 @@
 
 #include "load_job.h"
 
+#include <orrery/assets/detail/pins.h>
 #include <orrery/assets/detail/timeline.h>
-#include <orrery/platform/file_watcher.h>
+#include <orrery/platform/detail/file_watcher.h>
 
 namespace orrery::detail {
 
@@ -86,7 +87,7 @@ struct Happening {
     std::uint64_t whole;
     LoadState from = LoadState::Absent;
     LoadState to = LoadState::Absent;
-    std::optional<AssetChange> report; ///< In place of the two states.
+    std::optional<AssetChanged> report; ///< In place of the two states.
 };
 
 Error wrong_type(const std::string& name, TypeKey actual, TypeKey wanted);
@@ -123,7 +124,7 @@ public:
 
     // Ticks: advance.cpp
 
-    std::span<const AssetChange> advance(std::uint64_t tick, Assets::FindUses find_uses);
+    std::span<const AssetChanged> advance(std::uint64_t tick, Assets::FindUses find_uses);
     Result<> watch(bool on);
     void wait_for_io();
     void reject_reload(Entry& entry, const Error& reason);
@@ -174,7 +175,7 @@ private:
     Result<> install(Entry& entry);
     Result<OwnedAsset> install_parts(Entry& entry, ModelContents contents);
     void conclude(Entry& entry, const Result<>& outcome);
-    void report(const Entry& entry, AssetChange::Kind kind);
+    void report(const Entry& entry, AssetChanged::Kind kind);
 
     void forget_ended();
     void unload_unused(std::uint64_t tick, Assets::FindUses find_uses);
@@ -212,8 +213,8 @@ private:
     std::vector<const Entry*> chain_;      ///< Those being settled, each for the one before.
     std::size_t loading_ = 0;
     std::size_t loaded_ = 0; ///< Since none was loading.
-    std::vector<AssetChange> unreported_;
-    std::vector<AssetChange> reported_;
+    std::vector<AssetChanged> unreported_;
+    std::vector<AssetChanged> reported_;
 
     std::shared_ptr<std::atomic<bool>> dropped_ = std::make_shared<std::atomic<bool>>(false);
     bool maybe_unused_ = false;

@@ -3,6 +3,8 @@
 
 #include "store.h"
 
+#include <orrery/assets/detail/asset_access.h>
+
 #include <algorithm>
 
 namespace orrery::detail {
@@ -30,7 +32,7 @@ void AssetStore::remember(const Happening& happening) {
 }
 
 void AssetStore::remember_reports() {
-    for (const AssetChange& change : unreported_) {
+    for (const AssetChanged& change : unreported_) {
         const Entry* const whole = whole_of(change.bits);
         remember({.tick = now(), .in_advance = true, .whole = whole ? whole->bits : change.bits, .report = change});
     }
@@ -40,7 +42,7 @@ void AssetStore::remember_reports() {
 
 void AssetStore::rewind(std::uint64_t tick) {
     if (tick >= now()) return;
-    for (const AssetChange& change : std::exchange(unreported_, {}))
+    for (const AssetChanged& change : std::exchange(unreported_, {}))
         past_.push_back({.tick = now() + 1, .in_advance = true, .whole = change.bits, .report = change});
     const auto undone = std::ranges::find_if(past_, [&](const Happening& happening) { return happening.tick > tick; });
     for (auto happening = past_.end(); happening != undone;) {
@@ -178,33 +180,33 @@ void AssetStore::take_dictated_steps() {
 }
 
 void set_rewind_window(Assets& assets, std::uint32_t ticks) {
-    assets.store().set_rewind_window(ticks);
+    AssetAccess::store(assets).set_rewind_window(ticks);
 }
 
 void rewind_assets(Assets& assets, std::uint64_t tick) {
-    assets.store().rewind(tick);
+    AssetAccess::store(assets).rewind(tick);
 }
 
 void note_load_steps(Assets& assets, bool on) {
-    assets.store().noting_steps = on;
-    assets.store().noted_steps.clear();
+    AssetAccess::store(assets).noting_steps = on;
+    AssetAccess::store(assets).noted_steps.clear();
 }
 
 std::vector<LoadStep> take_load_steps(Assets& assets) {
-    return std::exchange(assets.store().noted_steps, {});
+    return std::exchange(AssetAccess::store(assets).noted_steps, {});
 }
 
 void follow_load_steps(Assets& assets, bool on) {
-    assets.store().following_steps = on;
-    assets.store().dictated_steps.clear();
+    AssetAccess::store(assets).following_steps = on;
+    AssetAccess::store(assets).dictated_steps.clear();
 }
 
 void dictate_load_steps(Assets& assets, std::vector<LoadStep> steps) {
-    assets.store().dictated_steps = std::move(steps);
+    AssetAccess::store(assets).dictated_steps = std::move(steps);
 }
 
 Result<> take_dictation_outcome(Assets& assets) {
-    return std::exchange(assets.store().dictation_outcome, {});
+    return std::exchange(AssetAccess::store(assets).dictation_outcome, {});
 }
 
 } // namespace orrery::detail

@@ -12,7 +12,7 @@ namespace {
 
 using ::testing::ElementsAre;
 
-Transform sampled(const Track& track, float time) {
+Transform sampled(const ClipTrack& track, float time) {
     Transform transform;
     track.sample(time, transform);
     return transform;
@@ -26,16 +26,17 @@ double gap(glm::dquat first, glm::dquat second) {
     return glm::length(first - second);
 }
 
-TEST(Track, StepHoldsEachKeyUntilTheNext) {
-    const Track track{.scale = {{1, 2, 4}, {glm::vec3(10), glm::vec3(20), glm::vec3(40)}, Interpolation::Step}};
+TEST(ClipTrack, StepHoldsEachKeyUntilTheNext) {
+    const ClipTrack track{.scale = {{1, 2, 4}, {glm::vec3(10), glm::vec3(20), glm::vec3(40)}, Interpolation::Step}};
     EXPECT_EQ(sampled(track, 1.999F).scale.x, 10);
     EXPECT_EQ(sampled(track, 2).scale.x, 20);
     EXPECT_EQ(sampled(track, 3.999F).scale.x, 20);
     EXPECT_EQ(sampled(track, 4).scale.x, 40);
 }
 
-TEST(Track, EachCurveClampsToItsOwnKeysAndTheRestIsLeftAlone) {
-    const Track track{.translation = {{1, 3}, {{2, 0, 0}, {6, 8, 0}}}, .scale = {{2, 6}, {glm::vec3(1), glm::vec3(5)}}};
+TEST(ClipTrack, EachCurveClampsToItsOwnKeysAndTheRestIsLeftAlone) {
+    const ClipTrack track{.position = {{1, 3}, {{2, 0, 0}, {6, 8, 0}}},
+                          .scale = {{2, 6}, {glm::vec3(1), glm::vec3(5)}}};
     Transform transform{.rotation = about_z(30)};
     track.sample(1.5F, transform);
     EXPECT_EQ(transform, (Transform{{3, 2, 0}, about_z(30), glm::vec3(1)}));
@@ -46,14 +47,14 @@ TEST(Track, EachCurveClampsToItsOwnKeysAndTheRestIsLeftAlone) {
     EXPECT_EQ(sampled(track, std::numeric_limits<float>::quiet_NaN()).position.x, 2);
 }
 
-TEST(Track, EqualTimesMakeAJump) {
-    const Track track{.translation = {{0, 1, 1, 2}, {glm::vec3(0), glm::vec3(2), glm::vec3(10), glm::vec3(12)}}};
+TEST(ClipTrack, EqualTimesMakeAJump) {
+    const ClipTrack track{.position = {{0, 1, 1, 2}, {glm::vec3(0), glm::vec3(2), glm::vec3(10), glm::vec3(12)}}};
     EXPECT_EQ(sampled(track, 0.5F).position.x, 1);
     EXPECT_EQ(sampled(track, 1).position.x, 10);
     EXPECT_EQ(sampled(track, 1.5F).position.x, 11);
 }
 
-TEST(Track, FindsTheSameKeyAsAScan) {
+TEST(ClipTrack, FindsTheSameKeyAsAScan) {
     RandomStream random(1);
     std::vector<float> times{0};
     std::vector<glm::vec3> values{glm::vec3(0)};
@@ -61,7 +62,7 @@ TEST(Track, FindsTheSameKeyAsAScan) {
         times.push_back(times.back() + (key < 100 ? 1.0F / 30 : random.between(0, 0.07F)));
         values.emplace_back(key);
     }
-    const Track track{.translation = {times, values, Interpolation::Step}};
+    const ClipTrack track{.position = {times, values, Interpolation::Step}};
     for (int trial = 0; trial < 2000; ++trial) {
         const float time = trial < 200 ? times[trial] : random.between(-1, 8);
         std::size_t key = 0;
@@ -70,40 +71,40 @@ TEST(Track, FindsTheSameKeyAsAScan) {
     }
 }
 
-TEST(Track, RotationTakesTheShortWayAtAConstantRate) {
+TEST(ClipTrack, RotationTakesTheShortWayAtAConstantRate) {
     for (const glm::quat end : {about_z(120), -about_z(120)}) {
-        const Track track{.rotation = {{0, 4}, {about_z(0), end}}};
+        const ClipTrack track{.rotation = {{0, 4}, {about_z(0), end}}};
         EXPECT_LT(gap(sampled(track, 1).rotation, about_z(30)), 1e-6);
     }
-    const Track still{.rotation = {{0, 1}, {about_z(40), -about_z(40)}}};
+    const ClipTrack still{.rotation = {{0, 1}, {about_z(40), -about_z(40)}}};
     EXPECT_LT(gap(sampled(still, 0.5F).rotation, about_z(40)), 1e-6);
 }
 
-TEST(Track, RotationIsAccurateAtEveryAngle) {
+TEST(ClipTrack, RotationIsAccurateAtEveryAngle) {
     RandomStream random(2);
     for (int trial = 0; trial < 5000; ++trial) {
         const glm::dquat start = random_transform(random).rotation;
         const glm::dvec3 axis = glm::normalize(glm::dvec3(random_vector(random, 0.1F, 1)));
         const double angle = 3.1 * std::pow(random.unit(), 2);
         const float time = random.unit();
-        const Track track{.rotation = {{0, 1}, {glm::quat(start), glm::quat(start * glm::angleAxis(angle, axis))}}};
+        const ClipTrack track{.rotation = {{0, 1}, {glm::quat(start), glm::quat(start * glm::angleAxis(angle, axis))}}};
         ASSERT_LT(gap(sampled(track, time).rotation, start * glm::angleAxis(angle * time, axis)), 1e-6) << angle;
     }
 }
 
-TEST(Track, SplineScalesItsTangentsByTheInterval) {
+TEST(ClipTrack, SplineScalesItsTangentsByTheInterval) {
     // A quarter of the way, the Hermite weights are 27/32, 9/64, 5/32 and -3/64, and the interval is 2:
     // 1 * 27/32 + 2 * 4 * 9/64 + 3 * 5/32 - 2 * -8 * 3/64 = 3.1875.
-    const Track track{
-        .translation = {{1, 3},
-                        {glm::vec3(99), glm::vec3(1), glm::vec3(4), glm::vec3(-8), glm::vec3(3), glm::vec3(99)},
-                        Interpolation::CubicSpline}};
+    const ClipTrack track{
+        .position = {{1, 3},
+                     {glm::vec3(99), glm::vec3(1), glm::vec3(4), glm::vec3(-8), glm::vec3(3), glm::vec3(99)},
+                     Interpolation::CubicSpline}};
     EXPECT_EQ(sampled(track, 1.5F).position, glm::vec3(3.1875F));
     EXPECT_EQ(sampled(track, 0).position, glm::vec3(1));
     EXPECT_EQ(sampled(track, 9).position, glm::vec3(3));
 }
 
-TEST(Track, SplineRotationHasUnitLengthEvenThroughZero) {
+TEST(ClipTrack, SplineRotationHasUnitLengthEvenThroughZero) {
     const glm::quat zero = glm::quat::wxyz(0, 0, 0, 0);
     const auto halfway = [&](glm::quat from, glm::quat to) {
         return sampled({.rotation = {{0, 1}, {zero, from, zero, zero, to, zero}, Interpolation::CubicSpline}}, 0.5F);
@@ -113,8 +114,8 @@ TEST(Track, SplineRotationHasUnitLengthEvenThroughZero) {
     EXPECT_EQ(halfway(zero, zero).rotation, about_z(0));
 }
 
-TEST(Track, WeightsFillAsMuchOfTheSpanAsTheyHave) {
-    const Track linear{.weights = {{0, 2}, {0, 1, 1, 3}}};
+TEST(ClipTrack, WeightsFillAsMuchOfTheSpanAsTheyHave) {
+    const ClipTrack linear{.weights = {{0, 2}, {0, 1, 1, 3}}};
     std::vector<float> weights{9, 9, 9};
     linear.sample_weights(1, weights);
     EXPECT_THAT(weights, ElementsAre(0.5F, 2, 9));
@@ -122,16 +123,16 @@ TEST(Track, WeightsFillAsMuchOfTheSpanAsTheyHave) {
     EXPECT_THAT(weights, ElementsAre(1, 2, 9));
 
     // Each key holds every in-tangent, then every value, then every out-tangent.
-    const Track spline{.weights = {{0, 1}, {7, 7, 0, 1, 4, 0, 0, 8, 1, 3, 7, 7}, Interpolation::CubicSpline}};
+    const ClipTrack spline{.weights = {{0, 1}, {7, 7, 0, 1, 4, 0, 0, 8, 1, 3, 7, 7}, Interpolation::CubicSpline}};
     EXPECT_EQ(spline.weight_count(), 2);
     spline.sample_weights(0.5F, weights);
     EXPECT_THAT(weights, ElementsAre(1, 1, 9));
 }
 
-TEST(Track, SamplingAllocatesNothing) {
-    const Track track{.translation = {{0, 1}, {glm::vec3(0), glm::vec3(1)}},
-                      .rotation = {{0, 1}, {about_z(0), about_z(90)}},
-                      .weights = {{0, 1}, {0, 1}}};
+TEST(ClipTrack, SamplingAllocatesNothing) {
+    const ClipTrack track{.position = {{0, 1}, {glm::vec3(0), glm::vec3(1)}},
+                          .rotation = {{0, 1}, {about_z(0), about_z(90)}},
+                          .weights = {{0, 1}, {0, 1}}};
     Transform transform;
     std::array<float, 1> weights{};
     const auto sample = [&] {

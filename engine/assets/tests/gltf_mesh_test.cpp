@@ -144,15 +144,15 @@ TEST_F(GltfMaterial, KeepsFactorsTexturesSamplersAndTransforms) {
     EXPECT_EQ(material.alpha_mode, AlphaMode::Mask);
     EXPECT_TRUE(material.double_sided);
 
-    using enum Sampler::Filter;
-    using enum Sampler::Wrap;
-    const Texture& color = material.base_color_texture;
+    using enum TextureSampler::Filter;
+    using enum TextureSampler::Wrap;
+    const MaterialTexture& color = material.base_color_texture;
     EXPECT_EQ(color.image, model.images[1]);
-    EXPECT_EQ(color.sampler, (Sampler{Nearest, Linear, Nearest, ClampToEdge, MirroredRepeat}));
+    EXPECT_EQ(color.sampler, (TextureSampler{Nearest, Linear, Nearest, ClampToEdge, MirroredRepeat}));
     EXPECT_EQ(color.texcoord, 2);
     EXPECT_EQ(color.transform, (TextureTransform{{1, 2}, 3, {4, 5}}));
     EXPECT_FALSE(material.metallic_roughness_texture.image);
-    EXPECT_EQ(material.metallic_roughness_texture.sampler, (Sampler{Linear, Nearest, std::nullopt}));
+    EXPECT_EQ(material.metallic_roughness_texture.sampler, (TextureSampler{Linear, Nearest, std::nullopt}));
     EXPECT_EQ(material.normal_texture.texcoord, 1);
     EXPECT_EQ(material.normal_texture.image, model.images[0]);
     EXPECT_EQ(material.occlusion_texture.image, model.images[0]);

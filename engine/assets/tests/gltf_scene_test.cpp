@@ -157,7 +157,7 @@ TEST_F(GltfClip, HasOneTrackForEachNodeOfTheSceneInOrder) {
     EXPECT_EQ(walk.tracks[1].node, 1);
 
     Transform transform;
-    for (const Track& track : walk.tracks) track.sample(1.5F, transform);
+    for (const ClipTrack& track : walk.tracks) track.sample(1.5F, transform);
     assets.get(model.clips.at(1))->tracks.at(0).sample(1.5F, transform);
     EXPECT_EQ(transform, (Transform{{0.5F, 1, -1.5F}, glm::quat::wxyz(0, 0, 0, 1), {1, 0, 0}}));
     std::vector<float> weights(2);

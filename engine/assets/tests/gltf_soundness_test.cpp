@@ -28,8 +28,8 @@ void check_primitive(const Assets& assets, const Mesh& mesh, const Primitive& pr
 }
 
 void check_clip(const Model& model, const Clip& clip) {
-    ASSERT_TRUE(std::ranges::is_sorted(clip.tracks, {}, &Track::node));
-    for (const Track& track : clip.tracks) {
+    ASSERT_TRUE(std::ranges::is_sorted(clip.tracks, {}, &ClipTrack::node));
+    for (const ClipTrack& track : clip.tracks) {
         ASSERT_LT(track.node, model.nodes.size());
         for (const float progress : {-1.0F, 0.0F, 0.3F, 0.5F, 1.0F}) {
             Transform transform = model.nodes[track.node].transform;

@@ -21,7 +21,7 @@ inline std::vector<Affine> world_matrices(const detail::ModelContents& model, co
     std::vector<Affine> worlds;
     for (const ModelNode& node : model.nodes) {
         Transform pose = node.transform;
-        for (const Track& track : clip.tracks) {
+        for (const ClipTrack& track : clip.tracks) {
             if (track.node == worlds.size()) track.sample(time, pose);
         }
         Affine local = pose.matrix();

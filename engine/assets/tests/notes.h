@@ -113,7 +113,7 @@ protected:
     Changes tick() {
         constexpr const char* kinds[] = {"Loaded ", "Failed ", "Reloaded ", "ReloadFailed ", "Unloaded "};
         Changes changes;
-        for (const AssetChange& change : assets.advance(next_tick++)) {
+        for (const AssetChanged& change : assets.advance(next_tick++)) {
             if (assets.state(change.bits) != LoadState::Absent) names_[change.bits] = assets.name(change.bits);
             changes.push_back(kinds[static_cast<int>(change.kind)] + names_[change.bits]);
         }

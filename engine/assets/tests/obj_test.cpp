@@ -200,7 +200,7 @@ TEST_F(Obj, TexturesAreFoundFromThePathsOfOtherMachines) {
         const Material& material = model.materials.at(0);
         EXPECT_THAT(model.images.at(material.base_color_texture.image.index()).pixels, ElementsAre(Pixel(value)))
             << path;
-        EXPECT_EQ(material.base_color_texture.sampler.wrap_u, Sampler::Wrap::ClampToEdge);
+        EXPECT_EQ(material.base_color_texture.sampler.wrap_u, TextureSampler::Wrap::ClampToEdge);
         EXPECT_EQ(material.base_color, glm::vec4(1));
     }
 
@@ -215,7 +215,7 @@ TEST_F(Obj, SeparateMapsArePackedAsMaterialsWantThem) {
     const auto model =
         painted("map_Kd colour.png\nmap_d grey.png\nmap_Pr grey.png\nmap_Pm metal.png\nmap_Ke metal.png");
     const Material& material = model.materials.at(0);
-    const auto pixels = [&](const Texture& texture) { return model.images.at(texture.image.index()).pixels; };
+    const auto pixels = [&](const MaterialTexture& texture) { return model.images.at(texture.image.index()).pixels; };
     EXPECT_THAT(pixels(material.base_color_texture), ElementsAre(Pixel(10, 20, 30, 40), Pixel(10, 20, 30, 50)));
     EXPECT_THAT(pixels(material.metallic_roughness_texture),
                 ElementsAre(Pixel(255, 40, 60, 255), Pixel(255, 50, 60, 255)));

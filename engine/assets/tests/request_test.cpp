@@ -1,5 +1,6 @@
 #include "notes.h"
 
+#include <orrery/assets/detail/asset_access.h>
 #include <orrery/core/hash.h>
 #include <orrery/core/random.h>
 #include <orrery/testing/allocations.h>
@@ -28,7 +29,7 @@ TEST_F(Requests, HaveANameAtOnceAndDataFromTheNextTick) {
     EXPECT_THAT(assets.all<Note>(), IsEmpty());
     EXPECT_EQ(assets.name(a.handle()), "a");
     EXPECT_EQ(assets.stable_id(a.bits()), hash_name("a"));
-    EXPECT_EQ(assets.source(a.bits()).file, assets.root() / "a");
+    EXPECT_EQ(detail::AssetAccess::source(assets, a.bits()).file, assets.root() / "a");
     EXPECT_EQ(assets.state(Handle<int>(a.bits())), LoadState::Absent);
 
     EXPECT_THAT(tick(), ElementsAre("Loaded a"));
@@ -184,7 +185,7 @@ TEST_F(Requests, ByRuleGetTheSameHandlesWhateverTheThreadsDo) {
             if (file < run) store.wait_for_io();
         }
         std::vector<std::uint64_t> outcome;
-        for (const AssetChange& change : store.advance(0))
+        for (const AssetChanged& change : store.advance(0))
             outcome.insert(outcome.end(), {change.bits, store.stable_id(change.bits)});
         ASSERT_EQ(outcome.size(), 48);
         outcomes.insert(outcome);

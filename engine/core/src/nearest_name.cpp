@@ -1,10 +1,10 @@
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 
 #include <algorithm>
 #include <numeric>
 #include <vector>
 
-namespace orrery {
+namespace orrery::detail {
 namespace {
 
 char lower(char letter) {
@@ -45,4 +45,4 @@ std::string suggest_name(std::string_view unknown, std::span<const std::string_v
     return "; did you mean \"" + std::string(*std::ranges::min_element(known, {}, distance)) + "\"?";
 }
 
-} // namespace orrery
+} // namespace orrery::detail

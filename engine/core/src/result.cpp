@@ -2,7 +2,7 @@
 
 #include <new>
 
-namespace orrery {
+namespace orrery::detail {
 
 std::string describe_exception(const std::exception_ptr& exception) {
     try {
@@ -16,4 +16,4 @@ std::string describe_exception(const std::exception_ptr& exception) {
     }
 }
 
-} // namespace orrery
+} // namespace orrery::detail

@@ -1,8 +1,8 @@
+#include <orrery/core/detail/slot_map.h>
 #include <orrery/core/entity.h>
 #include <orrery/core/hash.h>
 #include <orrery/core/random.h>
 #include <orrery/core/result.h>
-#include <orrery/core/slot_map.h>
 #include <orrery/core/type_key.h>
 
 #include <gtest/gtest.h>
@@ -12,6 +12,8 @@
 
 namespace orrery {
 namespace {
+
+using detail::SlotMap;
 
 TEST(Handle, DefaultIsNull) {
     EXPECT_FALSE(Entity{});

@@ -14,8 +14,8 @@ class AssetHolds {
 public:
     void clear() { holds_.clear(); }
 
-    void add(World& world, Value& value) {
-        each_leaf(value, [&](const Value& leaf) {
+    void add(World& world, AnyValue& value) {
+        each_leaf(value, [&](const AnyValue& leaf) {
             if (const auto* const asset = leaf.get<AssetRef>()) add(world, asset->handle_bits);
         });
     }

@@ -20,7 +20,7 @@ Result<> check_location(const World& world, const Location& location) {
 
 class FieldChange final : public Change {
 public:
-    FieldChange(World& world, Accessor accessor, Entity entity, Value other)
+    FieldChange(World& world, Accessor accessor, Entity entity, AnyValue other)
         : world_(world), accessor_(std::move(accessor)), entity_(entity), other_(std::move(other)) {
         holds_.add(world_, other_);
     }
@@ -29,7 +29,7 @@ public:
 
     // Not through the accessor, which would refuse to put back a value that C++ code had set out of range.
     Result<> trade() override {
-        Result<Value> present = read();
+        Result<AnyValue> present = read();
         if (!present) return present.error();
         if (*present == other_) return {};
         const ValueType& type = *accessor_.schema().type;
@@ -38,7 +38,7 @@ public:
         copy_value(follow_path(object, &type, accessor_.path(), world_.schemas()), accessor_.type(), other_,
                    world_.schemas());
         if (pool) pool->mark(pool->find_row(entity_));
-        const Value written = std::exchange(other_, *std::move(present));
+        const AnyValue written = std::exchange(other_, *std::move(present));
         holds_.clear();
         holds_.add(world_, other_);
         tell_observers(world_, {accessor_, entity_, other_, written});
@@ -48,17 +48,17 @@ public:
     std::optional<FieldKey> key() const override { return FieldKey{entity_, accessor_.schema().id, accessor_.path()}; }
 
     bool idle() const override {
-        const Result<Value> present = read();
+        const Result<AnyValue> present = read();
         return present && *present == other_;
     }
 
 private:
-    Result<Value> read() const { return entity_ ? accessor_.get(entity_) : accessor_.get_resource(); }
+    Result<AnyValue> read() const { return entity_ ? accessor_.get(entity_) : accessor_.get_resource(); }
 
     World& world_;
     Accessor accessor_;
     Entity entity_;
-    Value other_;
+    AnyValue other_;
     AssetHolds holds_;
 };
 
@@ -360,7 +360,7 @@ void* follow_path(void* place, const ValueType* type, std::string_view path, con
             if (step.starts_with('[')) std::from_chars(step.data() + 1, step.data() + step.size(), index);
             enter(index);
         } else {
-            const Field& field = *schemas.find(type->key)->field(step);
+            const SchemaField& field = *schemas.find(type->key)->field(step);
             place = field.in(place);
             type = field.type;
         }
@@ -393,7 +393,7 @@ FileMemory& memory_of_files(World& world) {
     return memory ? *memory : world.emplace_resource<FileMemory>();
 }
 
-std::unique_ptr<Change> field_change(World& world, Accessor accessor, Entity entity, Value other) {
+std::unique_ptr<Change> field_change(World& world, Accessor accessor, Entity entity, AnyValue other) {
     return std::make_unique<FieldChange>(world, std::move(accessor), entity, std::move(other));
 }
 

@@ -124,7 +124,7 @@ FileMemory& memory_of_files(World& world);
 
 // Each is given the state that the world is not in.
 
-std::unique_ptr<Change> field_change(World& world, Accessor accessor, Entity entity, Value other);
+std::unique_ptr<Change> field_change(World& world, Accessor accessor, Entity entity, AnyValue other);
 std::unique_ptr<Change> component_change(World& world, Entity entity, Pool& pool, LooseComponent other);
 std::unique_ptr<Change> resource_change(World& world, const Schema& schema, LooseComponent other);
 std::unique_ptr<Change> location_change(EditedWorld& edited, Entity entity, Location other);
@@ -142,7 +142,7 @@ struct ElementMove {
     std::optional<std::size_t> from;
     std::optional<std::size_t> to;
     bool copied = false; ///< Whether a copy enters, while the element at `from` stays.
-    Value fresh;
+    AnyValue fresh;
 };
 
 /// The change that makes the move when it is first traded. Fails if the move is not possible now.

@@ -61,11 +61,11 @@ void remember_roots(World& world, const Edits& edits) {
     detail::memory_of_files(world).roots[world.current_scene()] = std::move(roots);
 }
 
-bool refers_into_scene(const World& world, const Value& value) {
-    const auto refers = [&](const Value& part) { return refers_into_scene(world, part); };
-    if (const auto* const list = value.get<Value::List>()) return std::ranges::any_of(*list, refers);
-    if (const auto* const record = value.get<Record>())
-        return std::ranges::any_of(record->entries(), refers, &Record::Entry::value);
+bool refers_into_scene(const World& world, const AnyValue& value) {
+    const auto refers = [&](const AnyValue& part) { return refers_into_scene(world, part); };
+    if (const auto* const list = value.get<AnyValue::List>()) return std::ranges::any_of(*list, refers);
+    if (const auto* const record = value.get<FieldRecord>())
+        return std::ranges::any_of(record->entries(), refers, &FieldRecord::Entry::value);
     const Entity* const entity = value.get<Entity>();
     return entity && world.alive(*entity) && world.scene_of(*entity) == world.current_scene();
 }
@@ -74,7 +74,7 @@ bool refers_into_scene(const World& world, const Value& value) {
 void adopt_referring_resources(World& world) {
     for (const auto& [id, schema] : world.schemas().all()) {
         const Result<Accessor> whole = Accessor::find(world, schema.name);
-        const Result<Value> value = whole ? whole->get_resource() : whole.error();
+        const Result<AnyValue> value = whole ? whole->get_resource() : whole.error();
         if (value && refers_into_scene(world, *value))
             detail::memory_of_files(world).resources[world.current_scene()].insert(id);
     }
@@ -83,7 +83,7 @@ void adopt_referring_resources(World& world) {
 } // namespace
 
 struct Document::SetAside {
-    Checkpoint checkpoint;
+    SimulationCheckpoint checkpoint;
     detail::FileMemory memory; ///< It has no schema, and so is not in the checkpoint.
     std::unique_ptr<detail::EditLog> log;
 };
@@ -109,7 +109,7 @@ Result<> Document::check_idle(const char* action) const {
 }
 
 Result<Document::Warnings> Document::load(std::string bytes, const fs::path& path) {
-    const Result<SceneFile> file = SceneFile::parse(std::move(bytes), path, schedule_.world().schemas());
+    const Result<SceneFile> file = SceneFile::parse(path, std::move(bytes), schedule_.world().schemas());
     if (!file) return file.error();
     if (file->moment())
         return detail::in_file(path, {"is a save of a run, most of which a scene cannot hold; edit a scene instead"});
@@ -152,11 +152,11 @@ Result<> Document::open_empty(const fs::path& path) {
 }
 
 /// In the form that the name asks for, or else in the binary one.
-Result<Saved> Document::encode(const fs::path& path, bool as_named, std::string& bytes) {
-    return detail::within_memory(path, [&]() -> Result<Saved> {
+Result<SaveReport> Document::encode(const fs::path& path, bool as_named, std::string& bytes) {
+    return detail::within_memory(path, [&]() -> Result<SaveReport> {
         World& world = schedule_.world();
         remember_roots(world, edits_);
-        Saved saved;
+        SaveReport saved;
         const Result<detail::SceneData> data = detail::capture_scene(world, world.current_scene(), path, saved);
         if (!data) return detail::in_file(path, data.error());
         const Result<> encoded =
@@ -166,12 +166,12 @@ Result<Saved> Document::encode(const fs::path& path, bool as_named, std::string&
     });
 }
 
-Result<Saved> Document::save_as(const fs::path& path, Overwrite overwrite) {
+Result<SaveReport> Document::save_as(const fs::path& path, Overwrite overwrite) {
     if (const Result<> idle = check_idle("save"); !idle) return idle.error();
     const fs::path file = detail::absolute_or_given(path);
     if (const Result<> safe = SceneFile::check_output(file, schedule_.world().schemas()); !safe) return safe.error();
     std::string bytes;
-    Result<Saved> saved = encode(file, true, bytes);
+    Result<SaveReport> saved = encode(file, true, bytes);
     if (!saved) return saved;
 
     // As late as can be, to leave another writer little time.
@@ -203,7 +203,7 @@ Result<> Document::autosave() {
     if (recoverable())
         return detail::in_file(autosave_of(path_), {"holds the work of another run; recover or discard it first"});
     std::string bytes;
-    if (const Result<Saved> encoded = encode(path_, false, bytes); !encoded) return encoded.error();
+    if (const Result<SaveReport> encoded = encode(path_, false, bytes); !encoded) return encoded.error();
     bytes.insert(0, std::format("{}{:016x}\n", autosave_mark, fingerprint_));
     Result<> written = write_file(autosave_of(path_), bytes);
     if (written) autosaved_ = edits_.version();
@@ -249,7 +249,7 @@ Result<> Document::play() {
     if (Result<> idle = check_idle("play"); !idle) return idle;
     std::ignore = autosave(); // A folder that cannot be written is no reason not to play.
     World& world = schedule_.world();
-    Checkpoint checkpoint(schedule_);
+    SimulationCheckpoint checkpoint(schedule_);
     if (Result<> taken = checkpoint.take(); !taken) return taken;
     remember_roots(world, edits_);
     auto log = std::make_unique<detail::EditLog>(world, edits_.log().max_steps, edits_.log().versions);

@@ -131,8 +131,8 @@ void note_component(EditLog& log, Entity entity) {
 }
 
 /// Returns whether that was a change. The entity is null for a resource.
-Result<bool> write_field(EditLog& log, Entity entity, const Accessor& accessor, const Value& value) {
-    Result<Value> before = entity ? accessor.get(entity) : accessor.get_resource();
+Result<bool> write_field(EditLog& log, Entity entity, const Accessor& accessor, const AnyValue& value) {
+    Result<AnyValue> before = entity ? accessor.get(entity) : accessor.get_resource();
     if (!before) return before.error();
     // Kept first, so that it comes before any edit that an observer makes in turn.
     const detail::Change& change =
@@ -186,7 +186,7 @@ Result<Entity> take_up(Edits& edits, EditLog& log, Result<Entity> spawned, Hiera
     for (const Entity entity : detail::list_subtree(world, *spawned)) world.identify(entity);
     log.edited.order(*spawned, {});
     log.changes().push_back(detail::existence_change(log.edited, *spawned));
-    const Result<> moved = edits.reparent(*spawned, slot, Keep::Local);
+    const Result<> moved = edits.reparent(*spawned, slot, KeepTransform::Local);
     return moved ? spawned : moved.error();
 }
 
@@ -342,7 +342,7 @@ bool Edits::editable(Entity entity) const {
     return static_cast<bool>(check_editable(log(), entity));
 }
 
-Result<> Edits::set(Entity entity, std::string_view type, std::string_view path, const Value& value) {
+Result<> Edits::set(Entity entity, std::string_view type, std::string_view path, const AnyValue& value) {
     World& world = log().edited.world;
     return transact(*this, log(), label_for_write(type, path), [&]() -> Result<> {
         if (Result<> there = check_editable(log(), entity); !there) return there;
@@ -353,7 +353,7 @@ Result<> Edits::set(Entity entity, std::string_view type, std::string_view path,
     });
 }
 
-Result<> Edits::set_resource(std::string_view type, std::string_view path, const Value& value) {
+Result<> Edits::set_resource(std::string_view type, std::string_view path, const AnyValue& value) {
     World& world = log().edited.world;
     return transact(*this, log(), label_for_write(type, path), [&]() -> Result<> {
         const Result<Accessor> accessor = Accessor::find(world, type, path);
@@ -414,7 +414,7 @@ Result<> Edits::remove(Entity entity, std::string_view type) {
     });
 }
 
-Result<> Edits::insert_element(const ListPath& list, std::size_t index, const Value& value) {
+Result<> Edits::insert_element(const ListPath& list, std::size_t index, const AnyValue& value) {
     return move_in_list(*this, log(), "Add to ", list, {.to = index, .fresh = value});
 }
 
@@ -460,7 +460,7 @@ Result<Entity> Edits::duplicate(Entity entity) {
     });
 }
 
-Result<> Edits::reparent(Entity entity, HierarchySlot slot, Keep keep) {
+Result<> Edits::reparent(Entity entity, HierarchySlot slot, KeepTransform keep) {
     World& world = log().edited.world;
     return transact(*this, log(), "Reparent", [&]() -> Result<> {
         if (Result<> there = check_editable(log(), entity); !there) return there;
@@ -471,8 +471,8 @@ Result<> Edits::reparent(Entity entity, HierarchySlot slot, Keep keep) {
         } else {
             // What `set_parent` may add or write.
             if (slot.parent && !world.has<Transform>(slot.parent)) note_component<Transform>(log(), slot.parent);
-            if (keep == Keep::World || !world.has<Transform>(entity)) note_component<Transform>(log(), entity);
-            if (keep == Keep::World) note_component<Shear>(log(), entity);
+            if (keep == KeepTransform::World || !world.has<Transform>(entity)) note_component<Transform>(log(), entity);
+            if (keep == KeepTransform::World) note_component<Shear>(log(), entity);
             if (Result<> moved = world.set_parent(entity, slot.parent, keep); !moved) {
                 log().changes().clear();
                 return moved;

@@ -1,5 +1,5 @@
-// A `Value` lacks the transient members of a struct, and those that its schema leaves out. So the elements of a list
-// are moved as the objects that they are.
+// An `AnyValue` lacks the transient members of a struct, and those that its schema leaves out. So the elements of a
+// list are moved as the objects that they are.
 
 #include "asset_holds.h"
 #include "changes.h"
@@ -19,7 +19,7 @@ namespace {
 struct LooseElement {
     LooseComponent object;           ///< A struct.
     std::vector<LooseElement> inner; ///< The elements of what has structs within it.
-    std::optional<Value> value;      ///< Anything else.
+    std::optional<AnyValue> value;   ///< Anything else.
 };
 
 bool has_struct_within(const ValueType& type) {
@@ -75,9 +75,9 @@ struct ListInWorld {
         return {owner + accessor.schema().name + '.' + accessor.path() + cause};
     }
 
-    Result<Value> read() const {
-        Result<Value> value = entity ? accessor.get(entity) : accessor.get_resource();
-        return value && value->null() ? refusal(": it is empty") : std::move(value);
+    Result<AnyValue> read() const {
+        Result<AnyValue> value = entity ? accessor.get(entity) : accessor.get_resource();
+        return value && value->is_null() ? refusal(": it is empty") : std::move(value);
     }
 
     /// Null for a resource.
@@ -106,14 +106,14 @@ public:
 
     Result<> trade() override {
         World& world = list_.world;
-        Result<Value> before = list_.read();
+        Result<AnyValue> before = list_.read();
         if (!before) return before.error();
         // Else the indices would name other elements.
-        if (const std::size_t count = before->as<Value::List>().size(); count != count_)
+        if (const std::size_t count = before->as<AnyValue::List>().size(); count != count_)
             return list_.refusal(std::format(": its length has changed from {} to {}", count_, count));
 
         holds_.clear();
-        if (!to_) holds_.add(world, before->as<Value::List>()[*from_]);
+        if (!to_) holds_.add(world, before->as<AnyValue::List>()[*from_]);
         void* const place = list_.place();
         std::vector<LooseElement> elements = take_elements(world, place, list_.type(), false);
         const auto at = [&](std::size_t index) { return elements.begin() + static_cast<std::ptrdiff_t>(index); };
@@ -127,7 +127,7 @@ public:
         put_element(world, place, list_.type(), {.inner = std::move(elements)});
 
         if (Pool* const pool = list_.pool()) pool->mark(pool->find_row(list_.entity));
-        const Value after = *list_.read();
+        const AnyValue after = *list_.read();
         tell_observers(world, {list_.accessor, list_.entity, *before, after});
         return {};
     }
@@ -151,9 +151,9 @@ Result<std::unique_ptr<Change>> list_change(World& world, const Accessor& list, 
     const ValueType& type = target.type();
     if (type.kind != ValueKind::Vector) return target.refusal(": it is no list whose length can change");
     if (list.attributes().read_only) return target.refusal(": it is read-only");
-    const Result<Value> present = target.read();
+    const Result<AnyValue> present = target.read();
     if (!present) return present.error();
-    const std::size_t count = present->as<Value::List>().size();
+    const std::size_t count = present->as<AnyValue::List>().size();
     const bool grows = !move.from || move.copied;
     if ((move.from && *move.from >= count) || (move.to && *move.to >= count + (grows ? 1 : 0)))
         return target.refusal(std::format(": it has {} elements", count));
@@ -162,7 +162,7 @@ Result<std::unique_ptr<Change>> list_change(World& world, const Accessor& list, 
     if (move.copied) {
         entering = take_element(world, element_at(target.place(), type, *move.from), *type.element, true);
     } else if (grows) {
-        Result<Value> valid = validate(move.fresh, {}, *type.element, list.attributes(), world.schemas());
+        Result<AnyValue> valid = validate(move.fresh, {}, *type.element, list.attributes(), world.schemas());
         if (!valid) return target.refusal(within_element(*move.to, valid.error()).message);
         entering.value = *std::move(valid);
     }

@@ -6,6 +6,7 @@
 #include <orrery/rollback/checkpoint.h>
 #include <orrery/scene/detail/for_editing.h>
 #include <orrery/scene/scene_files.h>
+#include <orrery/scene/simulation.h>
 #include <orrery/serialize/detail/encode.h>
 #include <orrery/world/watch.h>
 
@@ -40,7 +41,7 @@ public:
         case 0: return edits_.set(entity, "Health", "points", random_.below(120));
         case 1: return edits_.set(entity, transform, "position.y", random_.between(-9, 9));
         case 2: return edits_.set(entity, transform, "scale[0]", random_.below(4));
-        case 3: return edits_.set(entity, "Links", "many", Value::List(random_.below(3), any()));
+        case 3: return edits_.set(entity, "Links", "many", AnyValue::List(random_.below(3), any()));
         case 4: return edits_.set(entity, "Links", random_.chance(0.5F) ? "many[1]" : "one", any());
         case 5: return edits_.set_resource("Wind", "speed", random_.below(9));
         case 6: return edits_.add(entity, type);
@@ -50,7 +51,8 @@ public:
         case 10: return done(edits_.place(door_, Transform::at(1, 2, 3), slot()));
         case 11:
         case 12:
-        case 13: return edits_.reparent(entity, slot(), random_.chance(0.5F) ? Keep::World : Keep::Local);
+        case 13:
+            return edits_.reparent(entity, slot(), random_.chance(0.5F) ? KeepTransform::World : KeepTransform::Local);
         case 14: return edits_.set_active(entity, random_.chance(0.5F));
         case 15: return edits_.rename(entity, std::to_string(random_.below(9)));
         case 16: return edits_.destroy(entity);
@@ -103,7 +105,7 @@ private:
 std::string text_of(Workshop& shop) {
     const std::vector<Entity> roots = shop.edits.roots();
     detail::memory_of_files(shop.world).roots[shop.world.current_scene()] = roots;
-    Saved saved;
+    SaveReport saved;
     std::string bytes;
     const auto data = detail::capture_scene(shop.world, shop.world.current_scene(), shop.document.path(), saved);
     EXPECT_TRUE(succeeds(detail::encode(*data, shop.document.path(), {}, bytes)));
@@ -193,7 +195,7 @@ TEST_F(EditsTest, ComponentsWithoutASchemaComeBackEvenIfTheyCannotBeCopied) {
     world.add(shop["flag"], Owner{std::make_unique<int>(7), shop["mast"]}, Bounds{});
     Watch<const Owner, Added<Owner>> added(world);
     ASSERT_OK(edits.set_active(shop["flag"], true));
-    added.poll();
+    (void)added.poll();
     ASSERT_OK(edits.destroy(shop["mast"]));
     ASSERT_OK(edits.undo());
     std::vector<int> seen;
@@ -253,9 +255,9 @@ TEST_F(EditsTest, ADragIsOneStepThatDoesNotGrow) {
 TEST_F(EditsTest, MergingKeepsTheElementThatAnotherWriteIsUndoneIn) {
     const Entity guard = shop["guard"];
     Transaction typing(edits, "Type");
-    ASSERT_OK(edits.set(guard, "Health", "shield", Value::list({1, 2})));
+    ASSERT_OK(edits.set(guard, "Health", "shield", AnyValue::list({1, 2})));
     ASSERT_OK(edits.set(guard, "Health", "shield.y", 3));
-    ASSERT_OK(edits.set(guard, "Health", "shield", Value()));
+    ASSERT_OK(edits.set(guard, "Health", "shield", AnyValue()));
     ASSERT_OK(edits.set(guard, "Health", "points", 1));
     typing.commit();
     ASSERT_OK(edits.undo());
@@ -335,7 +337,7 @@ TEST_F(EditsTest, EntitiesGoWhereTheyAreTold) {
 
     ASSERT_OK(edits.undo());
     EXPECT_FALSE(world.has<Shear>(mast));
-    ASSERT_OK(edits.reparent(mast, {{}, ship}, Keep::Local));
+    ASSERT_OK(edits.reparent(mast, {{}, ship}, KeepTransform::Local));
     EXPECT_EQ(world.get<Transform>(mast)->position.x, 1);
     ASSERT_OK(edits.destroy(boat)); // The next run lacks its model.
     shop.saved();
@@ -406,7 +408,7 @@ TEST_F(EditsTest, ADeletedEntityGoesLastIfItsNextSiblingHasEnded) {
 }
 
 TEST_F(EditsTest, ARestoreEndsTheStepsEvenWithinADrag) {
-    Checkpoint checkpoint(shop.schedule);
+    SimulationCheckpoint checkpoint(shop.schedule);
     ASSERT_OK(checkpoint.take());
     const std::uint64_t hash = state_hash(world);
     ASSERT_OK(edits.destroy(shop["ship"]));
@@ -506,7 +508,7 @@ TEST_F(EditsTest, UndoingTouchesNothingButWhatWasEdited) {
     for (Entity& member : members) member = world.spawn_child(crowd, Links{crowd});
     Watch<const Transform, Changed<Transform>> moved(world);
     Watch<const Links, Changed<Links>> linked(world);
-    moved.poll(), linked.poll();
+    (void)moved.poll(), (void)linked.poll();
     ASSERT_OK(edits.destroy(members[1]));
     ASSERT_OK(edits.reparent(members[9], {crowd, members[0]}));
     while (edits.undo_label()) ASSERT_OK(edits.undo());
@@ -549,7 +551,7 @@ TEST_F(EditsTest, BoundsFollowTheMeshInTheSameStep) {
     ASSERT_OK(use_ball("large", 4));
     EXPECT_FLOAT_EQ(top(), 4);
     ASSERT_OK(edits.add(rock, "orrery.MeshCopies"));
-    ASSERT_OK(edits.insert_element({rock, "orrery.MeshCopies", "matrices"}, 0, Record{}));
+    ASSERT_OK(edits.insert_element({rock, "orrery.MeshCopies", "matrices"}, 0, FieldRecord{}));
     ASSERT_OK(edits.set(rock, "orrery.MeshCopies", "matrices[0].rows[1].w", 10));
     EXPECT_FLOAT_EQ(top(), 14);
     ASSERT_OK(edits.remove(rock, "orrery.MeshCopies"));

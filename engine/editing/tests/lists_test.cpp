@@ -65,7 +65,7 @@ TEST_F(ListEdits, FollowAPlainVectorThereAndBack) {
         const auto at = [&](std::size_t index) { return model.begin() + static_cast<std::ptrdiff_t>(index); };
         const Stage chosen = model[from];
         if (const auto kind = random.below(4); kind == 0) {
-            Record fresh;
+            FieldRecord fresh;
             fresh[1] = round;
             ASSERT_OK(edits.insert_element(list(), to + 1, fresh));
             model.insert(at(to + 1), Stage{.wait = round});
@@ -115,10 +115,10 @@ TEST_F(ListEdits, WritesAroundOneAreNotMerged) {
 }
 
 TEST_F(ListEdits, RefusalsNameTheCauseAndChangeNothing) {
-    Record negative;
+    FieldRecord negative;
     negative[1] = -1;
     EXPECT_THAT(edits.insert_element(list(), 0, negative).error().message, HasSubstr("stages[0].wait: -1 is not in"));
-    EXPECT_THAT(edits.insert_element(list(), 4, Record{}).error().message, HasSubstr("it has 3 elements"));
+    EXPECT_THAT(edits.insert_element(list(), 4, FieldRecord{}).error().message, HasSubstr("it has 3 elements"));
     EXPECT_THAT(edits.move_element(list(), 0, 3).error().message, HasSubstr("it has 3 elements"));
     EXPECT_THAT(edits.duplicate_element(list(), 3).error().message, HasSubstr("it has 3 elements"));
     EXPECT_THAT(edits.insert_element({entity, "Tour", "fixed"}, 0, 1).error().message, HasSubstr("read-only"));

@@ -2,7 +2,7 @@
 
 #include "assets/edits.h"
 
-#include <orrery/core/lower_case.h>
+#include <orrery/core/detail/lower_case.h>
 
 namespace orrery::editor {
 namespace {

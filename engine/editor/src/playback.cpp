@@ -69,7 +69,7 @@ Result<> Playback::after_tick(double microseconds) {
 }
 
 Result<> Playback::add_stop(std::optional<std::uint64_t> spared) {
-    Stop next{app_.schedule().ticks(), app_.world().entity_count(), Checkpoint(app_.schedule())};
+    Stop next{app_.schedule().ticks(), app_.world().entity_count(), SimulationCheckpoint(app_.schedule())};
     std::size_t entities = std::transform_reduce(stops_.begin(), stops_.end(), next.entities, std::plus(),
                                                  [](const Stop& stop) { return stop.entities; });
     while (stops_.size() >= fewest_stops && (stops_.size() >= most_stops || entities > most_stopped_entities) &&

@@ -17,7 +17,7 @@ public:
     struct Stop {
         std::uint64_t tick = 0;
         std::size_t entities = 0;
-        Checkpoint checkpoint;
+        SimulationCheckpoint checkpoint;
     };
 
     struct TickTime {

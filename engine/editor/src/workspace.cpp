@@ -19,7 +19,8 @@ void Workspace::refresh() {
     const std::array<std::uint64_t, 3> now{edits.version(), app.schedule().ticks(), world.epoch()};
     if (!std::exchange(touched_, false) && now == seen_) return;
     // Simulating again would undo the edit.
-    if (History* const history = app.history(); history && now[0] != seen_[0] && now[2] == seen_[2]) history->clear();
+    if (TickHistory* const history = app.history(); history && now[0] != seen_[0] && now[2] == seen_[2])
+        history->clear();
     seen_ = now;
     ++revision_;
     world.propagate();

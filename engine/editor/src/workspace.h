@@ -6,6 +6,7 @@
 #include <orrery/app/app.h>
 #include <orrery/editing/document.h>
 #include <orrery/editor/editor.h>
+#include <orrery/render/view.h>
 
 namespace orrery::editor {
 

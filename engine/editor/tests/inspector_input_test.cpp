@@ -15,18 +15,19 @@ using testing::succeeds;
 
 TEST(FieldNumbers, IntegersAreReadAndDraggedExactlyAndStopAtTheirEnds) {
     const NumberRules huge(value_type<std::uint64_t>, {});
-    EXPECT_EQ(*huge.parse(" 18446744073709551615 "), Value(UINT64_MAX));
-    EXPECT_EQ(*huge.parse("0xff"), Value(255));
-    EXPECT_EQ(huge.clamp(*huge.parse("-1")), Value(0));
+    EXPECT_EQ(*huge.parse(" 18446744073709551615 "), AnyValue(UINT64_MAX));
+    EXPECT_EQ(*huge.parse("0xff"), AnyValue(255));
+    EXPECT_EQ(huge.clamp(*huge.parse("-1")), AnyValue(0));
     for (const char* bad : {"", " ", "-", "--1", "1.5", "1 2", "0x", "18446744073709551616", "-9223372036854775809"})
         EXPECT_FALSE(huge.parse(bad)) << bad;
     double pixels = -1;
-    EXPECT_EQ(huge.drag(UINT64_MAX, pixels, 1), Value(UINT64_MAX - 1));
+    EXPECT_EQ(huge.drag(UINT64_MAX, pixels, 1), AnyValue(UINT64_MAX - 1));
     pixels = 9;
-    EXPECT_EQ(huge.drag(UINT64_MAX - 1, pixels, 1), Value(UINT64_MAX));
+    EXPECT_EQ(huge.drag(UINT64_MAX - 1, pixels, 1), AnyValue(UINT64_MAX));
 
     const NumberRules tiny(value_type<std::int8_t>, {.max = 9.5});
-    for (int number = -300; number < 300; ++number) EXPECT_EQ(tiny.clamp(number), Value(std::clamp(number, -128, 9)));
+    for (int number = -300; number < 300; ++number)
+        EXPECT_EQ(tiny.clamp(number), AnyValue(std::clamp(number, -128, 9)));
 }
 
 TEST(FieldNumbers, FloatsReadBackAsTheyAreShownAndDragToRoundNumbers) {
@@ -38,14 +39,14 @@ TEST(FieldNumbers, FloatsReadBackAsTheyAreShownAndDragToRoundNumbers) {
         EXPECT_EQ(static_cast<float>(rules.parse(rules.exact(number))->number()), number);
     }
     for (const char* bad : {"nan", "inf", "1e999", "1,5", "+-1"}) EXPECT_FALSE(rules.parse(bad)) << bad;
-    EXPECT_EQ(rules.clamp(1e300), Value(std::numeric_limits<float>::max()));
+    EXPECT_EQ(rules.clamp(1e300), AnyValue(std::numeric_limits<float>::max()));
     EXPECT_EQ(rules.brief(0.1F, 8), "0.1");
     EXPECT_EQ(rules.brief(-12.34567F, 6), "-12.35");
 
-    Value number = 0.1;
+    AnyValue number = 0.1;
     double pixels = 0;
     for (int move = 0; move < 80; ++move) number = rules.drag(number, pixels += 0.25, 0.01);
-    EXPECT_EQ(number, Value(0.3));
+    EXPECT_EQ(number, AnyValue(0.3));
 }
 
 TEST(FieldNumbers, EulerAnglesGiveTheRotationBackAlsoAtThePoles) {

@@ -7,6 +7,7 @@
 #include "rig.h"
 
 #include <orrery/scene/origin.h>
+#include <orrery/streaming/detail/streaming_access.h>
 #include <orrery/testing/results.h>
 
 #include <gmock/gmock.h>
@@ -226,7 +227,7 @@ TEST_F(Systems, TheGraphZoomsScrollsAndFits) {
     EXPECT_NEAR(rig.middle("systems/node/burn %s##").x, start.x - 50, 1);
     rig.click("systems/Fit");
     EXPECT_GE(node("fill").low.x, rig.find("systems/graph").low.x);
-    EXPECT_LE(node("propagate").high.x, rig.find("systems/graph").high.x);
+    EXPECT_LE(node("orrery.propagate").high.x, rig.find("systems/graph").high.x);
 }
 
 TEST_F(Systems, TheTableSortsAndLeadsBackToTheGraph) {
@@ -261,7 +262,7 @@ public:
 
 TEST_F(EventCounts, GoByTickAndBucket) {
     tick(1, 2);
-    events.configure<Spark>({.priority = Priority::Render, .overflow = Overflow::DropOldest, .limit = 4});
+    events.configure<Spark>({.priority = ChannelPriority::Render, .overflow = ChannelOverflow::DropOldest, .limit = 4});
     const Listener<Spark> slow = events.listener<Spark>();
     alerts.raise("hot");
     tick(2, 0, 7);
@@ -300,7 +301,7 @@ TEST_F(EventCounts, TellTheBudgetAndWhatItHolds) {
 
 TEST(EventsPanel, PlotsTicksThatRanWhileItWasHidden) {
     Rig rig([](App& app) {
-        app.events().configure<Ping>({.priority = Priority::Physics});
+        app.events().configure<Ping>({.priority = ChannelPriority::Physics});
         app.add_system("ping", [](Writer<Ping> pings) { pings.send({}); });
     });
     rig.click("tab/Events");
@@ -328,7 +329,7 @@ TEST(RunPanels, StillWorkAfterBeingSqueezed) {
     rig.drag(rig.middle("splitter/bottom"), usual);
     EXPECT_TRUE(rig.shows("timeline/stop/0"));
     rig.click("tab/Systems");
-    EXPECT_TRUE(rig.shows("systems/node/propagate_before_physics"));
+    EXPECT_TRUE(rig.shows("systems/node/orrery.propagate_before_physics"));
 }
 
 TEST(CellTiles, MatchAPlainGroupingAtEveryLevel) {
@@ -387,7 +388,8 @@ public:
     Rig rig{[this](App& app) {
         app.add_plugin(streaming_plugin());
         app.world().set_resource(StreamingSettings{.reads_per_tick = 100, .read_ticks = 1});
-        player = app.world().spawn(Transform::at(8, 0, 8), StreamingSource{.loaded = 26, .visible = 9, .active = 1});
+        player = app.world().spawn(Transform::at(8, 0, 8),
+                                   StreamingSource{.load_radius = 26, .visible_radius = 9, .active_radius = 1});
     }};
 };
 
@@ -425,7 +427,7 @@ TEST_F(Cells, TheMapFollowsTheSourceUntilItIsDragged) {
 TEST_F(Cells, TheTotalsMatchWhatStreamingSaysOfEachCell) {
     open();
     const Streaming& streaming = rig.world().resource<Streaming>();
-    const CellManifest& manifest = *streaming.state.manifest;
+    const CellManifest& manifest = *detail::state_of(streaming).manifest;
     CellMap map;
     const auto check = [&](std::optional<std::uint32_t> only) {
         std::array<std::size_t, cell_look_count> expected{};

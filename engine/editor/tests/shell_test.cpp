@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "rig.h"
 
+#include <orrery/scene/simulation.h>
 #include <orrery/testing/results.h>
 
 #include <gmock/gmock.h>
@@ -25,11 +26,11 @@ public:
         app.schemas().add<Fuse>("Fuse").field(1, "left", &Fuse::left);
         bomb = app.world().spawn(Transform{}, Name{"Bomb"}, Fuse{});
         app.controls().bind(cut, Space).bind(freeze, P);
-        app.on_frame([&app](const World&, FixedStep& clock, Exit&) {
+        app.on_frame([&app](const World&, FixedStep& clock, AppExit&) {
             if (app.controls().pressed(freeze)) clock.set_paused(!clock.paused());
         });
         app.add_system("burn",
-                       [this](Query<Fuse> fuses, const Input& input, Exit& exit, Commands commands) -> Result<> {
+                       [this](Query<Fuse> fuses, const Input& input, AppExit& exit, Commands commands) -> Result<> {
                            if (fails) return Error{"the fuse is wet"};
                            exit.requested = exits;
                            fuses.each([&](Fuse& fuse) { fuse.left -= input.pressed(cut) ? 100 : 1; });
@@ -51,7 +52,7 @@ public:
     std::uint64_t tick() { return space.app.schedule().ticks(); }
     std::string last_message() const { return space.messages().empty() ? "" : space.messages().back().text; }
 
-    static constexpr Action cut{"cut"};
+    static constexpr InputAction cut{"cut"};
     static constexpr FrameAction freeze{"freeze"};
     bool fails = false;
     bool exits = false;

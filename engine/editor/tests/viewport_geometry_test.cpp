@@ -244,7 +244,7 @@ TEST_F(ViewportWorld, ADeformedMeshIsWhereItsJointsAndWeightsPutIt) {
     mesh.morph_weights = {0};
     const Entity body = spawn(mesh);
     world.edit<MeshInstance>(body)->skin = app.assets().add("skin", Skin{.inverse_bind_matrices = {{}, {}}});
-    world.add(body, Skeleton{{world.spawn(Transform::at(6, 0, 0)), Entity{}}});
+    world.add(body, SkinJoints{{world.spawn(Transform::at(6, 0, 0)), Entity{}}});
     EXPECT_EQ(picked_at({3, 0, 0}), body);
     EXPECT_FALSE(picked_at({}));
     world.add(body, MorphWeights{{1}});
@@ -431,7 +431,7 @@ TEST_F(ViewportWorld, ACrowdIsOneStepAndObserversHearWhereItEnds) {
     std::vector<Entity> crowd(Mover::crowd + 1);
     world.spawn_many(crowd, Transform{});
     world.propagate();
-    Value heard;
+    AnyValue heard;
     const WriteObserver observer(world, [&](const FieldWrite& write) { heard = write.after; });
     Transaction step(edits, "Move");
     Mover mover(world, edits, crowd, {});
@@ -441,7 +441,7 @@ TEST_F(ViewportWorld, ACrowdIsOneStepAndObserversHearWhereItEnds) {
     }
     ASSERT_TRUE(mover.finish());
     step.commit();
-    EXPECT_EQ(heard, Value::list({3.0, 0.0, 0.0}));
+    EXPECT_EQ(heard, AnyValue::list({3.0, 0.0, 0.0}));
     ASSERT_TRUE(edits.undo());
     EXPECT_EQ(*world.get<Transform>(crowd[7]), Transform{});
     EXPECT_FALSE(edits.undo_label());

@@ -138,7 +138,7 @@ TEST_F(Viewport, SeveralTurnAndGrowAboutTheirMiddleInSteps) {
 }
 
 TEST_F(Viewport, LocalHandlesTurnWithTheEntity) {
-    ASSERT_TRUE(space.edits.set(left, "orrery.Transform", "rotation", Value::list({0, 0, 0.70710678, 0.70710678})));
+    ASSERT_TRUE(space.edits.set(left, "orrery.Transform", "rotation", AnyValue::list({0, 0, 0.70710678, 0.70710678})));
     click_at({-3, 0, 0});
     rig.click("viewport/Local");
     pull("viewport/handle.x", {50, -50});

@@ -32,7 +32,7 @@ private:
     std::size_t size_ = 0;
 };
 
-struct alignas(cache_line) Slot {
+struct alignas(detail::cache_line) Slot {
     static constexpr std::uint64_t count_mask = (1U << 24) - 1;
 
     /// The hash of the text, above the count; 0 if free. The drain's release pairs with the next claim's acquire.

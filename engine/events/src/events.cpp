@@ -127,7 +127,7 @@ void Events::configure(detail::EventType type, const ChannelOptions& options) {
     detail::Bus::Channel& channel = bus_->channel(type);
     const std::scoped_lock lock(bus_->mutex_);
     ORRERY_CHECK(options.limit > 0, "give a channel a limit of at least one event");
-    ORRERY_CHECK(options.priority >= Priority::Physics && options.priority <= Priority::Render,
+    ORRERY_CHECK(options.priority >= ChannelPriority::Physics && options.priority <= ChannelPriority::Render,
                  "a channel's priority is Physics, Logic or Render; for P0, raise an alert");
     channel.configured = true;
     if (options == channel.log.options) return;
@@ -135,7 +135,12 @@ void Events::configure(detail::EventType type, const ChannelOptions& options) {
                  "configure the channel " + std::string(type.key->name) + " before its first event or sender");
     channel.log.options = options;
     bus_->render_cursors_.remove_if([&](const detail::EventCursor& cursor) { return &cursor.log() == &channel.log; });
-    if (bus_->follows_render_ && options.priority == Priority::Render) bus_->render_cursors_.emplace_back(channel.log);
+    if (bus_->follows_render_ && options.priority == ChannelPriority::Render)
+        bus_->render_cursors_.emplace_back(channel.log);
+}
+
+EventBudget Events::budget() const {
+    return bus_->budget_;
 }
 
 void Events::set_budget(const EventBudget& budget) {

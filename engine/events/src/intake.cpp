@@ -13,8 +13,8 @@ Producer& Bus::lease(EventType type, bool each_frame) {
     if (each_frame && !target.log.lossy()) {
         ORRERY_CHECK(!target.configured && !target.has_sender && target.log.end() == 0,
                      "a pause would fill the reliable channel " + std::string(type.key->name) +
-                         ", since it is fed each frame; configure it with Overflow::DropOldest");
-        target.log.options = {.overflow = Overflow::DropOldest, .limit = frame_limit};
+                         ", since it is fed each frame; configure it with ChannelOverflow::DropOldest");
+        target.log.options = {.overflow = ChannelOverflow::DropOldest, .limit = frame_limit};
     }
     target.has_sender = true;
     const auto idle = std::ranges::find_if(
@@ -49,7 +49,7 @@ bool Producer::make_room(WhenFull when_full) {
     return true;
 }
 
-void Bus::announce(BlockIndex block, Priority priority) {
+void Bus::announce(BlockIndex block, ChannelPriority priority) {
     const auto bucket = static_cast<std::size_t>(priority);
     intake_->queues[bucket].push(block, arena_->header(block).link);
     if ((intake_->notified.load() & 1U << bucket) == 0) intake_->notified.fetch_or(1U << bucket);

@@ -65,7 +65,7 @@ TEST_F(EventsTest, EachListenerSeesEachEventOnceFromItsMaking) {
 // The model keeps every event for ever, and a reader is a position in that list.
 TEST_F(EventsTest, ALossyChannelAgreesWithAPlainListWhateverTheBlocks) {
     constexpr std::uint64_t limit = 50;
-    events.configure<Large>({.overflow = Overflow::DropOldest, .limit = limit});
+    events.configure<Large>({.overflow = ChannelOverflow::DropOldest, .limit = limit});
     bus.add_workers(1);
     detail::EventLog& log = bus.log(detail::event_type<Large>());
     detail::Outbox outbox(log);
@@ -175,8 +175,8 @@ TEST_F(EventsTest, ATriggerPassesTheBudgetButNotEarlierEvents) {
 }
 
 TEST_F(EventsTest, ABudgetServesByPriority) {
-    events.configure<First>({.priority = Priority::Physics});
-    events.configure<Third>({.priority = Priority::Render});
+    events.configure<First>({.priority = ChannelPriority::Physics});
+    events.configure<Third>({.priority = ChannelPriority::Render});
     events.set_budget({.events_per_tick = 2, .aging = 100});
     std::string seen;
     events.on<Third>([&](const Third&) { seen += '3'; });
@@ -194,8 +194,8 @@ TEST_F(EventsTest, ABudgetServesByPriority) {
 TEST(Buckets, UnderSaturationNoneWaitsLongerThanStated) {
     for (const std::uint32_t aging : {0U, 1U, 2U, 4U, 9U}) {
         Events events;
-        events.configure<First>({.priority = Priority::Physics});
-        events.configure<Third>({.priority = Priority::Render});
+        events.configure<First>({.priority = ChannelPriority::Physics});
+        events.configure<Third>({.priority = ChannelPriority::Render});
         events.set_budget({.events_per_tick = 10, .aging = aging});
         std::uint64_t tick = 0;
         std::array<std::uint64_t, 3> waiting{}; // Events, by bucket.
@@ -243,7 +243,7 @@ TEST_F(EventsTest, OutsideEventsEnterAtATickBoundaryAsFarAsTheyFit) {
 }
 
 TEST_F(EventsTest, ShortLivedSendersShareTheirMemoryAndALossyOneCountsItsDrops) {
-    events.configure<First>({.overflow = Overflow::DropOldest, .limit = 100});
+    events.configure<First>({.overflow = ChannelOverflow::DropOldest, .limit = 100});
     const Listener<First> listener = events.listener<First>();
     for (std::uint64_t number = 0; number < 1000; ++number) events.sender<First>().send({number});
     ASSERT_TRUE(succeeds(tick()));
@@ -260,8 +260,9 @@ TEST_F(EventsTest, TheArenaGrowsRatherThanDecideAnOverflow) {
     ASSERT_TRUE(succeeds(tick()));
     const Reader<Large> shown = listener.poll();
     EXPECT_EQ(numbers(shown), expected);
-    shown.each_span(
-        [](std::span<const Large> run) { EXPECT_EQ(reinterpret_cast<std::uintptr_t>(run.data()) % cache_line, 0U); });
+    shown.each_span([](std::span<const Large> run) {
+        EXPECT_EQ(reinterpret_cast<std::uintptr_t>(run.data()) % detail::cache_line, 0U);
+    });
 }
 
 TEST_F(EventsTest, ASteadyStreamAllocatesNothing) {
@@ -295,7 +296,7 @@ TEST(EventsDeathTest, MisuseSaysWhatToDo) {
     events.send(First{});
     EXPECT_DEATH(events.configure<First>({.limit = 5}), "before its first event");
     events.configure<Second>({});
-    EXPECT_DEATH(events.frame_sender<Second>(), "configure it with Overflow::DropOldest");
+    EXPECT_DEATH(events.frame_sender<Second>(), "configure it with ChannelOverflow::DropOldest");
 }
 
 } // namespace

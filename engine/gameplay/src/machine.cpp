@@ -39,7 +39,7 @@ public:
             const MachineDesign::Rule& rule = design_.rules[move.rule];
             // An earlier action may have ended the entity or taken its state.
             if (!states_[move.from].pool->contains(move.entity) || !leave(call, move.entity, move.from)) continue;
-            const Timeout timeout{move.entity};
+            const StateTimeout timeout{move.entity};
             rule.add_state(world_, move.entity, move.event ? move.event : &timeout);
             enter(call, move.entity, rule.to);
         }
@@ -142,7 +142,7 @@ private:
                 const Row row = records_.find_row(entity);
                 if (chosen_.contains(row) || records_.hidden().contains(row)) return;
                 if (!event && record_of(entity)->ticks < std::max(rule.ticks, 1U)) return;
-                const Timeout timeout{entity};
+                const StateTimeout timeout{entity};
                 if (rule.guard && !rule.guard(world_, event ? event : &timeout)) return;
                 chosen_.insert(row);
                 moves_.push_back({entity, state, number, event});
@@ -194,7 +194,7 @@ private:
 
 } // namespace
 
-SystemOptions install_machine(Schedule& schedule, const MachineDesign& design) {
+SystemBuilder install_machine(Schedule& schedule, const MachineDesign& design) {
     return schedule.add_callable(design.name, std::make_unique<Machine>(design, schedule.services()));
 }
 

@@ -31,7 +31,7 @@ public:
             .on<Hurt>()
             .when([](const World&, const Hurt& hurt) { return hurt.amount > 5; })
             .to<Staggered>([](const Hurt& hurt) { return Staggered{hurt.amount}; });
-        body.from<Staggered>().after(3).when([this](const World&, const Timeout&) { return !pinned; }).to<Idle>();
+        body.from<Staggered>().after(3).when([this](const World&, const StateTimeout&) { return !pinned; }).to<Idle>();
         note<Idle>("idle");
         note<Staggered>("staggered");
         note<Dead>("dead");
@@ -39,11 +39,11 @@ public:
 
     template <class State>
     void note(const std::string& name) {
-        body.on_enter<State>([this, name](const Transition& step) {
+        body.on_enter<State>([this, name](const StateTransition& step) {
             EXPECT_TRUE(step.world.has<State>(step.entity));
             log += '+' + name + ' ';
         });
-        body.on_exit<State>([this, name](const Transition& step) {
+        body.on_exit<State>([this, name](const StateTransition& step) {
             EXPECT_TRUE(step.world.has<State>(step.entity));
             log += '-' + name + ' ';
         });
@@ -146,7 +146,7 @@ TEST_F(Machines, SeveralRunOnOneEntityAndHearTheSameEvents) {
 TEST_F(Machines, ActionsMayEndEntitiesAndSendEvents) {
     const Entity victim = world.spawn(Idle{});
     const Entity bystander = world.spawn(Idle{});
-    body.on_enter<Dead>([&](const Transition& step) {
+    body.on_enter<Dead>([&](const StateTransition& step) {
         step.world.destroy(victim);
         step.commands.destroy(step.entity);
         step.events.send(Hurt{bystander, 9});

@@ -78,7 +78,7 @@ struct ActionTrack {
         return next;
     }
 
-    Action action;
+    InputAction action;
     std::vector<InputBinding> bindings;
     glm::vec2 value{0};
     bool down = false;
@@ -98,12 +98,12 @@ public:
     auto begin() { return tracks_.begin(); }
     auto end() { return tracks_.end(); }
 
-    ActionTrack& operator[](Action action) {
+    ActionTrack& operator[](InputAction action) {
         const auto place = std::ranges::lower_bound(tracks_, action, {}, &ActionTrack::action);
         return place != tracks_.end() && place->action == action ? *place : *tracks_.insert(place, ActionTrack{action});
     }
 
-    void bind(Action action, const InputBinding& binding, const detail::Devices& devices) {
+    void bind(InputAction action, const InputBinding& binding, const detail::Devices& devices) {
         ORRERY_CHECK(detail::is_finite(binding.scale), "give a binding a finite scale");
         ORRERY_CHECK(binding.dead_zone >= 0 && binding.dead_zone < 1, "give a dead zone from 0 to below 1");
         ORRERY_CHECK(binding.gamepad_axis <= GamepadAxis::RightTrigger, "bind one of the named gamepad axes");
@@ -112,13 +112,13 @@ public:
         track.look(devices, false);
     }
 
-    void unbind(Action action, const detail::Devices& devices) {
+    void unbind(InputAction action, const detail::Devices& devices) {
         ActionTrack& track = (*this)[action];
         track.bindings.clear();
         track.look(devices, false);
     }
 
-    std::vector<InputBinding> bindings(Action action) const {
+    std::vector<InputBinding> bindings(InputAction action) const {
         const auto found = std::ranges::find(tracks_, action, &ActionTrack::action);
         return found != tracks_.end() ? found->bindings : std::vector<InputBinding>();
     }
@@ -179,7 +179,7 @@ Controls::Controls(Schedule& schedule) {
 
 Controls::~Controls() = default;
 
-Controls& Controls::bind(Action action, const InputBinding& binding) {
+Controls& Controls::bind(InputAction action, const InputBinding& binding) {
     state_->for_ticks.bind(action, binding, state_->devices);
     return *this;
 }
@@ -189,7 +189,7 @@ Controls& Controls::bind(FrameAction action, const InputBinding& binding) {
     return *this;
 }
 
-Controls& Controls::unbind(Action action) {
+Controls& Controls::unbind(InputAction action) {
     state_->for_ticks.unbind(action, state_->devices);
     return *this;
 }
@@ -199,7 +199,7 @@ Controls& Controls::unbind(FrameAction action) {
     return *this;
 }
 
-std::vector<InputBinding> Controls::bindings(Action action) const {
+std::vector<InputBinding> Controls::bindings(InputAction action) const {
     return state_->for_ticks.bindings(action);
 }
 
@@ -245,11 +245,11 @@ bool Controls::pointer_captured() const {
     return state_->captured;
 }
 
-void Controls::press(Action action) {
+void Controls::press(InputAction action) {
     state_->for_ticks[action].pilot_presses = true;
 }
 
-void Controls::set(Action action, glm::vec2 value) {
+void Controls::set(InputAction action, glm::vec2 value) {
     state_->for_ticks[action].pilot = detail::is_finite(value) ? value : glm::vec2(0);
 }
 

@@ -5,7 +5,7 @@
 namespace orrery {
 
 // Few actions are away from rest at once, and a plain search also copes with a save whose order has been edited.
-Input::Entry Input::find(Action action) const {
+Input::Entry Input::find(InputAction action) const {
     const auto found = std::ranges::find(entries_, action, &Entry::action);
     return found != entries_.end() ? *found : Entry{action};
 }
@@ -28,7 +28,9 @@ void Input::apply(const ActionChanged& change) {
 Plugin input_plugin() {
     const auto install = [](Schedule& schedule) {
         Schemas& schemas = schedule.world().schemas();
-        schemas.add<Action>("orrery.Action").field(1, "id", &Action::id).field(2, "player", &Action::player);
+        schemas.add<InputAction>("orrery.InputAction")
+            .field(1, "id", &InputAction::id)
+            .field(2, "player", &InputAction::player);
         schemas.add<ActionChanged>("orrery.ActionChanged")
             .field(1, "action", &ActionChanged::action)
             .field(2, "value", &ActionChanged::value)
@@ -55,7 +57,7 @@ Plugin input_plugin() {
         schedule.on<ActionChanged>(
             [](World& world, const ActionChanged& change) { world.resource<Input>().apply(change); });
     };
-    return {"input", install};
+    return {"orrery.input", install};
 }
 
 } // namespace orrery

@@ -2,10 +2,11 @@
 #include <orrery/platform/worker_pool.h>
 #include <orrery/schedule/fixed_step.h>
 #include <orrery/schedule/schedule.h>
-#include <orrery/serialize/save.h>
+#include <orrery/serialize/detail/save_world.h>
 #include <orrery/testing/allocations.h>
 #include <orrery/testing/files.h>
 #include <orrery/testing/results.h>
+#include <orrery/world/detail/state_parts.h>
 
 #include <gmock/gmock.h>
 
@@ -17,9 +18,9 @@ namespace {
 using ::testing::ElementsAre;
 using testing::succeeds;
 
-constexpr Action jump{"jump"};
-constexpr Action walk{"walk"};
-constexpr Action look{"look"};
+constexpr InputAction jump{"jump"};
+constexpr InputAction walk{"walk"};
+constexpr InputAction look{"look"};
 constexpr FrameAction quick_save{"quick_save"};
 
 /// '.' at rest, 'P' pressed, '-' held, 'R' released, and 'X' released and pressed again.
@@ -59,11 +60,11 @@ struct Game {
     void tap(auto button) { down(button), up(button); }
 
     void save(const std::filesystem::path& path) {
-        ASSERT_TRUE(succeeds(save_world(world, path, {{schedule.ticks(), 0, schedule.step()}})));
+        ASSERT_TRUE(succeeds(detail::save_world(world, path, {{schedule.ticks(), 0, schedule.step()}})));
     }
     void load(const std::filesystem::path& path) {
         const Result<SceneFile> file = SceneFile::read(path, world.schemas());
-        ASSERT_TRUE(succeeds(file) && succeeds(restore_world(world, *file)));
+        ASSERT_TRUE(succeeds(file) && succeeds(detail::restore_world(world, *file)));
         schedule.resume(file->moment()->tick, file->moment()->step);
     }
 
@@ -182,8 +183,8 @@ TEST_F(Actions, AStickHasARoundDeadZoneAndATremblingTriggerPressesOnce) {
 }
 
 TEST_F(Actions, MotionAndTheWheelAddUpAndGoToOneTick) {
-    constexpr Action zoom{"zoom"};
-    constexpr Action aim{"aim"};
+    constexpr InputAction zoom{"zoom"};
+    constexpr InputAction aim{"aim"};
     controls.bind(look, InputBinding(MouseAxis::Motion).scaled({1, -1})).bind(aim, MouseAxis::Pointer);
     controls.bind(zoom, MouseAxis::Wheel).bind(jump, MouseAxis::WheelDown);
     controls.feed(DeviceEvent::pointer({0.1F, 0.1F}, {2, 3}));
@@ -214,7 +215,7 @@ TEST_F(Actions, RebindingToAKeyThatIsDownPressesNothing) {
 }
 
 TEST_F(Actions, EachPlayerHasAGamepadAndKeepsItWhenAnotherGoes) {
-    constexpr Action second = jump.for_player(1);
+    constexpr InputAction second = jump.for_player(1);
     controls.bind(second, GamepadButton::South);
     controls.feed(DeviceEvent::plug(7, true)), controls.feed(DeviceEvent::plug(2, true));
     controls.feed(DeviceEvent::button(GamepadButton::South, true, 2));
@@ -239,7 +240,7 @@ TEST_F(Actions, FrameActionsMalformedEventsAndPastInputLeaveNoTraceInTheHash) {
     controls.bind(quick_save, KeyCode::F5).bind(look, MouseAxis::Motion).bind(walk, GamepadAxis::LeftStick);
     tap(KeyCode::Space);
     ticks();
-    EXPECT_NE(world.state_hash(), idle.world.state_hash());
+    EXPECT_NE(detail::hash_world(world), detail::hash_world(idle.world));
     ticks();
     down(KeyCode::F5);
     controls.feed(DeviceEvent::pointer({0, 0}, {NAN, 0}));
@@ -252,7 +253,7 @@ TEST_F(Actions, FrameActionsMalformedEventsAndPastInputLeaveNoTraceInTheHash) {
     controls.begin_frame();
     EXPECT_TRUE(!controls.pressed(quick_save) && controls.held(quick_save));
     ticks();
-    EXPECT_EQ(world.state_hash(), idle.world.state_hash());
+    EXPECT_EQ(detail::hash_world(world), detail::hash_world(idle.world));
 }
 
 TEST_F(Actions, AfterALoadTheyAreWhatTheDevicesHoldWithNoPhantomPress) {
@@ -301,7 +302,7 @@ TEST(Autopilot, GoesOnFromEachSaveInAFreshGameWithTheSameHashes) {
         if (random.chance(0.2F)) game.controls.press(look);
         if (random.chance(0.7F)) game.controls.set(walk, {random.between(-1, 1), -0.0F});
         game.ticks();
-        return game.world.state_hash();
+        return detail::hash_world(game.world);
     };
     const testing::TemporaryFolder folder;
     const std::filesystem::path path = folder.path() / "a.scene.bin";

@@ -4,7 +4,7 @@
 
 #include "scene.h"
 
-#include <orrery/core/cache_line.h>
+#include <orrery/core/detail/cache_line.h>
 #include <orrery/events/writer.h>
 
 #include <mutex>

@@ -86,7 +86,7 @@ void add_events(Schemas& schemas, Events& events) {
     schemas.add<TriggerExited>("orrery.TriggerExited")
         .field(1, "target", &TriggerExited::target)
         .field(2, "visitor", &TriggerExited::visitor);
-    constexpr ChannelOptions physics{.priority = Priority::Physics};
+    constexpr ChannelOptions physics{.priority = ChannelPriority::Physics};
     events.configure<ContactBegan>(physics);
     events.configure<ContactEnded>(physics);
     events.configure<TriggerEntered>(physics);
@@ -103,10 +103,10 @@ void install(Schedule& schedule, const PhysicsOptions& options) {
                                    Writer<TriggerEntered> entered, Writer<TriggerExited> exited) {
         return simulation->step(workers, time.step, {teleports, began, ended, entered, exited});
     };
-    schedule.add_system("step_physics", step).in(Phase::Physics);
+    schedule.add_system("orrery.step_physics", step).in(Phase::Physics);
     schedule.events().on<OriginShifted>([simulation](const OriginShifted& shift) { simulation->follow(shift); });
-    schedule.add_state({"orrery.physics", [simulation](World&, std::string& bytes) { simulation->store(bytes); },
-                        [simulation](World&, std::string_view bytes) { return simulation->restore(bytes); }});
+    schedule.add_plugin_state({"orrery.physics", [simulation](World&, std::string& bytes) { simulation->store(bytes); },
+                               [simulation](World&, std::string_view bytes) { return simulation->restore(bytes); }});
 }
 
 } // namespace
@@ -120,7 +120,7 @@ void PhysicsSettings::set_collides(unsigned layer, unsigned other, bool collides
 Plugin physics_plugin(const PhysicsOptions& options) {
     for (const std::uint32_t limit : {options.max_bodies, options.max_pairs, options.max_contacts})
         ORRERY_CHECK(limit > 0 && limit <= 1U << 21, "give each of the PhysicsOptions a value from 1 to 2,097,152");
-    return {"physics", [options](Schedule& schedule) { install(schedule, options); }};
+    return {"orrery.physics", [options](Schedule& schedule) { install(schedule, options); }};
 }
 
 } // namespace orrery

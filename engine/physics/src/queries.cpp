@@ -168,8 +168,8 @@ std::optional<PhysicsHit> PhysicsQueries::cast_shape(const Collider& shape, cons
     return best ? std::optional(best->hit) : std::nullopt;
 }
 
-std::vector<Entity> PhysicsQueries::overlap(const Collider& shape, const Transform& at,
-                                            const PhysicsFilter& filter) const {
+std::vector<Entity> PhysicsQueries::overlap_shape(const Collider& shape, const Transform& at,
+                                                  const PhysicsFilter& filter) const {
     std::vector<Entity> entities;
     const std::optional<Probe> probe = scene_ ? probe_of(shape, at) : std::nullopt;
     if (!probe) return entities;

@@ -1,10 +1,11 @@
 #include "stage.h"
 
+#include <orrery/scene/detail/publisher.h>
 #include <orrery/scene/origin.h>
-#include <orrery/scene/publisher.h>
 #include <orrery/scene/simulation.h>
 #include <orrery/scene/suspended.h>
 #include <orrery/spatial/spatial.h>
+#include <orrery/world/detail/state_parts.h>
 
 namespace orrery::testing {
 namespace {
@@ -52,7 +53,7 @@ std::vector<Track> play_at(glm::dvec3 site, bool shifting) {
     Land land;
     land.schedule.add_plugin(spatial_plugin());
     SnapshotExchange exchange;
-    SnapshotPublisher publisher(land.world, exchange);
+    detail::SnapshotPublisher publisher(land.world, exchange);
     const auto at = [&](float x, float y, float z) {
         return Transform::at(world_origin(land.world).to_world(site + glm::dvec3(x, y, z)));
     };
@@ -72,7 +73,7 @@ std::vector<Track> play_at(glm::dvec3 site, bool shifting) {
         const auto is_thing = [&](Entity entity) { return entity == thing; };
         const auto& index = land.world.resource<SpatialIndex>();
         const SnapshotLease snapshot = exchange.lease();
-        const Pose pose = snapshot->poses().find(thing).value();
+        const SnapshotPose pose = snapshot->poses().get(thing).value();
         const glm::vec3 halfway = glm::mix(pose.previous.position(), pose.current.position(), 0.5F);
         return Sighting{land.absolute(thing) - site, world_origin(land.world).to_absolute(hit.point) - site,
                         index.nearest(at(-20, 0, -20).position, 60, {}, is_thing).value().distance,
@@ -227,7 +228,7 @@ TEST_F(Shifts, HappenOnceThoughASaveHoldsTheirEvent) {
     EXPECT_EQ(loaded.below(-1000).entity, sleeper);
     EXPECT_FALSE(loaded.queries().awake(sleeper));
     run(2);
-    EXPECT_EQ(loaded.world.state_hash(), world.state_hash());
+    EXPECT_EQ(detail::hash_world(loaded.world), detail::hash_world(world));
 }
 
 TEST_F(Suspension, EndsContactsAndVisitsAndKeepsVelocities) {
@@ -271,7 +272,7 @@ TEST_F(Suspension, CoversWhatJoinsAndFreesWhatLeaves) {
     EXPECT_EQ(below(3).entity, born);
     EXPECT_FALSE(below(6).entity);
 
-    world.destroy(root, Children::Detach);
+    world.destroy(root, ChildPolicy::Detach);
     run();
     EXPECT_EQ(below(6).entity, wheel);
 }

@@ -154,7 +154,7 @@ TEST_F(Bodies, SleepersStayCleanAndWakeWhenTheirSupportGoes) {
     Watch<Changed<Transform>> moved(world);
     Watch<Changed<RigidBody>> written(world);
     Watch<Changed<CharacterController>> walked(world);
-    moved.poll(), written.poll(), walked.poll();
+    (void)moved.poll(), (void)written.poll(), (void)walked.poll();
     run(5);
     EXPECT_EQ(moved.poll().count() + written.poll().count() + walked.poll().count(), 0);
     world.query<Transform, RigidBody, Collider>().each([](Transform&, RigidBody&, Collider&) {});
@@ -292,9 +292,9 @@ TEST_F(Hierarchy, CollidersBelowABodyAreItsPartsForAsLongAsTheyAreThere) {
     EXPECT_FALSE(owner_of_arm());
     world.set_active(middle, true);
     EXPECT_EQ(owner_of_arm(), root);
-    ASSERT_TRUE(succeeds(world.set_parent(middle, {}, Keep::World)));
+    ASSERT_TRUE(succeeds(world.set_parent(middle, {}, KeepTransform::World)));
     EXPECT_EQ(owner_of_arm(), arm);
-    ASSERT_TRUE(succeeds(world.set_parent(middle, root, Keep::World)));
+    ASSERT_TRUE(succeeds(world.set_parent(middle, root, KeepTransform::World)));
     EXPECT_EQ(owner_of_arm(), root);
     world.destroy(arm);
     EXPECT_FALSE(owner_of_arm());
@@ -324,7 +324,7 @@ TEST_F(Hierarchy, ABodyUnderAnyParentMovesAsARootWould) {
         const Entity root = crate({0, 3, -5}, thrown);
         const Entity child = crate({0, 3, 5}, thrown);
         const Entity parent = world.spawn(Transform{{7, 1, 2}, about_z(30), scale});
-        ASSERT_TRUE(succeeds(world.set_parent(child, parent, Keep::World)));
+        ASSERT_TRUE(succeeds(world.set_parent(child, parent, KeepTransform::World)));
         run(20);
         EXPECT_TRUE(near(position(child), position(root) + glm::vec3(0, 0, 10), 1e-4));
         EXPECT_TRUE(
@@ -366,7 +366,8 @@ TEST_F(Touching, BeginsOnceLastsThroughSleepAndEndsWithTheBody) {
     world.destroy(box);
     EXPECT_THAT(run(), ElementsAre(line("ended", ground, box), line("ended", box, ground)));
     for (const ChannelReport& channel : schedule.events().report()) {
-        if (channel.name.find("Contact") != std::string::npos) EXPECT_EQ(channel.options.priority, Priority::Physics);
+        if (channel.name.find("Contact") != std::string::npos)
+            EXPECT_EQ(channel.options.priority, ChannelPriority::Physics);
     }
 }
 
@@ -569,7 +570,7 @@ TEST_F(Casts, FindTheNearestThatTheFilterAllows) {
     EXPECT_TRUE(near(swept.normal, {-1, 0, 0}, 1e-3));
     EXPECT_EQ(queries().cast_shape(Collider{}, Transform::at(5, 0.2F, 0), {1, 0, 0}, 9)->distance, 0);
     EXPECT_THAT(queries().overlap_sphere({7, 0, 0}, 6), ElementsAre(far, close));
-    EXPECT_THAT(queries().overlap(Collider::capsule(0.1F, 8), {{2, 0, 0}, about_z(90)}, {.triggers = true}),
+    EXPECT_THAT(queries().overlap_shape(Collider::capsule(0.1F, 8), {{2, 0, 0}, about_z(90)}, {.triggers = true}),
                 ElementsAre(zone, close));
 
     EXPECT_FALSE(queries().cast_ray({nan, 0, 0}, {1, 0, 0}, 20));

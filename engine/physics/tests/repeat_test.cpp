@@ -4,7 +4,8 @@
 #include <orrery/rollback/history.h>
 #include <orrery/scene/origin.h>
 #include <orrery/scene/suspended.h>
-#include <orrery/serialize/save.h>
+#include <orrery/serialize/detail/save_world.h>
+#include <orrery/world/detail/state_parts.h>
 
 #include <thread>
 
@@ -23,7 +24,7 @@ struct Save {
 
 Save save(Stage& stage, const char* path = "/saves/game.bin") {
     Save saved{stage.schedule.ticks(), path};
-    const Result<Saved> encoded = encode_world(stage.world, saved.path, saved.world, {{saved.tick}});
+    const Result<SaveReport> encoded = detail::encode_world(stage.world, saved.path, saved.world, {{saved.tick}});
     EXPECT_TRUE(succeeds(encoded));
     EXPECT_THAT(encoded->left_out, IsEmpty());
     stage.schedule.plugin_states()[0].store(stage.world, saved.physics);
@@ -31,9 +32,9 @@ Save save(Stage& stage, const char* path = "/saves/game.bin") {
 }
 
 Result<> load(Stage& stage, const Save& saved) {
-    const Result<SceneFile> file = SceneFile::parse(saved.world, saved.path, stage.world.schemas());
+    const Result<SceneFile> file = SceneFile::parse(saved.path, saved.world, stage.world.schemas());
     if (!file) return file.error();
-    if (const auto restored = restore_world(stage.world, *file); !restored) return restored.error();
+    if (const auto restored = detail::restore_world(stage.world, *file); !restored) return restored.error();
     stage.schedule.resume(saved.tick, stage.schedule.step());
     return stage.schedule.plugin_states()[0].restore(stage.world, saved.physics);
 }
@@ -97,7 +98,7 @@ struct Pit : Stage {
         switch (random.below(20)) {
         case 0:
         case 1: spawn(random); break;
-        case 2: world.destroy(entity, random.chance(0.5F) ? Children::Detach : Children::Destroy); break;
+        case 2: world.destroy(entity, random.chance(0.5F) ? ChildPolicy::Detach : ChildPolicy::Destroy); break;
         case 3: world.edit<Transform>(entity)->position = any_place(random); break;
         case 4: world.edit<Transform>(entity)->scale = {random.between(-1.5F, 1.5F), 1, 1}; break;
         case 5: world.add(entity, any_collider(random)); break;
@@ -106,7 +107,7 @@ struct Pit : Stage {
         case 8: world.add(entity, RigidBody{.kind = static_cast<BodyKind>(random.below(3))}); break;
         case 9: world.set_active(entity, !world.active(entity)); break;
         case 10:
-            static_cast<void>(world.set_parent(entity, random.chance(0.7F) ? pick() : Entity{}, Keep::World));
+            static_cast<void>(world.set_parent(entity, random.chance(0.7F) ? pick() : Entity{}, KeepTransform::World));
             break;
         case 11: world.add(entity, Layers{1U << random.below(2)}); break;
         case 12:
@@ -154,7 +155,7 @@ struct Pit : Stage {
         contacts.clear();
         for (const std::string& event : run()) hasher.add(event), events.push_back(event);
         for (const ContactBegan& contact : contacts) hasher.add(contact.point.x), hasher.add(contact.speed);
-        hasher.add(world.state_hash([&](std::uint64_t bits) { return assets().stable_id(bits); }));
+        hasher.add(detail::hash_world(world, [&](std::uint64_t bits) { return assets().stable_id(bits); }));
         return hasher.digest();
     }
 
@@ -250,7 +251,7 @@ TEST_P(Repeats, EventsAlternateAndBodiesAreThoseOfARebuild) {
 TEST_P(Repeats, UnderARollbackOnEveryTick) {
     Pit pit(seed, 2);
     pit.fill();
-    History history(pit.schedule, 4);
+    TickHistory history(pit.schedule, 4);
     for (int tick = 0; tick < 50; ++tick) {
         ASSERT_TRUE(succeeds(history.tick(*pit.workers)));
         ASSERT_TRUE(succeeds(history.check(3, *pit.workers)));
@@ -270,7 +271,7 @@ TEST(Piles, FallTheSameWayOnAnyWorkers) {
             stage.crate(cell + glm::vec3(0.3F * cell.y, 0.5F, 0));
         }
         const Log events = stage.run(25);
-        return std::pair(stage.world.state_hash(), events);
+        return std::pair(detail::hash_world(stage.world), events);
     };
     const auto alone = topple(1);
     EXPECT_TRUE(topple(2) == alone);
@@ -347,7 +348,7 @@ TEST_F(Restores, OfTheWorldAloneRebuildTheBodies) {
     world.edit<RigidBody>(flier)->velocity = {};
     world.destroy(sleeper);
     run(5);
-    ASSERT_TRUE(succeeds(restore_world(world, *SceneFile::parse(saved.world, saved.path, world.schemas()))));
+    ASSERT_TRUE(succeeds(detail::restore_world(world, *SceneFile::parse(saved.path, saved.world, world.schemas()))));
     run(20);
     EXPECT_EQ(below(12).entity, sleeper);
     EXPECT_TRUE(near(position(flier), {0, 9, 4}, 1e-4));

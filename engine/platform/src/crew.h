@@ -3,7 +3,7 @@
 #include "job.h"
 #include "parking.h"
 
-#include <orrery/core/cache_line.h>
+#include <orrery/core/detail/cache_line.h>
 #include <orrery/core/result.h>
 
 #include <atomic>

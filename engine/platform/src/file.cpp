@@ -2,6 +2,8 @@
 
 #include "replace_file.h"
 
+#include <orrery/platform/detail/read_file.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
@@ -53,7 +55,11 @@ Result<std::uint64_t> detail::regular_file_size(const std::filesystem::path& pat
     return size;
 }
 
-Result<std::string> read_file(const std::filesystem::path& path, std::size_t limit, std::size_t spare) {
+Result<std::string> read_file(const std::filesystem::path& path, std::size_t limit) {
+    return detail::read_file_padded(path, limit, 0);
+}
+
+Result<std::string> detail::read_file_padded(const std::filesystem::path& path, std::size_t limit, std::size_t spare) {
     const Result<std::uint64_t> size = detail::regular_file_size(path);
     if (!size) return size.error();
     if (*size > limit) {
@@ -63,7 +69,7 @@ Result<std::string> read_file(const std::filesystem::path& path, std::size_t lim
     return read_bytes(path, *size, spare);
 }
 
-Result<std::string> read_file_start(const std::filesystem::path& path, std::size_t count) {
+Result<std::string> detail::read_file_start(const std::filesystem::path& path, std::size_t count) {
     const Result<std::uint64_t> size = detail::regular_file_size(path);
     if (!size) return size.error();
     return read_bytes(path, std::min<std::uint64_t>(*size, count), 0);

@@ -1,4 +1,4 @@
-#include <orrery/platform/file_watcher.h>
+#include <orrery/platform/detail/file_watcher.h>
 
 #include "os_thread.h"
 
@@ -17,7 +17,7 @@
 #include <set>
 #include <system_error>
 
-namespace orrery {
+namespace orrery::detail {
 namespace {
 
 namespace fs = std::filesystem;
@@ -81,7 +81,7 @@ public:
         if (events_ >= 0) stop_ = eventfd(0, EFD_CLOEXEC);
         if (stop_ < 0) return cannot_watch("files", errno);
         thread_ = std::thread([this] { listen(); });
-        detail::name_thread(thread_, "orrery-watcher");
+        name_thread(thread_, "orrery-watcher");
         return {};
     } catch (const std::system_error& error) {
         return cannot_watch("files", error.code().value());
@@ -298,4 +298,4 @@ bool FileWatcher::being_written(const fs::path& file) {
     return found != state_->files.end() && found->second.being_written;
 }
 
-} // namespace orrery
+} // namespace orrery::detail

@@ -4,7 +4,7 @@
 #include "job.h"
 #include "task_plan.h"
 
-#include <orrery/core/cache_line.h>
+#include <orrery/core/detail/cache_line.h>
 
 namespace orrery::detail {
 

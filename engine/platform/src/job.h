@@ -2,7 +2,7 @@
 
 #include "work_range.h"
 
-#include <orrery/core/cache_line.h>
+#include <orrery/core/detail/cache_line.h>
 #include <orrery/core/function_ref.h>
 
 #include <atomic>

@@ -2,7 +2,7 @@
 
 #include "os_thread.h"
 
-#include <orrery/core/cache_line.h>
+#include <orrery/core/detail/cache_line.h>
 #include <orrery/core/function_ref.h>
 
 #include <algorithm>

@@ -1,10 +1,10 @@
-#include <orrery/platform/task_graph.h>
+#include <orrery/platform/detail/task_graph.h>
 
 #include "task_plan.h"
 
 #include <orrery/core/assert.h>
 
-namespace orrery {
+namespace orrery::detail {
 
 TaskGraph::TaskGraph() = default;
 TaskGraph::~TaskGraph() = default;
@@ -32,10 +32,10 @@ std::uint32_t TaskGraph::size() const {
     return plan_ ? plan_->size() : 0;
 }
 
-detail::TaskPlan& TaskGraph::edit() {
-    if (!plan_) plan_ = std::make_unique<detail::TaskPlan>();
+TaskPlan& TaskGraph::edit() {
+    if (!plan_) plan_ = std::make_unique<TaskPlan>();
     ORRERY_CHECK(!plan_->running(), "a graph cannot change while it runs; change it after WorkerPool::run returns");
     return *plan_;
 }
 
-} // namespace orrery
+} // namespace orrery::detail

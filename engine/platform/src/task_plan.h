@@ -1,7 +1,7 @@
 #pragma once
 
-#include <orrery/core/cache_line.h>
-#include <orrery/platform/task_graph.h>
+#include <orrery/core/detail/cache_line.h>
+#include <orrery/platform/detail/task_graph.h>
 
 #include <atomic>
 #include <cstdint>

@@ -41,7 +41,7 @@ struct WorkerPool::State {
 
     detail::Crew crew;
     detail::ReadyList ready;
-    alignas(cache_line) std::recursive_mutex callers;
+    alignas(detail::cache_line) std::recursive_mutex callers;
 };
 
 Result<std::unique_ptr<WorkerPool>> WorkerPool::create(unsigned threads, Pinning pinning) {
@@ -68,7 +68,7 @@ unsigned WorkerPool::threads() const {
     return state_->crew.size();
 }
 
-void WorkerPool::run(TaskGraph& graph, FunctionRef<void(TaskId task, unsigned worker)> body) {
+void WorkerPool::run(detail::TaskGraph& graph, FunctionRef<void(detail::TaskId task, unsigned worker)> body) {
     if (graph.size() == 0) return;
     detail::TaskPlan& plan = *graph.plan_;
     const State::Seat seat = state_->take_seat();

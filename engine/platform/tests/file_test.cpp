@@ -1,5 +1,6 @@
 #include "replace_file.h"
 
+#include <orrery/platform/detail/read_file.h>
 #include <orrery/platform/file.h>
 #include <orrery/testing/files.h>
 
@@ -15,6 +16,8 @@
 
 namespace orrery {
 namespace {
+
+using detail::read_file_start;
 
 namespace fs = std::filesystem;
 using detail::Draft;

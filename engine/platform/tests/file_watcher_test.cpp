@@ -1,5 +1,5 @@
+#include <orrery/platform/detail/file_watcher.h>
 #include <orrery/platform/file.h>
-#include <orrery/platform/file_watcher.h>
 #include <orrery/testing/files.h>
 #include <orrery/testing/results.h>
 
@@ -13,6 +13,8 @@
 
 namespace orrery {
 namespace {
+
+using detail::FileWatcher;
 
 namespace fs = std::filesystem;
 

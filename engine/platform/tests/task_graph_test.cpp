@@ -1,4 +1,4 @@
-#include <orrery/platform/task_graph.h>
+#include <orrery/platform/detail/task_graph.h>
 #include <orrery/platform/worker_pool.h>
 
 #include <gtest/gtest.h>
@@ -7,6 +7,8 @@
 
 namespace orrery {
 namespace {
+
+using detail::TaskGraph;
 
 TEST(TaskGraph, NumbersTasksConsecutivelyFromZero) {
     TaskGraph graph;
@@ -51,9 +53,9 @@ TEST(TaskGraph, RefusesToChangeWhileItRuns) {
     const auto pool = *WorkerPool::create(1);
     TaskGraph graph;
     graph.add_tasks(2);
-    EXPECT_DEATH(pool->run(graph, [&](TaskId, unsigned) { graph.add_tasks(); }), "while it runs");
-    EXPECT_DEATH(pool->run(graph, [&](TaskId, unsigned) { graph.add_edge(0, 1); }), "while it runs");
-    EXPECT_DEATH(pool->run(graph, [&](TaskId, unsigned) { graph.clear(); }), "while it runs");
+    EXPECT_DEATH(pool->run(graph, [&](detail::TaskId, unsigned) { graph.add_tasks(); }), "while it runs");
+    EXPECT_DEATH(pool->run(graph, [&](detail::TaskId, unsigned) { graph.add_edge(0, 1); }), "while it runs");
+    EXPECT_DEATH(pool->run(graph, [&](detail::TaskId, unsigned) { graph.clear(); }), "while it runs");
 }
 
 } // namespace

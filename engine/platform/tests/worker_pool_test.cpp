@@ -17,6 +17,8 @@
 namespace orrery {
 namespace {
 
+using detail::TaskGraph;
+using detail::TaskId;
 using ::testing::Each;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;

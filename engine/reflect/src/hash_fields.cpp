@@ -1,6 +1,6 @@
-#include <orrery/reflect/hash_fields.h>
+#include <orrery/reflect/detail/hash_fields.h>
 
-namespace orrery {
+namespace orrery::detail {
 namespace {
 
 /// Whether a value is nothing but the bytes that should be hashed.
@@ -42,9 +42,9 @@ void hash_value(Hasher& hasher, const ValueType& type, const void* value, const 
 
 void hash_fields(Hasher& hasher, const Schema& schema, const void* object, const SchemaTable& schemas,
                  AssetIds asset_ids) {
-    for (const Field& field : schema.fields) {
+    for (const SchemaField& field : schema.fields) {
         if (!field.attributes.transient) hash_value(hasher, *field.type, field.in(object), schemas, asset_ids);
     }
 }
 
-} // namespace orrery
+} // namespace orrery::detail

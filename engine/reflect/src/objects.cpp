@@ -13,29 +13,29 @@ bool is_reference(ValueKind kind) {
            kind == ValueKind::SoftReference;
 }
 
-std::span<const Enumerator> enumerators_of(const ValueType& type, const SchemaTable& schemas) {
+std::span<const SchemaEnumerator> enumerators_of(const ValueType& type, const SchemaTable& schemas) {
     const Schema* const schema = schemas.find(type.key);
-    return schema ? std::span(schema->enumerators) : std::span<const Enumerator>{};
+    return schema ? std::span(schema->enumerators) : std::span<const SchemaEnumerator>{};
 }
 
 Result<> here(const Result<>& result) {
     return result ? result : at_this_place(result.error().message);
 }
 
-Error expected(const std::string& kind, const Value& value) {
+Error expected(const std::string& kind, const AnyValue& value) {
     return at_this_place("expected " + kind + ", not " + value.describe());
 }
 
 template <class T>
-Result<> assign(void* object, const Value& value, const char* kind) {
-    if (!value.get<T>() && (!value.null() || std::is_same_v<T, std::string>)) return expected(kind, value);
-    *static_cast<T*>(object) = value.null() ? T{} : *value.get<T>();
+Result<> assign(void* object, const AnyValue& value, const char* kind) {
+    if (!value.get<T>() && (!value.is_null() || std::is_same_v<T, std::string>)) return expected(kind, value);
+    *static_cast<T*>(object) = value.is_null() ? T{} : *value.get<T>();
     return {};
 }
 
-Result<> write_asset(void* object, const ValueType& type, const Value& value, AssetResolver assets) {
-    if (!value.null() && !value.get<AssetRef>()) return expected("an asset", value);
-    AssetRef asset = value.null() ? AssetRef{} : *value.get<AssetRef>();
+Result<> write_asset(void* object, const ValueType& type, const AnyValue& value, AssetResolver assets) {
+    if (!value.is_null() && !value.get<AssetRef>()) return expected("an asset", value);
+    AssetRef asset = value.is_null() ? AssetRef{} : *value.get<AssetRef>();
     if (!asset.path.empty()) {
         const Result<std::uint64_t> resolved = assets(asset.path, type.asset);
         if (!resolved) return at_this_place(resolved.error().message);
@@ -48,8 +48,8 @@ Result<> write_asset(void* object, const ValueType& type, const Value& value, As
     return {};
 }
 
-Result<> write_list(const ValueWriter& writer, void* object, const ValueType& type, const Value& value) {
-    const auto* const list = value.get<Value::List>();
+Result<> write_list(const ValueWriter& writer, void* object, const ValueType& type, const AnyValue& value) {
+    const auto* const list = value.get<AnyValue::List>();
     if (!list || (!type.refill && list->size() != type.count)) {
         return expected(type.refill ? "a list" : "a list of " + std::to_string(type.count), value);
     }
@@ -75,15 +75,15 @@ Error at_this_place(const std::string& cause) {
     return {": " + cause};
 }
 
-Record read_fields(const void* object, const Schema& schema, const SchemaTable& schemas) {
-    Record record;
-    for (const Field& field : schema.fields) {
+FieldRecord read_fields(const void* object, const Schema& schema, const SchemaTable& schemas) {
+    FieldRecord record;
+    for (const SchemaField& field : schema.fields) {
         if (!field.attributes.transient) record[field.id] = read_value(field.in(object), *field.type, schemas);
     }
     return record;
 }
 
-Value read_value(const void* object, const ValueType& type, const SchemaTable& schemas) {
+AnyValue read_value(const void* object, const ValueType& type, const SchemaTable& schemas) {
     switch (type.kind) {
     case ValueKind::Bool:
     case ValueKind::Signed:
@@ -104,8 +104,8 @@ Value read_value(const void* object, const ValueType& type, const SchemaTable& s
     default: break;
     }
     const auto [data, count] = type.elements(object);
-    if (type.kind == ValueKind::Optional) return count == 0 ? Value() : read_value(data, *type.element, schemas);
-    Value::List list;
+    if (type.kind == ValueKind::Optional) return count == 0 ? AnyValue() : read_value(data, *type.element, schemas);
+    AnyValue::List list;
     list.reserve(count);
     for (std::size_t index = 0; index < count; ++index) {
         const void* const element = static_cast<const std::byte*>(data) + index * type.element->size;
@@ -114,9 +114,9 @@ Value read_value(const void* object, const ValueType& type, const SchemaTable& s
     return list;
 }
 
-Result<> ValueWriter::write_fields(void* object, const Schema& schema, const Record& record) const {
-    for (const Field& field : schema.fields) {
-        const Value* const value = field.attributes.transient ? nullptr : record.find(field.id);
+Result<> ValueWriter::write_fields(void* object, const Schema& schema, const FieldRecord& record) const {
+    for (const SchemaField& field : schema.fields) {
+        const AnyValue* const value = field.attributes.transient ? nullptr : record.find(field.id);
         if (!value) continue;
         const Result<> written = write_value(field.in(object), *field.type, *value);
         if (!written) return within_field(field.name, written.error());
@@ -124,14 +124,14 @@ Result<> ValueWriter::write_fields(void* object, const Schema& schema, const Rec
     return {};
 }
 
-Result<> ValueWriter::write_value(void* object, const ValueType& type, const Value& value) const {
+Result<> ValueWriter::write_value(void* object, const ValueType& type, const AnyValue& value) const {
     switch (type.kind) {
     case ValueKind::Bool:
     case ValueKind::Signed:
     case ValueKind::Unsigned:
     case ValueKind::Float: return here(write_number(object, type.kind, type.size, value));
     case ValueKind::Enum: {
-        const Result<Value> integer = number_enumerator(value, type.element->kind, enumerators_of(type, schemas));
+        const Result<AnyValue> integer = number_enumerator(value, type.element->kind, enumerators_of(type, schemas));
         return here(integer ? write_number(object, type.element->kind, type.size, *integer) : integer.error());
     }
     case ValueKind::String: return assign<std::string>(object, value, "a string");
@@ -140,11 +140,11 @@ Result<> ValueWriter::write_value(void* object, const ValueType& type, const Val
     case ValueKind::SoftReference: return assign<SoftRef>(object, value, "a soft reference");
     case ValueKind::AssetHandle: return write_asset(object, type, value, assets);
     case ValueKind::Struct:
-        if (!value.get<Record>()) return expected("a struct", value);
-        return write_fields(object, *schemas.find(type.key), *value.get<Record>());
+        if (!value.get<FieldRecord>()) return expected("a struct", value);
+        return write_fields(object, *schemas.find(type.key), *value.get<FieldRecord>());
     case ValueKind::Optional: {
-        if (value.null()) return type.refill(object, 0), Result<>{};
-        const Elements held = type.elements(object);
+        if (value.is_null()) return type.refill(object, 0), Result<>{};
+        const ValueType::Elements held = type.elements(object);
         return write_value(held.count == 0 ? type.refill(object, 1) : const_cast<void*>(held.data), *type.element,
                            value);
     }
@@ -152,7 +152,7 @@ Result<> ValueWriter::write_value(void* object, const ValueType& type, const Val
     }
 }
 
-void copy_value(void* object, const ValueType& type, const Value& value, const SchemaTable& schemas) {
+void copy_value(void* object, const ValueType& type, const AnyValue& value, const SchemaTable& schemas) {
     const auto no_paths = [](const std::string& path, TypeKey) -> Result<std::uint64_t> { return Error{path}; };
     const Result<> written = ValueWriter{schemas, no_paths}.write_value(object, type, value);
     ORRERY_CHECK(written, "a value does not fit its field" + written.error().message);
@@ -163,14 +163,14 @@ bool holds_references(const ValueType& type, const SchemaTable& schemas) {
     const Schema* const schema = type.kind == ValueKind::Struct ? schemas.find(type.key) : nullptr;
     if (!schema) return is_reference(type.kind);
     return std::ranges::any_of(schema->fields,
-                               [&](const Field& field) { return holds_references(*field.type, schemas); });
+                               [&](const SchemaField& field) { return holds_references(*field.type, schemas); });
 }
 
 void each_reference(void* object, const ValueType& type, const SchemaTable& schemas,
                     FunctionRef<void(const ValueType&, void*)> visit) {
     if (is_reference(type.kind)) return visit(type, object);
     if (const Schema* const schema = type.kind == ValueKind::Struct ? schemas.find(type.key) : nullptr) {
-        for (const Field& field : schema->fields) each_reference(field.in(object), *field.type, schemas, visit);
+        for (const SchemaField& field : schema->fields) each_reference(field.in(object), *field.type, schemas, visit);
     } else if (type.elements && holds_references(*type.element, schemas)) {
         const auto [data, count] = type.elements(object);
         auto* const first = static_cast<std::byte*>(const_cast<void*>(data));

@@ -18,13 +18,13 @@ void check_name(const std::string& name, std::string_view forbidden) {
 
 } // namespace
 
-const Field* Schema::field(std::uint32_t field_id) const {
-    const auto found = std::ranges::find(fields, field_id, &Field::id);
+const SchemaField* Schema::field(std::uint32_t field_id) const {
+    const auto found = std::ranges::find(fields, field_id, &SchemaField::id);
     return found == fields.end() ? nullptr : &*found;
 }
 
-const Field* Schema::field(std::string_view field_name) const {
-    const auto found = std::ranges::find(fields, field_name, &Field::name);
+const SchemaField* Schema::field(std::string_view field_name) const {
+    const auto found = std::ranges::find(fields, field_name, &SchemaField::name);
     return found == fields.end() ? nullptr : &*found;
 }
 
@@ -63,12 +63,12 @@ Schema& SchemaTable::insert(std::string name, SchemaOptions options, const Value
     return schema;
 }
 
-void SchemaTable::add_field(Schema& schema, Field field) const {
+void SchemaTable::add_field(Schema& schema, SchemaField field) const {
     const std::string place = schema.name + "." + field.name;
     check_name(field.name, "[].");
-    ORRERY_CHECK(field.id > 0 && field.id <= Field::max_id, place + " needs an id from 1 to 2147483647");
+    ORRERY_CHECK(field.id > 0 && field.id <= SchemaField::max_id, place + " needs an id from 1 to 2147483647");
     ORRERY_CHECK(field.attributes.min <= field.attributes.max, place + " has a min above its max");
-    for (const Field& other : schema.fields) {
+    for (const SchemaField& other : schema.fields) {
         ORRERY_CHECK(other.id != field.id && other.name != field.name && other.offset != field.offset,
                      place + " repeats the id, the name or the member of " + other.name + "; give each its own");
     }
@@ -78,13 +78,13 @@ void SchemaTable::add_field(Schema& schema, Field field) const {
     ORRERY_CHECK(innermost->kind != ValueKind::Struct || field.attributes.transient || find(innermost->key),
                  place + " holds a " + std::string(innermost->key->name) + "; register that type's schema first");
 
-    const auto after = std::ranges::upper_bound(schema.fields, field.id, {}, &Field::id);
+    const auto after = std::ranges::upper_bound(schema.fields, field.id, {}, &SchemaField::id);
     schema.fields.insert(after, std::move(field));
 }
 
-void SchemaTable::add_enumerator(Schema& schema, Enumerator enumerator) {
+void SchemaTable::add_enumerator(Schema& schema, SchemaEnumerator enumerator) {
     check_name(enumerator.name, "[].");
-    ORRERY_CHECK(std::ranges::count(schema.enumerators, enumerator.name, &Enumerator::name) == 0,
+    ORRERY_CHECK(std::ranges::count(schema.enumerators, enumerator.name, &SchemaEnumerator::name) == 0,
                  schema.name + " has two enumerators named " + enumerator.name + "; give each its own name");
     schema.enumerators.push_back(std::move(enumerator));
 }

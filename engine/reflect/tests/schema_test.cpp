@@ -1,4 +1,4 @@
-#include <orrery/reflect/hash_fields.h>
+#include <orrery/reflect/detail/hash_fields.h>
 
 #include <glm/vec3.hpp>
 #include <gtest/gtest.h>
@@ -48,7 +48,7 @@ public:
     template <class T>
     std::uint64_t hash(const T& object) const {
         Hasher hasher;
-        hash_fields(hasher, *schemas.find<T>(), &object, schemas, [](std::uint64_t bits) { return bits % 2; });
+        detail::hash_fields(hasher, *schemas.find<T>(), &object, schemas, [](std::uint64_t bits) { return bits % 2; });
         return hasher.digest();
     }
 

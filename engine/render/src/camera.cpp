@@ -46,27 +46,26 @@ void enclose_deformed(const Primitive& primitive, std::span<const float> weights
 Box visible_bounds(const Snapshot& snapshot, std::vector<Affine>& joints) {
     const SnapshotPoses poses = snapshot.poses();
     const auto appearances = snapshot.table<Appearance>();
-    const auto skeletons = snapshot.table<Skeleton>();
+    const auto skeletons = snapshot.table<SkinJoints>();
     const auto morph_weights = snapshot.table<MorphWeights>();
     const auto all_copies = snapshot.table<MeshCopies>();
     Box all;
     snapshot.table<MeshInstance>().each([&](Entity entity, const MeshInstance& instance) {
         const Mesh* const mesh = snapshot.asset(instance.mesh);
-        const std::optional<Pose> pose = poses.find(entity);
-        const Appearance* const appearance = appearances.find(entity);
+        const std::optional<SnapshotPose> pose = poses.get(entity);
+        const Appearance* const appearance = appearances.get(entity);
         if (!mesh || !pose || !finite(pose->current) || (appearance && !appearance->visible)) return;
 
-        const MorphWeights* const own_weights = morph_weights.find(entity);
+        const MorphWeights* const own_weights = morph_weights.get(entity);
         const std::span<const float> weights =
             own_weights ? std::span<const float>(own_weights->weights) : std::span<const float>(mesh->morph_weights);
         const Skin* const skin = snapshot.asset(instance.skin);
-        const Skeleton* const skeleton = skin ? skeletons.find(entity) : nullptr;
+        const SkinJoints* const skeleton = skin ? skeletons.get(entity) : nullptr;
         if (skeleton && std::ranges::any_of(mesh->primitives, joint_sets)) {
             joints.clear();
             for (const Affine& inverse_bind : skin->inverse_bind_matrices) {
-                const std::optional<Pose> joint = joints.size() < skeleton->joints.size()
-                                                      ? poses.find(skeleton->joints[joints.size()])
-                                                      : std::nullopt;
+                const std::optional<SnapshotPose> joint =
+                    joints.size() < skeleton->joints.size() ? poses.get(skeleton->joints[joints.size()]) : std::nullopt;
                 joints.push_back((joint && finite(joint->current) ? joint->current : pose->current) * inverse_bind);
             }
             for (const Primitive& part : mesh->primitives) enclose_deformed(part, weights, joints, pose->current, all);
@@ -82,7 +81,7 @@ Box visible_bounds(const Snapshot& snapshot, std::vector<Affine>& joints) {
             const Box box = local.transformed(matrix);
             if (finite(matrix) && finite(box.min) && finite(box.max)) all.enclose(box);
         };
-        if (const MeshCopies* const copies = all_copies.find(entity)) {
+        if (const MeshCopies* const copies = all_copies.get(entity)) {
             for (const Affine& copy : copies->matrices) enclose(pose->current * copy);
         } else {
             enclose(pose->current);
@@ -119,7 +118,7 @@ View CameraRig::view(const Snapshot& snapshot, float fraction, float seconds, fl
     move_origin(snapshot.origin());
     const SnapshotPoses poses = snapshot.poses();
     const auto placed = [&](Entity entity) {
-        const std::optional<Pose> pose = poses.find(entity);
+        const std::optional<SnapshotPose> pose = poses.get(entity);
         return pose && finite(pose->previous) && finite(pose->current);
     };
     const Camera* camera = nullptr;
@@ -129,11 +128,11 @@ View CameraRig::view(const Snapshot& snapshot, float fraction, float seconds, fl
         camera = &other;
         owner = entity;
     });
-    if (camera && placed(camera->follow)) return follow(*camera, *poses.find(camera->follow), fraction, seconds);
+    if (camera && placed(camera->follow)) return follow(*camera, *poses.get(camera->follow), fraction, seconds);
     trail_.reset();
     if (!camera) return frame_everything(snapshot, aspect);
 
-    const Pose pose = *poses.find(owner);
+    const SnapshotPose pose = *poses.get(owner);
     const Affine matrix = interpolate(pose.previous, pose.current, fraction);
     // Such a camera has no target, and its near plane is the only hint at the scale of what it looks at. Far from the
     // origin a near target would round, and the picture shake. But the shadows are fitted to the target, so it should
@@ -158,7 +157,7 @@ void CameraRig::move_origin(glm::dvec3 origin) {
     if (!framed_.empty()) shift(framed_.min), shift(framed_.max);
 }
 
-View CameraRig::follow(const Camera& camera, const Pose& target, float fraction, float seconds) {
+View CameraRig::follow(const Camera& camera, const SnapshotPose& target, float fraction, float seconds) {
     const glm::vec3 position = interpolate(target.previous, target.current, fraction).position();
     glm::vec3 behind{0};
     if (trail_ && trail_->target == camera.follow && trail_->snapped == target.snapped && camera.lag > 0) {

@@ -52,7 +52,7 @@ private:
     };
 
     void move_origin(glm::dvec3 origin);
-    View follow(const Camera& camera, const Pose& target, float fraction, float seconds);
+    View follow(const Camera& camera, const SnapshotPose& target, float fraction, float seconds);
     View frame_everything(const Snapshot& snapshot, float aspect);
 
     std::uint64_t epoch_ = 0;

@@ -74,7 +74,7 @@ private:
     glm::uvec2 pair_{0};
 };
 
-inline DrawList::Motion DrawList::motion_of(const Pose& pose) const {
+inline DrawList::Motion DrawList::motion_of(const SnapshotPose& pose) const {
     if (fraction_ >= 1 || &pose.previous == &pose.current || !finite(pose.previous))
         return {&pose.current, &pose.current};
     return {&pose.previous, fraction_ <= 0 ? &pose.previous : &pose.current};
@@ -112,7 +112,7 @@ void DrawList::gather(const Snapshot& snapshot, float fraction, Resources& resou
 
     const SnapshotPoses poses = snapshot.poses();
     const auto appearances = snapshot.table<Appearance>();
-    const auto skeletons = snapshot.table<Skeleton>();
+    const auto skeletons = snapshot.table<SkinJoints>();
     const auto morph_weights = snapshot.table<MorphWeights>();
     const auto all_copies = snapshot.table<MeshCopies>();
     const Appearance plain;
@@ -122,12 +122,12 @@ void DrawList::gather(const Snapshot& snapshot, float fraction, Resources& resou
     std::uint64_t packed_tint = glm::packHalf4x16(tint);
 
     snapshot.table<MeshInstance>().each([&](Entity entity, const MeshInstance& instance) {
-        const Appearance* const own_appearance = appearances.find(entity);
+        const Appearance* const own_appearance = appearances.get(entity);
         const Appearance& appearance = own_appearance ? *own_appearance : plain;
         if (!appearance.visible) return;
         if (std::exchange(handle, instance.mesh) != instance.mesh) mesh = resources.find(snapshot, handle);
         if (!mesh || mesh->reach.whole.radius < 0) return;
-        const std::optional<Pose> pose = poses.find(entity);
+        const std::optional<SnapshotPose> pose = poses.get(entity);
         if (!pose || !finite(pose->current)) return;
         const Motion motion = motion_of(*pose);
         if (std::exchange(tint, appearance.tint) != appearance.tint) packed_tint = glm::packHalf4x16(tint);
@@ -154,12 +154,12 @@ void DrawList::gather(const Snapshot& snapshot, float fraction, Resources& resou
         if (!mesh->reach.morphs.empty() || !mesh->reach.joints.empty()) {
             key.deformed = true;
             deformation = count_of(deformations_);
-            const MorphWeights* const weights = morph_weights.find(entity);
+            const MorphWeights* const weights = morph_weights.get(entity);
             const float morph_reach = add_morphs(weights ? std::span<const float>(weights->weights)
                                                          : std::span<const float>(mesh->mesh.morph_weights),
                                                  mesh->reach);
             const Skin* const skin = snapshot.asset(instance.skin);
-            const Skeleton* const skeleton = skeletons.find(entity);
+            const SkinJoints* const skeleton = skeletons.get(entity);
             if (skin && skeleton && !mesh->reach.joints.empty()) {
                 add(nullptr, add_joints(poses, *skin, *skeleton, motion, morph_reach, deformations_[deformation], key));
                 return;
@@ -167,7 +167,7 @@ void DrawList::gather(const Snapshot& snapshot, float fraction, Resources& resou
             local.radius += morph_reach;
         }
 
-        const MeshCopies* const copies = all_copies.find(entity);
+        const MeshCopies* const copies = all_copies.get(entity);
         for (std::size_t copy = 0; copy < (copies ? copies->matrices.size() : 1); ++copy) {
             const Motion placed{motion.previous, motion.current, copies ? &copies->matrices[copy] : nullptr};
             key.mirrored = mirrors(placed);
@@ -191,7 +191,7 @@ float DrawList::add_morphs(std::span<const float> weights, const MeshReach& reac
 }
 
 // A vertex is a weighted mean of where its joints put it, so it lies in the box around all of their spheres.
-Sphere DrawList::add_joints(const SnapshotPoses& poses, const Skin& skin, const Skeleton& skeleton, Motion own,
+Sphere DrawList::add_joints(const SnapshotPoses& poses, const Skin& skin, const SkinJoints& skeleton, Motion own,
                             float morph_reach, glm::uvec4& deformation, Batch::Key& key) {
     const MeshReach& reach = key.mesh->reach;
     deformation.x = count_of(joints_);
@@ -206,8 +206,8 @@ Sphere DrawList::add_joints(const SnapshotPoses& poses, const Skin& skin, const 
     for (std::size_t joint = 0; joint < reach.joints.size(); ++joint) {
         Motion motion = own;
         if (joint < skin.inverse_bind_matrices.size() && finite(skin.inverse_bind_matrices[joint])) {
-            const std::optional<Pose> pose =
-                poses.find(joint < skeleton.joints.size() ? skeleton.joints[joint] : Entity{});
+            const std::optional<SnapshotPose> pose =
+                poses.get(joint < skeleton.joints.size() ? skeleton.joints[joint] : Entity{});
             if (pose && finite(pose->current)) motion = motion_of(*pose);
             motion.inner = &skin.inverse_bind_matrices[joint];
         }

@@ -95,11 +95,11 @@ private:
 
     class MatrixWriter;
 
-    Motion motion_of(const Pose& pose) const;
+    Motion motion_of(const SnapshotPose& pose) const;
     Sphere sweep(const Motion& motion, Sphere local) const;
     bool mirrors(const Motion& motion) const;
     float add_morphs(std::span<const float> weights, const MeshReach& reach);
-    Sphere add_joints(const SnapshotPoses& poses, const Skin& skin, const Skeleton& skeleton, Motion own,
+    Sphere add_joints(const SnapshotPoses& poses, const Skin& skin, const SkinJoints& skeleton, Motion own,
                       float morph_reach, glm::uvec4& deformation, Batch::Key& key);
     std::uint32_t batch_of(const Batch::Key& key);
     std::uint32_t& table_entry(const Batch::Key& key);

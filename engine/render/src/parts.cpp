@@ -7,15 +7,15 @@ namespace orrery::rendering {
 namespace {
 
 // In the order of part.glsl.
-constexpr std::array<Texture Material::*, material_textures> texture_fields{
+constexpr std::array<MaterialTexture Material::*, material_textures> texture_fields{
     &Material::base_color_texture, &Material::metallic_roughness_texture, &Material::normal_texture,
     &Material::occlusion_texture, &Material::emissive_texture};
 
-bool is_srgb(Texture Material::* field) {
+bool is_srgb(MaterialTexture Material::* field) {
     return field == &Material::base_color_texture || field == &Material::emissive_texture;
 }
 
-void write_transform(const Texture& texture, glm::vec4* rows) {
+void write_transform(const MaterialTexture& texture, glm::vec4* rows) {
     const auto& [offset, rotation, scale] = texture.transform;
     const float cosine = std::cos(rotation);
     const float sine = std::sin(rotation);
@@ -70,10 +70,10 @@ Result<> Parts::add(const Snapshot& snapshot, const Batch& batch, const PackedPr
     Part part{.batch = &batch, .primitive = &primitive, .blended = material.alpha_mode == AlphaMode::Blend};
     PartBlock block = block_of(material, primitive);
     for (std::size_t index = 0; index < material_textures; ++index) {
-        const Texture& texture = material.*texture_fields[index];
+        const MaterialTexture& texture = material.*texture_fields[index];
         const Result<rhi::Texture> image = resources_.fetch(snapshot, texture.image, is_srgb(texture_fields[index]));
         if (!image) return image.error();
-        const Result<rhi::Sampler> sampler = resources_.fetch(*image ? texture.sampler : Sampler{});
+        const Result<rhi::Sampler> sampler = resources_.fetch(*image ? texture.sampler : TextureSampler{});
         if (!sampler) return sampler.error();
         part.textures[index] = *image ? *image : white;
         part.samplers[index] = *sampler;

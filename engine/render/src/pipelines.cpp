@@ -40,8 +40,8 @@ rhi::GraphicsPipelineDesc reading_meshes(const PipelineKey& key, std::size_t att
 rhi::GraphicsPipelineDesc for_meshes(const PipelineKey& key, std::uint32_t samples) {
     const bool blended = key.alpha == AlphaMode::Blend;
     rhi::GraphicsPipelineDesc desc = reading_meshes(key, 6);
-    desc.vertex = shaders::mesh_vert;
-    desc.fragment = shaders::mesh_frag;
+    desc.vertex = orrery_render_shaders::mesh_vert;
+    desc.fragment = orrery_render_shaders::mesh_frag;
     desc.constants = {key.deformed, key.textured, key.alpha == AlphaMode::Mask, blended,
                       key.topology == rhi::Topology::Triangles};
     desc.topology = key.topology;
@@ -58,8 +58,8 @@ rhi::GraphicsPipelineDesc for_meshes(const PipelineKey& key, std::uint32_t sampl
 rhi::GraphicsPipelineDesc for_shadows(const PipelineKey& key) {
     const bool cutout = key.program == Program::Cutout;
     rhi::GraphicsPipelineDesc desc = reading_meshes(key, cutout ? 4 : 2);
-    desc.vertex = cutout ? shaders::mesh_vert_cutout : shaders::mesh_vert_shadow;
-    if (cutout) desc.fragment = shaders::cutout_frag;
+    desc.vertex = cutout ? orrery_render_shaders::mesh_vert_cutout : orrery_render_shaders::mesh_vert_shadow;
+    if (cutout) desc.fragment = orrery_render_shaders::cutout_frag;
     desc.cull = key.double_sided ? rhi::Cull::None : rhi::Cull::Back;
     // The shadow map's y is not flipped, so it holds a mirror image.
     desc.front_face = key.mirrored ? rhi::FrontFace::CounterClockwise : rhi::FrontFace::Clockwise;
@@ -69,8 +69,8 @@ rhi::GraphicsPipelineDesc for_shadows(const PipelineKey& key) {
 }
 
 rhi::GraphicsPipelineDesc for_lines(std::uint32_t samples) {
-    return {.vertex = shaders::line_vert,
-            .fragment = shaders::line_frag,
+    return {.vertex = orrery_render_shaders::line_vert,
+            .fragment = orrery_render_shaders::line_frag,
             .vertex_buffers = {{sizeof(LineVertex)}},
             .attributes = {{0, Format::Rgb32Float, offsetof(LineVertex, position)},
                            {1, Format::Rgba32Float, offsetof(LineVertex, color)}},
@@ -87,8 +87,8 @@ rhi::GraphicsPipelineDesc describe(const PipelineKey& key, std::uint32_t samples
     if (key.program == Program::Mesh) return for_meshes(key, samples);
     if (key.program == Program::Lines) return for_lines(samples);
     if (key.program != Program::Finish) return for_shadows(key);
-    return {.vertex = shaders::finish_vert,
-            .fragment = shaders::finish_frag,
+    return {.vertex = orrery_render_shaders::finish_vert,
+            .fragment = orrery_render_shaders::finish_frag,
             .constants = {key.target == Format::Rgba8 || key.target == Format::Bgra8},
             .color_format = key.target,
             .name = "finish"};
@@ -104,10 +104,10 @@ Result<rhi::Pipeline> Pipelines::fetch(const PipelineKey& key) {
     for (const auto& [known, pipeline] : made_) {
         if (known == key) return pipeline;
     }
-    Result<rhi::Pipeline> made =
-        key.program == Program::Interpolate
-            ? device_.create_compute_pipeline({.shader = shaders::interpolate_comp, .name = "interpolate"})
-            : device_.create_graphics_pipeline(describe(key, samples_));
+    Result<rhi::Pipeline> made = key.program == Program::Interpolate
+                                     ? device_.create_compute_pipeline(
+                                           {.shader = orrery_render_shaders::interpolate_comp, .name = "interpolate"})
+                                     : device_.create_graphics_pipeline(describe(key, samples_));
     if (made) made_.emplace_back(key, *made);
     return made;
 }

@@ -230,7 +230,7 @@ Result<> Renderer::State::resize(rhi::Size size) {
 Result<FrameRanges> Renderer::State::write(const Snapshot& snapshot, const Frame& frame, const Eye& eye,
                                            const FrameBlock& block, FrameSlot& flight) {
     const DrawList::Sizes& sizes = list_.sizes();
-    const bool on_cpu = options_.interpolation == Interpolator::Cpu;
+    const bool on_cpu = options_.interpolator == Interpolator::Cpu;
     FrameRanges ranges;
     const std::array<std::pair<rhi::BufferRange*, std::size_t>, 8> layout{
         {{&ranges.frame, sizeof(block)},
@@ -280,7 +280,7 @@ Result<FrameRanges> Renderer::State::write(const Snapshot& snapshot, const Frame
 
 Result<> Renderer::State::interpolate(const FrameRanges& ranges, float fraction, FrameSlot& flight) {
     const auto count = static_cast<std::uint32_t>(list_.sizes().matrices);
-    if (options_.interpolation == Interpolator::Cpu || count == 0) return {};
+    if (options_.interpolator == Interpolator::Cpu || count == 0) return {};
     const Result<rhi::Pipeline> pipeline = pipelines_.fetch({.program = Program::Interpolate});
     if (!pipeline) return pipeline.error();
     rhi::CommandList commands = device.begin(rhi::Queue::Compute);

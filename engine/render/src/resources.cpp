@@ -6,13 +6,13 @@
 namespace orrery::rendering {
 namespace {
 
-rhi::Filter filter_of(Sampler::Filter filter) {
-    return filter == Sampler::Filter::Nearest ? rhi::Filter::Nearest : rhi::Filter::Linear;
+rhi::Filter filter_of(TextureSampler::Filter filter) {
+    return filter == TextureSampler::Filter::Nearest ? rhi::Filter::Nearest : rhi::Filter::Linear;
 }
 
-rhi::Wrap wrap_of(Sampler::Wrap wrap) {
-    if (wrap == Sampler::Wrap::Repeat) return rhi::Wrap::Repeat;
-    return wrap == Sampler::Wrap::MirroredRepeat ? rhi::Wrap::Mirror : rhi::Wrap::Clamp;
+rhi::Wrap wrap_of(TextureSampler::Wrap wrap) {
+    if (wrap == TextureSampler::Wrap::Repeat) return rhi::Wrap::Repeat;
+    return wrap == TextureSampler::Wrap::MirroredRepeat ? rhi::Wrap::Mirror : rhi::Wrap::Clamp;
 }
 
 // The nearest pixels, for a picture that is larger than the device allows.
@@ -112,13 +112,14 @@ Result<rhi::Texture> Resources::fetch(const Snapshot& snapshot, Handle<Image> ha
     return texture;
 }
 
-Result<rhi::Sampler> Resources::fetch(const Sampler& sampler) {
+Result<rhi::Sampler> Resources::fetch(const TextureSampler& sampler) {
     for (const auto& [description, made] : samplers_) {
         if (description == sampler) return made;
     }
     // A driver that runs on the CPU pays for every tap of an anisotropic filter.
-    const bool anisotropic = !device_.info().software && sampler.mipmap == Sampler::Filter::Linear &&
-                             sampler.minify == Sampler::Filter::Linear && sampler.magnify == Sampler::Filter::Linear;
+    const bool anisotropic = !device_.info().software && sampler.mipmap == TextureSampler::Filter::Linear &&
+                             sampler.minify == TextureSampler::Filter::Linear &&
+                             sampler.magnify == TextureSampler::Filter::Linear;
     Result<rhi::Sampler> made =
         device_.create_sampler({.magnify = filter_of(sampler.magnify),
                                 .minify = filter_of(sampler.minify),

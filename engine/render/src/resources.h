@@ -43,7 +43,7 @@ public:
     Result<> fetch(ResidentMesh& mesh);
     /// Null if the snapshot lacks the image, or it has no pixels.
     Result<rhi::Texture> fetch(const Snapshot& snapshot, Handle<Image> handle, bool srgb);
-    Result<rhi::Sampler> fetch(const Sampler& sampler);
+    Result<rhi::Sampler> fetch(const TextureSampler& sampler);
 
     /// Submits this frame's uploads, and records their mipmaps in `graphics`, which must wait for the token.
     Result<rhi::Token> send(rhi::CommandList& graphics);
@@ -63,7 +63,7 @@ private:
     rhi::Device& device_;
     std::unordered_map<Handle<Mesh>, ResidentMesh> meshes_;
     std::unordered_map<Handle<Image>, Resident> images_;
-    std::vector<std::pair<Sampler, rhi::Sampler>> samplers_;
+    std::vector<std::pair<TextureSampler, rhi::Sampler>> samplers_;
     std::vector<Resident> marked_;
     std::uint64_t confirmed_ = 0;
 

@@ -55,7 +55,7 @@ TEST_F(Frames, UploadsAndInterpolationHaveTheirOwnQueuesAndDrawingWaitsForBoth) 
     draw();
     EXPECT_EQ(device.last_submitted(rhi::Queue::Transfer), uploaded);
 
-    renderer = *Renderer::create(device, {.interpolation = Interpolator::Cpu});
+    renderer = *Renderer::create(device, {.interpolator = Interpolator::Cpu});
     device.take_dispatches();
     draw();
     EXPECT_THAT(device.take_dispatches(), IsEmpty());
@@ -132,7 +132,7 @@ TEST_F(Frames, ASteadyFrameAllocatesNothing) {
     for (int index = 0; index < 50; ++index) {
         const Entity entity = spawn(skinned.mesh, at(0), turned(1));
         snapshot.set(entity, skinned);
-        snapshot.set(entity, Skeleton{{entity}});
+        snapshot.set(entity, SkinJoints{{entity}});
         snapshot.set(entity, MorphWeights{{0.5F}});
         snapshot.set(spawn(glass), MeshCopies{{at(1), at(2)}});
     }

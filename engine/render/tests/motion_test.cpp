@@ -59,7 +59,7 @@ TEST_F(Pictures, ALerpIsDrawnHalfWayAndATurnKeepsItsLength) {
     // Out of view at both ticks.
     spawn(mesh, at(-100, -3.5F), at(101, -3.5F));
     for (const Interpolator where : {Interpolator::Compute, Interpolator::Cpu}) {
-        use({.interpolation = where, .shadow_size = 0});
+        use({.interpolator = where, .shadow_size = 0});
         draw(0);
         EXPECT_EQ(row(3.5F), "rr..............");
         draw(1);
@@ -95,14 +95,14 @@ TEST_F(Pictures, ComputeAndCpuAgree) {
         if (index % 3 == 1) snapshot.set(entity, MeshCopies{{at(0.4F) * sheared, turned(2) * scaled(-1, 0.3F)}});
         if (index % 3 != 2) continue;
         snapshot.set(entity, skinned);
-        snapshot.set(entity, Skeleton{{entity}});
+        snapshot.set(entity, SkinJoints{{entity}});
     }
     frame.size = {192, 192};
     for (const float fraction : {0.2F, 0.75F}) {
-        use({.interpolation = Interpolator::Cpu, .shadow_size = 0});
+        use({.interpolator = Interpolator::Cpu, .shadow_size = 0});
         draw(fraction);
         const Image reference = picture;
-        use({.interpolation = Interpolator::Compute, .shadow_size = 0});
+        use({.interpolator = Interpolator::Compute, .shadow_size = 0});
         draw(fraction);
         int lit = 0;
         int different = 0;
@@ -123,14 +123,14 @@ TEST_F(Pictures, JointsAreBlendedAndCarryVerticesIntoView) {
     const MeshInstance instance{mesh(primitive), add(Skin{.inverse_bind_matrices = {Affine{}, at(1)}})};
     const Entity entity = spawn(instance.mesh, at(500));
     snapshot.set(entity, instance);
-    snapshot.set(entity, Skeleton{{spawn(at(-6), at(2)), spawn(at(-2), at(2))}});
+    snapshot.set(entity, SkinJoints{{spawn(at(-6), at(2)), spawn(at(-2), at(2))}});
     draw(0.5F);
     EXPECT_EQ(row(), "......rr........");
     EXPECT_EQ(visible_bounds(snapshot), (Box{{2, -0.5F, 0}, {3, 0.5F, 0}}));
 
     // The entity's own matrix stands in for a joint that the skeleton lacks, and for one that the skin lacks.
     snapshot.set_pose(entity, at(-4), at(-4));
-    snapshot.set(entity, Skeleton{{spawn(at(2), at(2))}});
+    snapshot.set(entity, SkinJoints{{spawn(at(2), at(2))}});
     draw();
     EXPECT_EQ(row(), "......rr........");
     snapshot.set(entity, MeshInstance{instance.mesh, add(Skin{.inverse_bind_matrices = {at(-1)}})});

@@ -12,10 +12,10 @@ constexpr glm::u8vec4 green_texel{0, 255, 0, 255};
 constexpr glm::u8vec4 blue_texel{0, 0, 255, 255};
 constexpr glm::u8vec4 white_texel{255};
 
-Texture texture_of(Stage& stage, std::uint32_t width, std::vector<glm::u8vec4> texels) {
+MaterialTexture texture_of(Stage& stage, std::uint32_t width, std::vector<glm::u8vec4> texels) {
     const auto height = static_cast<std::uint32_t>(texels.size() / width);
     return {.image = stage.add(Image{.width = width, .height = height, .pixels = std::move(texels)}),
-            .sampler = {.magnify = Sampler::Filter::Nearest}};
+            .sampler = {.magnify = TextureSampler::Filter::Nearest}};
 }
 
 auto about(int level) {
@@ -23,7 +23,7 @@ auto about(int level) {
 }
 
 TEST_F(Pictures, TexturesFollowTheirCoordinatesTransformAndSampler) {
-    const Texture quarters = texture_of(*this, 2, {red_texel, green_texel, blue_texel, white_texel});
+    const MaterialTexture quarters = texture_of(*this, 2, {red_texel, green_texel, blue_texel, white_texel});
     float x = -3.5F;
     const auto show = [&](const auto& change) {
         Material material{.base_color_texture = quarters, .metallic = 0};
@@ -32,18 +32,18 @@ TEST_F(Pictures, TexturesFollowTheirCoordinatesTransformAndSampler) {
         primitive.texcoords.push_back({{1, 1}, {0, 1}, {0, 0}, {1, 0}});
         spawn(mesh(primitive), at(x++));
     };
-    show([](Texture&) {});
-    show([](Texture& texture) { texture.texcoord = 1; });
-    show([](Texture& texture) { texture.transform.offset = {0, 0.5F}; });
-    show([](Texture& texture) { texture.transform.rotation = pi / 2; });
-    show([](Texture& texture) { texture.transform.scale = {0.5F, 1}; });
-    for (const Sampler::Wrap wrap : {Sampler::Wrap::MirroredRepeat, Sampler::Wrap::ClampToEdge}) {
-        show([&](Texture& texture) {
+    show([](MaterialTexture&) {});
+    show([](MaterialTexture& texture) { texture.texcoord = 1; });
+    show([](MaterialTexture& texture) { texture.transform.offset = {0, 0.5F}; });
+    show([](MaterialTexture& texture) { texture.transform.rotation = pi / 2; });
+    show([](MaterialTexture& texture) { texture.transform.scale = {0.5F, 1}; });
+    for (const TextureSampler::Wrap wrap : {TextureSampler::Wrap::MirroredRepeat, TextureSampler::Wrap::ClampToEdge}) {
+        show([&](MaterialTexture& texture) {
             texture.transform.offset = {1, 0};
             texture.sampler.wrap_u = wrap;
         });
     }
-    show([&](Texture& texture) { texture.image = add(Image{.width = 4, .height = 4}); });
+    show([&](MaterialTexture& texture) { texture.image = add(Image{.width = 4, .height = 4}); });
     draw();
     EXPECT_EQ(row(0.25F), "rggrbwbrrrgrggww");
     EXPECT_EQ(row(-0.25F), "bwwbrgwgbbwbwwww");
@@ -55,7 +55,7 @@ TEST_F(Pictures, MipmapsAverageLightAndNotItsEncoding) {
     Material material{
         .base_color = {0, 0, 0, 1}, .emissive = {1, 1, 1}, .emissive_texture = texture_of(*this, 64, checks)};
     spawn(mesh(square(add(material))), at(-2));
-    material.emissive_texture.sampler = {.minify = Sampler::Filter::Nearest, .mipmap = std::nullopt};
+    material.emissive_texture.sampler = {.minify = TextureSampler::Filter::Nearest, .mipmap = std::nullopt};
     material.emissive_texture.transform.offset = {0.005F, 0.005F};
     spawn(mesh(square(add(material))), at(2));
     light({.sun = {}, .sky = {}, .ground = {}});
@@ -91,8 +91,8 @@ TEST_F(Pictures, ColoursOfVerticesTintsAndMaterialsMultiply) {
 }
 
 TEST_F(Pictures, AlphaIsIgnoredCutOrBlendedFromBackToFront) {
-    const Texture half = texture_of(*this, 2, {{255, 255, 255, 100}, white_texel});
-    const auto glass = [&](glm::vec3 glow, AlphaMode mode, float alpha, const Texture& texture = {},
+    const MaterialTexture half = texture_of(*this, 2, {{255, 255, 255, 100}, white_texel});
+    const auto glass = [&](glm::vec3 glow, AlphaMode mode, float alpha, const MaterialTexture& texture = {},
                            float cutoff = 0.5F) {
         return mesh(square(add(Material{.base_color = {0, 0, 0, alpha},
                                         .base_color_texture = texture,
@@ -145,7 +145,7 @@ TEST_F(Pictures, OnlyFrontsAreDrawnUnlessDoubleSidedAndMirrorsKeepTheirFronts) {
 
 TEST_F(Pictures, NormalTexturesBendTheLightWithAndWithoutTangents) {
     // Leaning right, left, up and down.
-    const Texture leaning =
+    const MaterialTexture leaning =
         texture_of(*this, 4, {{230, 128, 204, 255}, {25, 128, 204, 255}, {128, 230, 204, 255}, {128, 25, 204, 255}});
     Primitive primitive = square(add(Material{.metallic = 0, .normal_texture = leaning, .double_sided = true}));
     const Handle<Mesh> flat = mesh(primitive);
@@ -168,7 +168,8 @@ TEST_F(Pictures, NormalTexturesBendTheLightWithAndWithoutTangents) {
 }
 
 TEST_F(Pictures, MetalRoughnessAndOcclusionComeFromTheirChannels) {
-    const Texture surface = texture_of(*this, 3, {{0, 255, 0, 255}, {255, 255, 255, 255}, {255, 100, 255, 255}});
+    const MaterialTexture surface =
+        texture_of(*this, 3, {{0, 255, 0, 255}, {255, 255, 255, 255}, {255, 100, 255, 255}});
     spawn(mesh(square(
               add(Material{.base_color = red, .metallic_roughness_texture = surface, .occlusion_texture = surface}))),
           scaled(6, 1));
@@ -320,7 +321,7 @@ TEST_F(Pictures, WhatIsMissingOrNotFiniteIsLeftOutAndTheRestIsDrawn) {
     odd.weights = {{{1, 0, 0, 0}, glm::vec4(not_a_number)}};
     const Entity entity = spawn(good, at(2.5F));
     snapshot.set(entity, MeshInstance{mesh(odd), add(Skin{})});
-    snapshot.set(entity, Skeleton{});
+    snapshot.set(entity, SkinJoints{});
     draw(0.5F);
     EXPECT_EQ(row(), "rr..rr..rr..gg..");
     EXPECT_EQ(visible_bounds(snapshot).max.z, 0);

@@ -9,7 +9,7 @@ namespace {
 
 using Kind = StatePart::Kind;
 
-void hash_world(World& world, StateParts& parts) {
+void hash_state(World& world, StateParts& parts) {
     const Assets* const assets = world.find_resource<Assets>();
     hash_parts(world, [&](std::uint64_t bits) { return assets ? assets->stable_id(bits) : bits; }, parts);
 }
@@ -17,7 +17,7 @@ void hash_world(World& world, StateParts& parts) {
 void add_layout(Hasher& hasher, const ValueType& type, const SchemaTable& schemas);
 
 void add_layout(Hasher& hasher, const Schema& schema, const SchemaTable& schemas) {
-    for (const Field& field : schema.fields) {
+    for (const SchemaField& field : schema.fields) {
         if (!field.attributes.transient) add_layout(hasher, *field.type, schemas);
     }
 }
@@ -48,7 +48,7 @@ std::string_view name_of(const StatePart& part, const SchemaTable& schemas) {
 } // namespace
 
 Result<> HashWriter::write(World& world, RecordWriter& records, BodyWriter& tick) {
-    hash_world(world, parts_);
+    hash_state(world, parts_);
     for (const StatePart& part : parts_) {
         const auto [entry, is_new] = known_.try_emplace({part.schema, part.kind}, Known{known_.size()});
         entry->second.now = part.hash;
@@ -102,7 +102,7 @@ HashChecker::Recorded* HashChecker::find(const StatePart& part, const SchemaTabl
 }
 
 std::string HashChecker::compare(World& world, FunctionRef<void(const std::string&)> warn) {
-    hash_world(world, parts_);
+    hash_state(world, parts_);
     const SchemaTable& schemas = world.schemas();
     std::vector<std::string> differing;
     for (const StatePart& part : parts_) {

@@ -1,6 +1,7 @@
 #include "records.h"
 
 #include <orrery/core/hash.h>
+#include <orrery/platform/detail/read_file.h>
 #include <orrery/platform/file.h>
 #include <orrery/replay/recording.h>
 

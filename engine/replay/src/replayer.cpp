@@ -170,7 +170,7 @@ Result<> Replayer::State::load(BodyReader& body) {
     std::error_code error;
     const std::filesystem::path real = std::filesystem::canonical(path, error);
     const Result<SceneFile> file =
-        SceneFile::parse(std::string(bytes), (error ? path : real).parent_path() / name, schedule->world().schemas());
+        SceneFile::parse((error ? path : real).parent_path() / name, std::string(bytes), schedule->world().schemas());
     const Result<> loaded = file ? options.load(*file) : file.error();
     if (!loaded) return cannot_load(loaded.error().message);
     has_jumped = true;

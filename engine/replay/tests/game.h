@@ -4,7 +4,6 @@
 #include <orrery/replay/recorder.h>
 #include <orrery/replay/replayer.h>
 #include <orrery/rollback/history.h>
-#include <orrery/scene/model.h>
 #include <orrery/scene/simulation.h>
 #include <orrery/testing/files.h>
 #include <orrery/testing/results.h>
@@ -86,12 +85,12 @@ public:
         return done ? replayer->finish() : done;
     }
 
-    std::uint64_t hash() { return world.find_resource<Assets>() ? state_hash(world) : world.state_hash(); }
+    std::uint64_t hash() { return state_hash(world); }
 
     World world;
     Schedule schedule{world};
     std::unique_ptr<WorkerPool> workers;
-    std::optional<History> history;
+    std::optional<TickHistory> history;
     std::uint32_t checked_ticks = 0;
     std::optional<Recorder> recorder;
     RecordedProgram program{"game", {"--count", "3"}};

@@ -1,5 +1,6 @@
 #include "game.h"
 
+#include <orrery/scene/model.h>
 #include <orrery/scene/scene_files.h>
 #include <orrery/testing/allocations.h>
 
@@ -66,7 +67,7 @@ TEST_F(Replay, DiscardsLiveEventsUntilItEnds) {
 }
 
 TEST_F(Replay, RepeatsWhatALossyChannelDroppedDuringAPause) {
-    const ChannelOptions lossy{.overflow = Overflow::DropOldest, .limit = 4};
+    const ChannelOptions lossy{.overflow = ChannelOverflow::DropOldest, .limit = 4};
     Race live;
     live.schedule.events().configure<Push>(lossy);
     Sender<Push> sender = live.schedule.events().frame_sender<Push>();
@@ -326,9 +327,9 @@ public:
             .field(2, "shown", &Shelf::shown)
             .field(3, "trail", &Shelf::trail);
         world.set_resource(Shelf{});
-        schedule.add_system("read", [](Assets& store, Shelf& shelf, Reader<AssetChange> changes, const Time& time) {
+        schedule.add_system("read", [](Assets& store, Shelf& shelf, Reader<AssetChanged> changes, const Time& time) {
             if (time.tick == 2) shelf.book = store.request<Page>("book").handle();
-            for (const AssetChange& change : changes)
+            for (const AssetChanged& change : changes)
                 shelf.trail =
                     shelf.trail * 31 + time.tick + store.stable_id(change.bits) + static_cast<int>(change.kind);
             shelf.trail += static_cast<int>(store.state(shelf.book));

@@ -21,7 +21,7 @@ std::string quoted_name(std::string_view name) {
 
 /// Makes an object if its description is `valid`, and gives it a handle. `fill` sets what both back ends share.
 template <class T, class Tag, class Valid, class Make, class Fill>
-Result<Handle<Tag>> create(DeviceState& state, SlotMap<std::shared_ptr<T>, Tag>& objects,
+Result<Handle<Tag>> create(DeviceState& state, orrery::detail::SlotMap<std::shared_ptr<T>, Tag>& objects,
                            std::atomic<std::size_t>& census, std::string_view kind, std::string_view name,
                            const Result<Valid>& valid, Make make, Fill fill) {
     const auto explain = [&](const Error& cause) {

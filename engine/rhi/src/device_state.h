@@ -2,7 +2,7 @@
 
 #include "backend.h"
 
-#include <orrery/core/slot_map.h>
+#include <orrery/core/detail/slot_map.h>
 
 #include <format>
 
@@ -35,7 +35,7 @@ public:
 
     /// Keeps the object alive. Null, and refused, if the handle is stale.
     template <class T, class Tag>
-    T* hold(SlotMap<std::shared_ptr<T>, Tag>& objects, Handle<Tag> handle, const char* kind) {
+    T* hold(orrery::detail::SlotMap<std::shared_ptr<T>, Tag>& objects, Handle<Tag> handle, const char* kind) {
         const std::shared_ptr<T>* object = objects.find(handle);
         if (!object) {
             refuse("{} {} is stale", kind, to_string(handle));
@@ -93,13 +93,13 @@ struct DeviceState {
     // See ~Object for their ordering.
     std::atomic<std::size_t> live_buffers, live_textures, live_samplers, live_pipelines;
 
-    SlotMap<std::shared_ptr<BufferObject>, BufferTag> buffers;
-    SlotMap<std::shared_ptr<TextureObject>, TextureTag> textures;
-    SlotMap<std::shared_ptr<SamplerObject>, SamplerTag> samplers;
-    SlotMap<std::shared_ptr<PipelineObject>, PipelineTag> pipelines;
+    orrery::detail::SlotMap<std::shared_ptr<BufferObject>, BufferTag> buffers;
+    orrery::detail::SlotMap<std::shared_ptr<TextureObject>, TextureTag> textures;
+    orrery::detail::SlotMap<std::shared_ptr<SamplerObject>, SamplerTag> samplers;
+    orrery::detail::SlotMap<std::shared_ptr<PipelineObject>, PipelineTag> pipelines;
     std::shared_ptr<TextureObject> acquired;
 
-    SlotMap<std::unique_ptr<Recording>, CommandList> open;
+    orrery::detail::SlotMap<std::unique_ptr<Recording>, CommandList> open;
     std::uint64_t lists_begun = 0;
     std::array<QueueState, queue_count> queues;
     /// What the caller has seen to be complete. Checks go by this and not by the real progress, so that a missing wait

@@ -3,10 +3,20 @@
 
 #include <orrery/core/function_ref.h>
 
+#include <algorithm>
 #include <numeric>
 
 namespace orrery::rhi {
+
+std::span<const std::uint32_t> namesake_of_paint_frag();
+
 namespace {
+
+TEST(Shaders, TwoTargetsKeepTheirOwnOfOneName) {
+    if (rhi_tests_shaders::paint_frag.empty()) GTEST_SKIP() << "built without shaders";
+    EXPECT_TRUE(std::ranges::equal(namesake_of_paint_frag(), rhi_tests_shaders::paint_frag_texture));
+    EXPECT_FALSE(std::ranges::equal(namesake_of_paint_frag(), rhi_tests_shaders::paint_frag));
+}
 
 class AnyDevice : public DeviceFixture, public ::testing::WithParamInterface<bool> {
 protected:
@@ -188,8 +198,8 @@ TEST_P(AnyDevice, AMistakeRefusesTheWholeList) {
         list.draw({3});
     });
 
-    if (shaders::scale_comp.empty()) return; // The rest goes by the bindings of shaders.
-    const Pipeline textured = pipeline(covering(shaders::paint_frag_texture));
+    if (rhi_tests_shaders::scale_comp.empty()) return; // The rest goes by the bindings of shaders.
+    const Pipeline textured = pipeline(covering(rhi_tests_shaders::paint_frag_texture));
     in_pass("needs a texture in slot 9", [&](List list) {
         list.set_pipeline(textured);
         list.bind(9, data);
@@ -230,8 +240,9 @@ TEST_P(AnyDevice, ABadDescriptionSaysWhyAndMakesNothing) {
     EXPECT_THAT(changed([](auto& desc) { desc.attributes[1].location = 0; }), HasSubstr("given twice"));
     EXPECT_THAT(changed([&](auto& desc) { desc.vertex = junk; }), HasSubstr("the vertex shader is not SPIR-V"));
     EXPECT_THAT(changed([&](auto& desc) { desc.fragment = cut; }), HasSubstr("is cut short at word 5"));
-    if (!shaders::scale_comp.empty()) {
-        EXPECT_THAT(changed([](auto& desc) { desc.vertex = shaders::scale_comp; }), HasSubstr("for another stage"));
+    if (!rhi_tests_shaders::scale_comp.empty()) {
+        EXPECT_THAT(changed([](auto& desc) { desc.vertex = rhi_tests_shaders::scale_comp; }),
+                    HasSubstr("for another stage"));
     }
     EXPECT_EQ(device->live(), LiveObjects{});
 }

@@ -54,13 +54,16 @@ protected:
             {.size = {4, 4}, .format = format, .layers = layers, .samples = samples, .target = true, .name = "target"});
     }
 
-    static GraphicsPipelineDesc covering(Shader fragment = shaders::paint_frag) {
-        return {.vertex = shaders::cover_vert, .fragment = fragment, .color_format = Format::Rgba8, .name = "cover"};
+    static GraphicsPipelineDesc covering(Shader fragment = rhi_tests_shaders::paint_frag) {
+        return {.vertex = rhi_tests_shaders::cover_vert,
+                .fragment = fragment,
+                .color_format = Format::Rgba8,
+                .name = "cover"};
     }
 
     static GraphicsPipelineDesc placing() {
-        return {.vertex = shaders::placed_vert,
-                .fragment = shaders::paint_frag,
+        return {.vertex = rhi_tests_shaders::placed_vert,
+                .fragment = rhi_tests_shaders::paint_frag,
                 .vertex_buffers = {{8}, {8, true}},
                 .attributes = {{0, Format::Rg32Float, 0, 0}, {1, Format::Rg32Float, 0, 1}},
                 .color_format = Format::Rgba8,

@@ -117,10 +117,10 @@ TEST_F(Null, DrawsAreRecordedAndHoldTheirObjects) {
 }
 
 TEST_F(Null, OnlyStorageThatIsNotReadonlyCountsAsWritten) {
-    if (shaders::scale_comp.empty()) GTEST_SKIP() << "built without shaders";
+    if (rhi_tests_shaders::scale_comp.empty()) GTEST_SKIP() << "built without shaders";
     const Buffer from = buffer(4), to = buffer(4);
     CommandList list = device->begin(Queue::Compute);
-    list.set_pipeline(*device->create_compute_pipeline({shaders::scale_comp}));
+    list.set_pipeline(*device->create_compute_pipeline({rhi_tests_shaders::scale_comp}));
     list.bind(0, from);
     list.bind(1, from);
     list.bind(2, to);

@@ -68,7 +68,8 @@ TEST_F(Vulkan, ComputeReadsBuffersAtOffsetsAndItsOwnResults) {
     const Token uploaded = submit(upload);
 
     CommandList compute = device->begin(Queue::Compute);
-    compute.set_pipeline(*device->create_compute_pipeline({.shader = shaders::scale_comp, .constants = {0, 3}}));
+    compute.set_pipeline(
+        *device->create_compute_pipeline({.shader = rhi_tests_shaders::scale_comp, .constants = {0, 3}}));
     compute.bind(0, {inputs, 256});
     compute.bind(1, {inputs, 512, 8});
     compute.bind(2, first);
@@ -170,7 +171,7 @@ TEST_F(Vulkan, ReversedDepthKeepsTheNearestAcrossPasses) {
 TEST_F(Vulkan, DepthOnlyPassesFillLayersThatAComparisonSamplerReads) {
     const Texture cascades = target(Format::Depth32, 1, 2);
     const GraphicsPipelineDesc caster{
-        .vertex = shaders::cover_vert, .depth_write = true, .depth_format = Format::Depth32};
+        .vertex = rhi_tests_shaders::cover_vert, .depth_write = true, .depth_format = Format::Depth32};
     CommandList shadows = device->begin();
     for (const std::uint32_t layer : {0u, 1u}) {
         shadows.begin_pass({.depth = {cascades, 0, layer}});
@@ -182,7 +183,7 @@ TEST_F(Vulkan, DepthOnlyPassesFillLayersThatAComparisonSamplerReads) {
     const auto lit = [&](float layer) {
         return picture([&](CommandList& list) {
             list.bind(9, cascades, sampler);
-            cover(list, covering(shaders::paint_frag_shadow), {.depth = 0.5f, .layer = layer});
+            cover(list, covering(rhi_tests_shaders::paint_frag_shadow), {.depth = 0.5f, .layer = layer});
         });
     };
     EXPECT_THAT(lit(0), Each(white));
@@ -203,7 +204,7 @@ TEST_F(Vulkan, MipsOfAnSrgbTextureAverageLight) {
     const auto sampled = [&](const SamplerDesc& sampler, float mip) {
         return picture([&](CommandList& list) {
             list.bind(9, texture, *device->create_sampler(sampler));
-            cover(list, covering(shaders::paint_frag_texture), {.mip = mip});
+            cover(list, covering(rhi_tests_shaders::paint_frag_texture), {.mip = mip});
         });
     };
     EXPECT_EQ(art(sampled({.anisotropy = 1000}, 0)), "#### .... .... ....");
@@ -241,7 +242,7 @@ TEST(VulkanStart, TheLayersMessagesArrive) {
     EXPECT_NE(device->info().software, testing::wants_gpu());
     // Only the layer compares a shader's inputs with the attributes.
     const auto pipeline = device->create_graphics_pipeline(
-        {.vertex = shaders::placed_vert, .depth_write = true, .depth_format = Format::Depth16});
+        {.vertex = rhi_tests_shaders::placed_vert, .depth_write = true, .depth_format = Format::Depth16});
     EXPECT_THAT(messages, ::testing::Contains(HasSubstr("VUID-VkGraphicsPipelineCreateInfo")));
     EXPECT_THAT(device->acquire({4, 4}).error().message, HasSubstr("has no window"));
 }

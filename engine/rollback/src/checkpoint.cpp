@@ -1,11 +1,11 @@
 #include <orrery/rollback/checkpoint.h>
 
-#include <orrery/scene/update_assets.h>
+#include <orrery/scene/detail/update_assets.h>
 #include <orrery/world/detail/world_copy.h>
 
 namespace orrery {
 
-struct Checkpoint::State {
+struct SimulationCheckpoint::State {
     explicit State(Schedule& target) : schedule(target), world(target.world()) {}
 
     void hold_assets();
@@ -23,7 +23,7 @@ struct Checkpoint::State {
     std::vector<AnyAssetHold> last_assets;
 };
 
-void Checkpoint::State::hold_assets() {
+void SimulationCheckpoint::State::hold_assets() {
     assets.swap(last_assets);
     if (const Assets* const store = schedule.world().find_resource<Assets>()) {
         detail::each_asset_use(schedule.world(), [&](std::uint64_t bits) {
@@ -37,18 +37,18 @@ void Checkpoint::State::hold_assets() {
     last_assets.clear();
 }
 
-Checkpoint::Checkpoint(Schedule& schedule) : state_(std::make_unique<State>(schedule)) {}
-Checkpoint::~Checkpoint() = default;
-Checkpoint::Checkpoint(Checkpoint&& other) noexcept = default;
-Checkpoint& Checkpoint::operator=(Checkpoint&& other) noexcept = default;
+SimulationCheckpoint::SimulationCheckpoint(Schedule& schedule) : state_(std::make_unique<State>(schedule)) {}
+SimulationCheckpoint::~SimulationCheckpoint() = default;
+SimulationCheckpoint::SimulationCheckpoint(SimulationCheckpoint&& other) noexcept = default;
+SimulationCheckpoint& SimulationCheckpoint::operator=(SimulationCheckpoint&& other) noexcept = default;
 
-Result<> Checkpoint::take() {
+Result<> SimulationCheckpoint::take() {
     Result<> taken = take_without_assets();
     taken ? state_->hold_assets() : state_->assets.clear();
     return taken;
 }
 
-Result<> Checkpoint::take_without_assets() {
+Result<> SimulationCheckpoint::take_without_assets() {
     State& state = *state_;
     Schedule& schedule = state.schedule;
     ORRERY_CHECK(!schedule.running(),
@@ -73,7 +73,7 @@ Result<> Checkpoint::take_without_assets() {
     return {};
 }
 
-Result<> Checkpoint::restore() {
+Result<> SimulationCheckpoint::restore() {
     State& state = *state_;
     Schedule& schedule = state.schedule;
     ORRERY_CHECK(!schedule.running(),
@@ -98,7 +98,7 @@ Result<> Checkpoint::restore() {
     return outcome;
 }
 
-std::optional<std::uint64_t> Checkpoint::tick() const {
+std::optional<std::uint64_t> SimulationCheckpoint::tick() const {
     return state_->tick;
 }
 

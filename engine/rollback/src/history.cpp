@@ -11,7 +11,7 @@ namespace {
 struct PastTick {
     explicit PastTick(Schedule& schedule) : before(schedule) {}
 
-    Checkpoint before;
+    SimulationCheckpoint before;
     std::uint64_t task_mark = 0;
     OutsideEvents outside;
     detail::TaskLog task_commands;
@@ -50,8 +50,8 @@ private:
 
 } // namespace
 
-struct History::State {
-    explicit State(Schedule& target) : schedule(target), asset_changes(target.events().listener<AssetChange>()) {}
+struct TickHistory::State {
+    explicit State(Schedule& target) : schedule(target), asset_changes(target.events().listener<AssetChanged>()) {}
 
     PastTick& at(std::uint64_t tick) { return ticks[tick % ticks.size()]; }
     Assets* assets() const { return schedule.world().find_resource<Assets>(); }
@@ -65,7 +65,7 @@ struct History::State {
     Result<> resimulate(std::uint32_t count, WorkerPool& workers, FunctionRef<void(PastTick&)> after_each);
 
     Schedule& schedule;
-    Listener<AssetChange> asset_changes;
+    Listener<AssetChanged> asset_changes;
     std::vector<PastTick> ticks; ///< A ring.
     std::uint32_t kept = 0;
     Position present;
@@ -73,36 +73,37 @@ struct History::State {
     detail::StateParts hashes;
 };
 
-void History::State::clear() {
+void TickHistory::State::clear() {
     for (; kept > 0; --kept) at(present.tick + 1 - kept).task_commands.clear();
 }
 
 /// The store keeps no old version of an asset, so earlier ticks would see the new one.
-bool History::State::reloaded() const {
-    const Reader<AssetChange> changes = asset_changes.poll();
-    return changes.missed() > 0 || std::ranges::count(changes, AssetChange::Kind::Reloaded, &AssetChange::kind) > 0;
+bool TickHistory::State::reloaded() const {
+    const Reader<AssetChanged> changes = asset_changes.poll();
+    return changes.missed() > 0 || std::ranges::count(changes, AssetChanged::Kind::Reloaded, &AssetChanged::kind) > 0;
 }
 
-Result<> History::State::check_reach(std::uint32_t count) const {
+Result<> TickHistory::State::check_reach(std::uint32_t count) const {
     ORRERY_CHECK(!schedule.running(), "a system cannot roll back, since the tick is part done; do it in on_frame");
     if (count <= size()) return {};
     return Error{"cannot go back " + std::to_string(count) + " ticks from tick " + std::to_string(schedule.ticks()) +
                  ": the history holds " + std::to_string(size())};
 }
 
-Result<> History::State::run(PastTick& tick, WorkerPool& workers) {
+Result<> TickHistory::State::run(PastTick& tick, WorkerPool& workers) {
     detail::TaskRunner& tasks = schedule.services().tasks;
     tasks.log = &tick.task_commands;
     const AtExit unlog([&] { tasks.log = nullptr; });
     return schedule.tick(workers);
 }
 
-Result<> History::State::go_back(std::uint64_t first) {
+Result<> TickHistory::State::go_back(std::uint64_t first) {
     if (Assets* const store = assets()) detail::rewind_assets(*store, first - 1);
     return at(first).before.restore();
 }
 
-Result<> History::State::resimulate(std::uint32_t count, WorkerPool& workers, FunctionRef<void(PastTick&)> after_each) {
+Result<> TickHistory::State::resimulate(std::uint32_t count, WorkerPool& workers,
+                                        FunctionRef<void(PastTick&)> after_each) {
     if (Result<> within = check_reach(count); !within || count == 0) return within;
     const std::uint64_t last = present.tick;
     const std::uint64_t first = last + 1 - count;
@@ -135,17 +136,17 @@ Result<> History::State::resimulate(std::uint32_t count, WorkerPool& workers, Fu
     return {};
 }
 
-History::History(Schedule& schedule, std::uint32_t capacity) : state_(std::make_unique<State>(schedule)) {
+TickHistory::TickHistory(Schedule& schedule, std::uint32_t capacity) : state_(std::make_unique<State>(schedule)) {
     set_capacity(capacity);
     schedule.events().bus().keep_entered();
 }
 
-History::~History() {
+TickHistory::~TickHistory() {
     if (Assets* const store = state_->assets(); store && store == state_->windowed)
         detail::set_rewind_window(*store, 0);
 }
 
-Result<> History::tick(WorkerPool& workers) {
+Result<> TickHistory::tick(WorkerPool& workers) {
     State& state = *state_;
     Schedule& schedule = state.schedule;
     if (Result<> started = schedule.start(workers); !started) return started;
@@ -175,15 +176,15 @@ Result<> History::tick(WorkerPool& workers) {
     return {};
 }
 
-std::uint32_t History::size() const {
+std::uint32_t TickHistory::size() const {
     return state_->size();
 }
 
-std::uint32_t History::capacity() const {
+std::uint32_t TickHistory::capacity() const {
     return static_cast<std::uint32_t>(state_->ticks.size());
 }
 
-void History::set_capacity(std::uint32_t capacity) {
+void TickHistory::set_capacity(std::uint32_t capacity) {
     ORRERY_CHECK(capacity > 0, "give a history room for at least one tick");
     State& state = *state_;
     clear();
@@ -194,12 +195,12 @@ void History::set_capacity(std::uint32_t capacity) {
         detail::set_rewind_window(*store, capacity);
 }
 
-void History::clear() {
+void TickHistory::clear() {
     ORRERY_CHECK(!state_->schedule.running(), "a system cannot clear the history; do it in on_frame");
     state_->clear();
 }
 
-Result<> History::rewind(std::uint32_t ticks) {
+Result<> TickHistory::rewind(std::uint32_t ticks) {
     State& state = *state_;
     if (Result<> within = state.check_reach(ticks); !within || ticks == 0) return within;
     const std::uint64_t first = state.present.tick + 1 - ticks;
@@ -210,16 +211,16 @@ Result<> History::rewind(std::uint32_t ticks) {
     return restored;
 }
 
-OutsideEvents* History::outside_events(std::uint64_t tick) {
+OutsideEvents* TickHistory::outside_events(std::uint64_t tick) {
     const std::uint64_t last = state_->present.tick;
     return tick <= last && last - tick < size() ? &state_->at(tick).outside : nullptr;
 }
 
-Result<> History::resimulate(std::uint32_t ticks, WorkerPool& workers) {
+Result<> TickHistory::resimulate(std::uint32_t ticks, WorkerPool& workers) {
     return state_->resimulate(ticks, workers, [](PastTick& tick) { tick.hashes.clear(); });
 }
 
-Result<> History::check(std::uint32_t ticks, WorkerPool& workers) {
+Result<> TickHistory::check(std::uint32_t ticks, WorkerPool& workers) {
     State& state = *state_;
     World& world = state.schedule.world();
     if (size() == 0) return {};

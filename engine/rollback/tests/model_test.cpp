@@ -4,6 +4,7 @@
 #include <orrery/rollback/checkpoint.h>
 #include <orrery/rollback/history.h>
 #include <orrery/testing/results.h>
+#include <orrery/world/detail/state_parts.h>
 
 namespace orrery {
 namespace {
@@ -64,8 +65,10 @@ void change_something(World& world, RandomStream& dice) {
     case 4:
     case 5: world.spawn_child(one, place, Speed{2}, Note{std::string(dice.below(40), 'x')}); break;
     case 6: world.destroy(one); break;
-    case 7: world.destroy(one, Children::Detach); break;
-    case 8: std::ignore = world.set_parent(one, other, dice.chance(0.5F) ? Keep::World : Keep::Local); break;
+    case 7: world.destroy(one, ChildPolicy::Detach); break;
+    case 8:
+        std::ignore = world.set_parent(one, other, dice.chance(0.5F) ? KeepTransform::World : KeepTransform::Local);
+        break;
     case 9: world.set_active(one, dice.chance(0.6F)); break;
     case 10: world.add(one, Stamina{3}, Note{"short"}); break;
     case 11: dice.chance(0.5F) ? world.remove<Speed>(one) : world.remove<Transform>(one); break;
@@ -211,7 +214,7 @@ struct Game {
 
     /// With what the hash leaves out.
     std::uint64_t fingerprint() {
-        Seen all{world.state_hash()};
+        Seen all{detail::hash_world(world)};
         world.query<const Note>().each(
             [&](Entity entity, const Note& note) { all.stir(entity.bits() + hash_name(note.text)); });
         const detail::Pool& nodes = detail::WorldAccess::pool<Transform>(world);
@@ -231,7 +234,8 @@ struct Game {
     }
 
     static Sender<Noise> lossy_sender(Events& channels) {
-        channels.configure<Noise>({.priority = Priority::Physics, .overflow = Overflow::DropOldest, .limit = 6});
+        channels.configure<Noise>(
+            {.priority = ChannelPriority::Physics, .overflow = ChannelOverflow::DropOldest, .limit = 6});
         return channels.sender<Noise>();
     }
 
@@ -270,7 +274,7 @@ TEST_P(RolledBack, ResimulationLeavesTheWorldItsTasksAndItsListenersAsTheyWere) 
     Game twin({GetParam(), 1, true});
     const std::vector<std::uint64_t> expected = run_straight(twin);
     Game game(options(true));
-    History history(game.schedule, 9);
+    TickHistory history(game.schedule, 9);
     ASSERT_TRUE(succeeds(game.schedule.start(*game.workers)));
     for (std::uint64_t tick = 1; tick <= length; ++tick) {
         SCOPED_TRACE(tick);
@@ -290,7 +294,7 @@ TEST_P(RolledBack, ResimulationLeavesTheWorldItsTasksAndItsListenersAsTheyWere) 
     EXPECT_GT(twin.heard.size(), 20U);
     EXPECT_EQ(game.heard, twin.heard);
     EXPECT_EQ(game.schedule.task_count(), twin.schedule.task_count());
-    EXPECT_EQ(game.schedule.commands().dropped, twin.schedule.commands().dropped);
+    EXPECT_EQ(game.schedule.command_report().dropped, twin.schedule.command_report().dropped);
     EXPECT_EQ(game.events_sent(), twin.events_sent());
 }
 
@@ -298,7 +302,7 @@ TEST_P(RolledBack, NothingIsLeftOfAFutureThatWasRewoundOrCorrected) {
     Game twin({GetParam(), 1, false});
     const std::vector<std::uint64_t> expected = run_straight(twin);
     Game game(options(false));
-    History history(game.schedule, 12);
+    TickHistory history(game.schedule, 12);
     ASSERT_TRUE(succeeds(game.schedule.start(*game.workers)));
     while (game.schedule.ticks() + 12 < length) {
         const std::uint64_t first = game.schedule.ticks() + 1;
@@ -327,7 +331,7 @@ TEST_P(RolledBack, CheckpointsCanBeRestoredInAnyOrder) {
     const std::vector<std::uint64_t> expected = run_straight(twin);
     Game game(options(false));
     ASSERT_TRUE(succeeds(game.schedule.start(*game.workers)));
-    std::vector<Checkpoint> checkpoints;
+    std::vector<SimulationCheckpoint> checkpoints;
     while (checkpoints.size() < 4) ASSERT_TRUE(succeeds(checkpoints.emplace_back(game.schedule).take()));
     for (int round = 0; round < 40; ++round) {
         for (std::uint32_t count = dice.below(25); count > 0 && game.schedule.ticks() < length; --count) {

@@ -1,8 +1,8 @@
 #include <orrery/platform/worker_pool.h>
 #include <orrery/rollback/checkpoint.h>
 #include <orrery/rollback/history.h>
+#include <orrery/scene/detail/publisher.h>
 #include <orrery/scene/model.h>
-#include <orrery/scene/publisher.h>
 #include <orrery/scene/simulation.h>
 #include <orrery/testing/allocations.h>
 #include <orrery/testing/files.h>
@@ -60,11 +60,11 @@ public:
 
     /// Keeps `state` as a plugin would.
     void add_state(const std::string& name, std::string& state) {
-        schedule.add_state({name, [&state](World&, std::string& bytes) { bytes += state; },
-                            [&state](World&, std::string_view bytes) -> Result<> {
-                                state = bytes;
-                                return state == "bad" ? Result<>(Error{"it is bad"}) : Result<>{};
-                            }});
+        schedule.add_plugin_state({name, [&state](World&, std::string& bytes) { bytes += state; },
+                                   [&state](World&, std::string_view bytes) -> Result<> {
+                                       state = bytes;
+                                       return state == "bad" ? Result<>(Error{"it is bad"}) : Result<>{};
+                                   }});
     }
 
     testing::TemporaryFolder files;
@@ -73,8 +73,8 @@ public:
     Schedule schedule{world};
     std::unique_ptr<WorkerPool> pool = *WorkerPool::create(2);
     WorkerPool& workers = *pool;
-    History history{schedule, 8};
-    Checkpoint checkpoint{schedule};
+    TickHistory history{schedule, 8};
+    SimulationCheckpoint checkpoint{schedule};
 };
 
 void churn(World& world, Events& events, Random random, Reader<Ping> pings) {
@@ -197,7 +197,7 @@ TEST_F(Rollback, AnAssetArrivesAtTheSameTickWhenThatIsRunAgain) {
         async.spawn(Health{async.tick(), text->handle()});
     };
     load(schedule.async_world()).detach();
-    schedule.add_system("look", [](const Assets& store, Reader<AssetChange> changes, Score& sum) {
+    schedule.add_system("look", [](const Assets& store, Reader<AssetChanged> changes, Score& sum) {
         sum.value += (store.find<Text>("a.txt") ? 1 : 0) + 100 * changes.size();
     });
     run(10, 5);
@@ -220,9 +220,9 @@ TEST_F(Rollback, StateThatASystemCapturesIsCaughtAtItsTickWithItsType) {
 
 TEST_F(Rollback, SnapshotsSnapAfterARewindAndHoldEachRenderEventOnce) {
     SnapshotExchange exchange(3);
-    SnapshotPublisher publisher(world, exchange);
+    detail::SnapshotPublisher publisher(world, exchange);
     publisher.include(schedule.events());
-    schedule.events().configure<Ping>({.priority = Priority::Render, .limit = 64});
+    schedule.events().configure<Ping>({.priority = ChannelPriority::Render, .limit = 64});
     schedule.add_system("move", [&](World& target, const Time& time, Writer<Ping> pings, Alerts& alerts) {
         target.query<Transform>().each([](Transform& place) { place.position.x += 1; });
         if (time.tick == 5) target.spawn(Transform{}, Bounds{});
@@ -248,9 +248,9 @@ TEST_F(Rollback, SnapshotsSnapAfterARewindAndHoldEachRenderEventOnce) {
     for (int slot = 0; slot < 3; ++slot) {
         publisher.publish(schedule.ticks());
         const SnapshotLease snapshot = exchange.lease();
-        const Pose pose = snapshot->poses().find(mover).value();
+        const SnapshotPose pose = snapshot->poses().get(mover).value();
         EXPECT_TRUE(pose.previous.position().x == 2 && pose.current.position().x == 2);
-        EXPECT_FALSE(snapshot->poses().find(late) || snapshot->table<WorldBounds>().find(late));
+        EXPECT_FALSE(snapshot->poses().get(late) || snapshot->table<WorldBounds>().get(late));
     }
     schedule.remove_system("publish");
 }

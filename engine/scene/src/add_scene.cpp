@@ -2,6 +2,7 @@
 #include "file_memory.h"
 #include "staging.h"
 
+#include <orrery/scene/detail/content_path.h>
 #include <orrery/scene/scene_files.h>
 #include <orrery/serialize/detail/copier.h>
 #include <orrery/serialize/detail/load.h>
@@ -81,12 +82,12 @@ Result<AddedScene> switch_scene(World& world, const SceneFile& file) {
 }
 
 Result<AddedScene> add_scene(World& world, const std::filesystem::path& path, Entity parent) {
-    const Result<SceneFile> file = SceneFile::read(path, world.schemas());
+    const Result<SceneFile> file = SceneFile::read(detail::content_path(world, path), world.schemas());
     return file ? add_scene(world, *file, parent) : file.error();
 }
 
 Result<AddedScene> switch_scene(World& world, const std::filesystem::path& path) {
-    const Result<SceneFile> file = SceneFile::read(path, world.schemas());
+    const Result<SceneFile> file = SceneFile::read(detail::content_path(world, path), world.schemas());
     return file ? switch_scene(world, *file) : file.error();
 }
 

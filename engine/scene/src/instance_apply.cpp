@@ -70,7 +70,7 @@ private:
             const ChildRange children = world_.children(own.entity);
             for (const Entity child : std::vector(children.begin(), children.end()))
                 std::ignore = world_.set_parent(child, holder_);
-            world_.destroy(own.entity, Children::Detach);
+            world_.destroy(own.entity, ChildPolicy::Detach);
         }
     }
 
@@ -115,10 +115,10 @@ private:
     bool follow_base(void* object, const void* base, const Schema& schema, const PartState& own) const {
         const auto overridden = own.fields.find(schema.id);
         bool changed = false;
-        for (const Field& field : schema.fields) {
+        for (const SchemaField& field : schema.fields) {
             if (field.attributes.transient || (overridden != own.fields.end() && overridden->second.contains(field.id)))
                 continue;
-            Value wanted = read_value(field.in(base), *field.type, schemas_);
+            AnyValue wanted = read_value(field.in(base), *field.type, schemas_);
             map_.remap().apply(wanted);
             if (wanted == read_value(field.in(object), *field.type, schemas_)) continue;
             copy_value(field.in(object), *field.type, wanted, schemas_);
@@ -151,7 +151,7 @@ private:
         const auto* const base = base_.get<UnknownData>(part.source);
         for (std::size_t index = 0; base && index < base->items.size(); ++index) {
             UnknownData::Item item = base->items[index];
-            if (item.value.null() || part.own->without.contains(item.type)) continue;
+            if (item.value.is_null() || part.own->without.contains(item.type)) continue;
             map_.remap().apply(item.value);
             if (const auto overridden = part.own->fields.find(item.type); overridden != part.own->fields.end())
                 item = overlay_unknown(item, result.find(item.type), overridden->second, schemas_);

@@ -24,9 +24,9 @@ void add_stated(const World& world, PartState& part) {
     part.own_activity |= stated.activity;
     for (const auto [type, id] : stated.fields) {
         const Schema* const schema = world.schemas().find(type);
-        const Record* const kept = unknown_item(type) ? unknown_item(type)->value.get<Record>() : nullptr;
+        const FieldRecord* const kept = unknown_item(type) ? unknown_item(type)->value.get<FieldRecord>() : nullptr;
         if (schema ? !has(*schema) : !kept) continue;
-        const Field* const field = schema ? schema->field(id) : nullptr;
+        const SchemaField* const field = schema ? schema->field(id) : nullptr;
         if (field ? !field->attributes.transient : kept && kept->find(id)) part.fields[type].insert(id);
         if (!schema) part.fields[type];
     }
@@ -40,13 +40,13 @@ void compare_component(const World& world, const Schema& schema, const void* own
                        PartState& part) {
     if (!own) return base ? void(part.without.insert(schema.id)) : void();
     if (!base) part.fields[schema.id];
-    for (const Field& field : schema.fields) {
+    for (const SchemaField& field : schema.fields) {
         if (field.attributes.transient) continue;
         if (base) {
-            Value expected = read_value(field.in(base), *field.type, world.schemas());
+            AnyValue expected = read_value(field.in(base), *field.type, world.schemas());
             map.remap().apply(expected);
             // A file cannot tell a handle that has gone stale from a null one.
-            Value actual = read_value(field.in(own), *field.type, world.schemas());
+            AnyValue actual = read_value(field.in(own), *field.type, world.schemas());
             Remap{[&](Entity entity) { return world.alive(entity) ? entity : Entity{}; },
                   [](PersistentId id) { return id; }}
                 .apply(actual);

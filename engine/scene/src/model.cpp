@@ -16,7 +16,7 @@ void add_mesh(World& world, Entity entity, const ModelNode& node, Entity instanc
     world.add(entity, MeshInstance{node.mesh, node.skin},
               mesh_bounds(*mesh, world.get<MorphWeights>(entity), world.get<MeshCopies>(entity)));
     if (const Skin* const skin = assets.get(node.skin)) {
-        Skeleton skeleton;
+        SkinJoints skeleton;
         skeleton.joints.reserve(skin->joints.size());
         for (const std::uint32_t joint : skin->joints)
             skeleton.joints.push_back(joint < parts.size() ? parts[joint] : instance);
@@ -92,11 +92,6 @@ std::vector<Entity> model_parts(const World& world, Entity instance) {
         for (const Entity child : world.children(entity)) open.push_back(child);
     }
     return parts;
-}
-
-std::uint64_t state_hash(const World& world) {
-    const Assets& assets = world.resource<Assets>();
-    return world.state_hash([&](std::uint64_t handle_bits) { return assets.stable_id(handle_bits); });
 }
 
 } // namespace orrery

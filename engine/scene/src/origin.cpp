@@ -27,8 +27,8 @@ void shift_roots(World& world, const OriginShifted& shift) {
 } // namespace
 
 WorldOrigin world_origin(const World& world) {
-    const void* const found = detail::WorldAccess::find_resource(world, type_key<WorldOrigin>);
-    return found ? *static_cast<const WorldOrigin*>(found) : WorldOrigin{};
+    const WorldOrigin* const found = world.find_resource<WorldOrigin>();
+    return found ? *found : WorldOrigin{};
 }
 
 Result<> shift_origin(World& world, Events& events, glm::dvec3 origin, WorkerPool* workers) {

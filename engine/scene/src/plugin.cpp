@@ -1,9 +1,9 @@
 #include "staging.h"
 
+#include <orrery/scene/detail/update_assets.h>
 #include <orrery/scene/model.h>
 #include <orrery/scene/origin.h>
 #include <orrery/scene/suspended.h>
-#include <orrery/scene/update_assets.h>
 
 #include <mutex>
 
@@ -26,7 +26,7 @@ private:
 };
 
 void add_drawn_schemas(Schemas& schemas) {
-    constexpr SchemaOptions rare{.tier = Tier::Rare};
+    constexpr SchemaOptions rare{.tier = SnapshotTier::Rare};
     constexpr FieldAttributes not_negative{.min = 0};
     schemas.add<MeshInstance>("orrery.MeshInstance", rare)
         .field(1, "mesh", &MeshInstance::mesh)
@@ -36,8 +36,8 @@ void add_drawn_schemas(Schemas& schemas) {
         .field(2, "material", &Appearance::material)
         .field(3, "visible", &Appearance::visible)
         .field(4, "casts_shadow", &Appearance::casts_shadow);
-    schemas.add<Skeleton>("orrery.Skeleton", rare).field(1, "joints", &Skeleton::joints);
-    schemas.add<MorphWeights>("orrery.MorphWeights", {.tier = Tier::Frequent})
+    schemas.add<SkinJoints>("orrery.SkinJoints", rare).field(1, "joints", &SkinJoints::joints);
+    schemas.add<MorphWeights>("orrery.MorphWeights", {.tier = SnapshotTier::Frequent})
         .field(1, "weights", &MorphWeights::weights);
     schemas.add<Affine>("orrery.Affine").field(1, "rows", &Affine::rows);
     schemas.add<MeshCopies>("orrery.MeshCopies", rare).field(1, "matrices", &MeshCopies::matrices);
@@ -106,11 +106,11 @@ void install(Schedule& schedule) {
     add_schemas(world.schemas());
     add_drawn_schemas(world.schemas());
 
-    schedule.events().configure<AssetChange>({.overflow = Overflow::DropOldest, .limit = 1U << 16});
+    schedule.events().configure<AssetChanged>({.overflow = ChannelOverflow::DropOldest, .limit = 1U << 16});
     schedule.on_tick_start([&schedule](World& target, std::uint64_t tick) {
-        for (const AssetChange& change : update_assets(target, tick)) {
+        for (const AssetChanged& change : detail::update_assets(target, tick)) {
             schedule.events().send(change);
-            if (change.kind == AssetChange::Kind::ReloadFailed && !schedule.resimulating())
+            if (change.kind == AssetChanged::Kind::ReloadFailed && !schedule.resimulating())
                 schedule.alerts().raise(target.resource<Assets>().error(change.bits));
         }
     });
@@ -119,7 +119,7 @@ void install(Schedule& schedule) {
 } // namespace
 
 Plugin scene_plugin() {
-    return {"scene", install};
+    return {"orrery.scene", install};
 }
 
 } // namespace orrery

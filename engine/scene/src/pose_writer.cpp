@@ -27,7 +27,7 @@ std::uint32_t lane_bit(Entity entity) {
 
 /// What takes a root from where it is to where it was. A root that is flat or has all but vanished has no inverse
 /// worth the name, and is followed in position alone.
-glm::dmat4 way_back(const Pose& root) {
+glm::dmat4 way_back(const SnapshotPose& root) {
     constexpr double largest_stretch = 1e4;
     glm::dmat4 back = glm::dmat4(root.previous.matrix()) * glm::inverse(glm::dmat4(root.current.matrix()));
     bool sound = true;
@@ -288,7 +288,7 @@ void PoseWriter::shift_past(std::uint32_t place, PoseEntry& entry, const OriginS
 }
 
 void PoseWriter::carry_descendants(Entity root, Snapshot& snapshot) {
-    const std::optional<Pose> pose = snapshot.poses().find(root);
+    const std::optional<SnapshotPose> pose = snapshot.poses().get(root);
     if (!pose) return;
     const bool rests = pose->previous == pose->current;
     const glm::dmat4 back = rests ? glm::dmat4(1) : way_back(*pose);

@@ -1,18 +1,17 @@
-#include <orrery/scene/publisher.h>
+#include <orrery/scene/detail/publisher.h>
 
 #include "pose_writer.h"
 
+#include <orrery/assets/detail/asset_access.h>
 #include <orrery/events/detail/bus.h>
 #include <orrery/scene/model.h>
 
-namespace orrery {
+namespace orrery::detail {
 namespace {
-
-using detail::Row;
 
 constexpr std::uint32_t max_lines = 1U << 18;
 
-void refresh(detail::SnapshotColumn& column, const detail::Pool& pool, const detail::RowSet& missed) {
+void refresh(SnapshotColumn& column, const Pool& pool, const RowSet& missed) {
     column.resize(pool.rows());
     Row begin = 0;
     Row end = 0;
@@ -21,9 +20,9 @@ void refresh(detail::SnapshotColumn& column, const detail::Pool& pool, const det
     };
     missed.each_word([&](std::uint32_t word, std::uint64_t bits) {
         if (word * 64 >= pool.rows()) return;
-        bits &= detail::low_bits(pool.rows() - word * 64);
+        bits &= low_bits(pool.rows() - word * 64);
         const std::uint64_t hidden = bits & pool.hidden().word(word);
-        detail::each_row(word, hidden, [&](Row row) { column.clear_row(row); });
+        each_row(word, hidden, [&](Row row) { column.clear_row(row); });
         for (bits &= ~hidden; bits != 0;) {
             const auto skipped = static_cast<Row>(std::countr_zero(bits));
             const auto length = static_cast<Row>(std::countr_one(bits >> skipped));
@@ -32,7 +31,7 @@ void refresh(detail::SnapshotColumn& column, const detail::Pool& pool, const det
                 begin = end = first;
             }
             end += length;
-            bits &= ~detail::low_bits(skipped + length);
+            bits &= ~low_bits(skipped + length);
         }
     });
     copy_run();
@@ -49,44 +48,44 @@ void shift_lines(std::span<DebugLine> lines, const OriginShifted& shift) {
 template <class T>
 class Tap {
 public:
-    Tap(Events& events, std::uint32_t limit) : cursor_(events.bus().log(detail::event_type<T>())) {
-        events.configure<T>({.overflow = Overflow::DropOldest, .limit = limit});
+    Tap(Events& events, std::uint32_t limit) : cursor_(events.bus().log(event_type<T>())) {
+        events.configure<T>({.overflow = ChannelOverflow::DropOldest, .limit = limit});
         cursor_.log().outside_budget = true;
     }
 
     /// Calls `visit` with each new event, and returns how many were dropped.
     template <class Visit>
     std::uint64_t read(Visit visit) {
-        const detail::EventRange& range = cursor_.latch();
+        const EventRange& range = cursor_.latch();
         for (const T& event : Reader<T>(range)) visit(event);
         return range.missed;
     }
 
 private:
-    detail::EventCursor cursor_;
+    EventCursor cursor_;
 };
 
 } // namespace
 
 /// One pool that is copied row for row. It has one tracker for all slots, so that a write sets one bit.
 struct SnapshotPublisher::Source {
-    Source(detail::Pool& copied, const detail::ColumnType& column, std::size_t slots)
-        : pool(copied), type(column), tracker(copied, detail::Tracker::Kind::Rows), missed(slots) {}
+    Source(Pool& copied, const ColumnType& column, std::size_t slots)
+        : pool(copied), type(column), tracker(copied, Tracker::Kind::Rows), missed(slots) {}
 
     void write(Snapshot& snapshot, std::size_t slot) {
-        for (detail::RowSet& rows : missed) rows.grow(pool.rows());
+        for (RowSet& rows : missed) rows.grow(pool.rows());
         tracker.latch();
         tracker.rows().each_word(0, (pool.rows() + 63) / 64, [&](std::uint32_t word, std::uint64_t bits) {
-            for (detail::RowSet& rows : missed) rows.insert_word(word, bits);
+            for (RowSet& rows : missed) rows.insert_word(word, bits);
         });
         refresh(snapshot.column(type), pool, missed[slot]);
         missed[slot].clear();
     }
 
-    const detail::Pool& pool;
-    detail::ColumnType type;
-    detail::Tracker tracker;
-    std::vector<detail::RowSet> missed; ///< By slot.
+    const Pool& pool;
+    ColumnType type;
+    Tracker tracker;
+    std::vector<RowSet> missed; ///< By slot.
 };
 
 /// All that comes from events.
@@ -101,9 +100,9 @@ struct SnapshotPublisher::Channels {
     }
 
     void collect_render_events() {
-        for (detail::EventCursor& cursor : bus.render_cursors()) {
-            const detail::EventLog& log = cursor.log();
-            detail::EventRange rest = cursor.latch();
+        for (EventCursor& cursor : bus.render_cursors()) {
+            const EventLog& log = cursor.log();
+            EventRange rest = cursor.latch();
             if (rest.empty() && rest.missed == 0) continue;
             const auto known = std::ranges::find(rings, log.type().key, &EventRing::type);
             EventRing& ring =
@@ -113,7 +112,7 @@ struct SnapshotPublisher::Channels {
         }
     }
 
-    void collect_snaps(detail::PoseWriter& poses) {
+    void collect_snaps(PoseWriter& poses) {
         const std::uint64_t missed = teleports.read([&](Teleported event) { poses.teleport(event.target); }) +
                                      cuts.read([&](PoseCut event) { poses.cut(event.target); });
         // Whom those were for is not known, and a needless snap shows less than a needless blend.
@@ -166,7 +165,7 @@ struct SnapshotPublisher::Channels {
         stale_lines[slot] = false;
     }
 
-    detail::Bus& bus;
+    Bus& bus;
     std::vector<EventRing> rings;
     Tap<Teleported> teleports;
     Tap<PoseCut> cuts;
@@ -180,14 +179,14 @@ struct SnapshotPublisher::Channels {
 };
 
 SnapshotPublisher::SnapshotPublisher(World& world, SnapshotExchange& exchange)
-    : world_(world), exchange_(exchange), poses_(std::make_unique<detail::PoseWriter>(world, exchange.slots())) {
+    : world_(world), exchange_(exchange), poses_(std::make_unique<PoseWriter>(world, exchange.slots())) {
     include<WorldBounds>();
     include<MeshInstance>();
 }
 
 SnapshotPublisher::~SnapshotPublisher() = default;
 
-void SnapshotPublisher::include(detail::Pool& pool, const detail::ColumnType& type) {
+void SnapshotPublisher::include(Pool& pool, const ColumnType& type) {
     const auto is_this = [&](const auto& source) { return &source->pool == &pool; };
     if (type.key == type_key<WorldTransform> || std::ranges::any_of(sources_, is_this)) return;
     sources_.push_back(std::make_unique<Source>(pool, type, exchange_.slots()));
@@ -206,28 +205,29 @@ void SnapshotPublisher::include_tiers() {
     const Schemas& schemas = world_.schemas();
     if (schemas.all().size() == schemas_seen_) return;
     for (const auto& [id, schema] : schemas.all()) {
-        if (schema.tier == Tier::Logic) continue;
-        const detail::ObjectType& object = schemas.object_type(schema);
-        const detail::ComponentType& component = *object.component;
-        ORRERY_CHECK((!component.destroy || component.copy_assign) && component.alignment <= cache_line,
-                     schema.name +
-                         " is drawn, so it must be copyable and aligned to at most 64 bytes; or give it Tier::Logic");
-        detail::ColumnType type{component.key, component.size};
+        if (schema.tier == SnapshotTier::Logic) continue;
+        const ObjectType& object = schemas.object_type(schema);
+        const ComponentType& component = *object.component;
+        ORRERY_CHECK(
+            (!component.destroy || component.copy_assign) && component.alignment <= cache_line,
+            schema.name +
+                " is drawn, so it must be copyable and aligned to at most 64 bytes; or give it SnapshotTier::Logic");
+        ColumnType type{component.key, component.size};
         if (component.destroy) type = {type.key, type.size, object.construct, component.copy_assign, component.destroy};
-        include(detail::WorldAccess::pool(world_, component), type);
+        include(WorldAccess::pool(world_, component), type);
     }
     schemas_seen_ = schemas.all().size();
 }
 
 void SnapshotPublisher::collect_assets() {
     Assets* const assets = world_.find_resource<Assets>();
-    std::shared_ptr<const detail::AssetPins> pins = assets ? assets->pins() : nullptr;
+    std::shared_ptr<const AssetPins> pins = assets ? AssetAccess::pins(*assets) : nullptr;
     if (pins != pins_) ++assets_version_;
     pins_ = std::move(pins);
 }
 
 void SnapshotPublisher::publish(std::uint64_t tick, WorkerPool* workers) {
-    detail::WorldAccess::assert_not_in_system(world_);
+    WorldAccess::assert_not_in_system(world_);
     include_tiers();
     collect_assets();
     const glm::dvec3 origin = world_origin(world_).position;
@@ -248,4 +248,4 @@ void SnapshotPublisher::publish(std::uint64_t tick, WorkerPool* workers) {
     });
 }
 
-} // namespace orrery
+} // namespace orrery::detail

@@ -2,6 +2,7 @@
 #include "selection.h"
 
 #include <orrery/scene/detail/capture_subtrees.h>
+#include <orrery/scene/detail/content_path.h>
 #include <orrery/scene/detail/for_editing.h>
 #include <orrery/scene/scene_files.h>
 #include <orrery/serialize/detail/paths.h>
@@ -25,7 +26,8 @@ std::vector<Entity> list_roots(World& world, SceneId scene) {
 }
 
 Result<detail::SceneData> capture(World& world, std::span<const Entity> roots, std::set<std::uint64_t> resources,
-                                  const std::filesystem::path& path, const SceneOptions& options, Saved& saved) {
+                                  const std::filesystem::path& path, const SaveSceneOptions& options,
+                                  SaveReport& saved) {
     for (const TypeKey type : options.resources) {
         const Schema* const schema = world.schemas().find(type);
         if (!schema) return Error{"cannot hold the resource " + std::string(type->name) + ", which has no schema"};
@@ -43,9 +45,9 @@ Result<detail::SceneData> capture(World& world, std::span<const Entity> roots, s
     return detail::capture_selection(world, selector.select(), keeps, saved);
 }
 
-Result<Saved> save(World& world, std::span<const Entity> roots, const std::set<std::uint64_t>& resources,
-                   const std::filesystem::path& path, const SceneOptions& options) {
-    Saved saved;
+Result<SaveReport> save(World& world, std::span<const Entity> roots, const std::set<std::uint64_t>& resources,
+                        const std::filesystem::path& path, const SaveSceneOptions& options) {
+    SaveReport saved;
     Result<detail::SceneData> data = capture(world, roots, resources, path, options, saved);
     if (!data) return detail::in_file(path, data.error());
     const Result<> written = SceneFile(*std::move(data), path).write(path, {options.compress});
@@ -56,26 +58,30 @@ Result<Saved> save(World& world, std::span<const Entity> roots, const std::set<s
 } // namespace
 
 Result<detail::SceneData> detail::capture_subtrees(World& world, std::span<const Entity> roots,
-                                                   const std::filesystem::path& path, const SceneOptions& options,
-                                                   Saved& saved) {
+                                                   const std::filesystem::path& path, const SaveSceneOptions& options,
+                                                   SaveReport& saved) {
     return capture(world, roots, {}, path, options, saved);
 }
 
 Result<detail::SceneData> detail::capture_scene(World& world, SceneId scene, const std::filesystem::path& path,
-                                                Saved& saved) {
+                                                SaveReport& saved) {
     const std::vector<Entity> roots = list_roots(world, scene);
     return capture(world, roots, file_memory(world).resources[scene], path, {}, saved);
 }
 
-Result<Saved> save_scene(World& world, SceneId scene, const std::filesystem::path& path, const SceneOptions& options) {
-    if (!world.scene_name(scene)) return detail::in_file(path, {"scene " + to_string(scene) + " is not loaded"});
+Result<SaveReport> save_scene(World& world, SceneId scene, const std::filesystem::path& path,
+                              const SaveSceneOptions& options) {
+    const std::filesystem::path file = detail::content_path(world, path);
+    if (!world.scene_name(scene)) return detail::in_file(file, {"scene " + to_string(scene) + " is not loaded"});
     const std::set<std::uint64_t> resources = detail::file_memory(world).resources[scene];
-    return detail::within_memory(path, [&] { return save(world, list_roots(world, scene), resources, path, options); });
+    return detail::within_memory(file, [&] { return save(world, list_roots(world, scene), resources, file, options); });
 }
 
-Result<Saved> save_subtree(World& world, Entity root, const std::filesystem::path& path, const SceneOptions& options) {
-    if (!world.alive(root)) return detail::in_file(path, {"entity " + to_string(root) + " has ended"});
-    return detail::within_memory(path, [&] { return save(world, {&root, 1}, {}, path, options); });
+Result<SaveReport> save_subtree(World& world, Entity root, const std::filesystem::path& path,
+                                const SaveSceneOptions& options) {
+    const std::filesystem::path file = detail::content_path(world, path);
+    if (!world.alive(root)) return detail::in_file(file, {"entity " + to_string(root) + " has ended"});
+    return detail::within_memory(file, [&] { return save(world, {&root, 1}, {}, file, options); });
 }
 
 } // namespace orrery

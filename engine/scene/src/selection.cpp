@@ -56,15 +56,15 @@ const PartState* Selector::part_state(Entity entity) const {
 
 void Selector::find_mentioned_parts() {
     const auto scan_object = [&](void* object, const Schema& schema, const std::set<std::uint32_t>* only) {
-        for (const Field& field : schema.fields) {
+        for (const SchemaField& field : schema.fields) {
             if (field.attributes.transient || (only && !only->contains(field.id))) continue;
             each_reference(field.in(object), *field.type, world_.schemas(), [&](const ValueType& type, void* place) {
                 if (type.kind == ValueKind::EntityHandle) mentioned_.insert(*static_cast<Entity*>(place));
             });
         }
     };
-    const auto scan_unknown = [&](Value value) {
-        each_leaf(value, [&](const Value& leaf) {
+    const auto scan_unknown = [&](AnyValue value) {
+        each_leaf(value, [&](const AnyValue& leaf) {
             if (leaf.get<Entity>()) mentioned_.insert(*leaf.get<Entity>());
         });
     };

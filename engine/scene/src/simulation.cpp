@@ -1,8 +1,11 @@
 #include <orrery/scene/simulation.h>
 
+#include <orrery/assets/assets.h>
 #include <orrery/platform/file.h>
 #include <orrery/scene/detail/saving.h>
 #include <orrery/scene/scene_files.h>
+#include <orrery/serialize/detail/save_world.h>
+#include <orrery/world/detail/state_parts.h>
 
 namespace orrery {
 namespace {
@@ -116,24 +119,29 @@ void detail::add_save_schemas(Schedule& schedule) {
     add_schemas(schedule);
 }
 
-Result<Saved> encode_simulation(Schedule& schedule, const std::filesystem::path& path, std::string& bytes,
-                                const WriteOptions& options) {
+std::uint64_t state_hash(const World& world) {
+    const Assets* const assets = world.find_resource<Assets>();
+    return detail::hash_world(world, [&](std::uint64_t bits) { return assets ? assets->stable_id(bits) : bits; });
+}
+
+Result<SaveReport> encode_simulation(Schedule& schedule, const std::filesystem::path& path, std::string& bytes,
+                                     const SaveOptions& options) {
     ORRERY_CHECK(!schedule.running(), "a system cannot save, since the tick is part done; save in on_frame");
     add_schemas(schedule);
     schedule.world().propagate(); // The plugins see the world that a load will show them.
     const StatesInWorld states(schedule);
-    Result<Saved> saved = Saved{};
+    Result<SaveReport> saved = SaveReport{};
     const std::vector<TypeKey> unsaved_events = schedule.services().saved_events.while_stored([&] {
-        const Moment moment{schedule.ticks(), schedule.seed(), schedule.step()};
-        saved = encode_world(schedule.world(), path, bytes, {moment, options.compress});
+        const SavedMoment moment{schedule.ticks(), schedule.seed(), schedule.step()};
+        saved = detail::encode_world(schedule.world(), path, bytes, {moment, options.compress});
     });
     if (saved) saved->left_out.insert(saved->left_out.end(), unsaved_events.begin(), unsaved_events.end());
     return saved;
 }
 
-Result<Saved> save_simulation(Schedule& schedule, const std::filesystem::path& path, const WriteOptions& options) {
+Result<SaveReport> save_simulation(Schedule& schedule, const std::filesystem::path& path, const SaveOptions& options) {
     std::string bytes;
-    Result<Saved> saved = encode_simulation(schedule, path, bytes, options);
+    Result<SaveReport> saved = encode_simulation(schedule, path, bytes, options);
     const Result<> written = saved ? write_file(path, bytes) : Result<>{};
     return written ? saved : written.error();
 }
@@ -150,7 +158,7 @@ Result<Warnings> load_simulation(Schedule& schedule, const std::filesystem::path
 
 Result<Warnings> decode_simulation(Schedule& schedule, const std::filesystem::path& path, std::string bytes) {
     add_schemas(schedule);
-    const Result<SceneFile> file = SceneFile::parse(std::move(bytes), path, schedule.world().schemas());
+    const Result<SceneFile> file = SceneFile::parse(path, std::move(bytes), schedule.world().schemas());
     return file ? load_simulation(schedule, *file) : file.error();
 }
 
@@ -160,14 +168,14 @@ Result<Warnings> load_simulation(Schedule& schedule, const SceneFile& file) {
     World& world = schedule.world();
     Result<Warnings> warnings = Warnings{};
     if (file.moment()) {
-        warnings = restore_world(world, file);
+        warnings = detail::restore_world(world, file);
         if (warnings) schedule.services().saved_events.restore(file.moment()->tick);
     } else {
         Result<AddedScene> added = switch_scene(world, file);
         warnings = added ? std::move(added->warnings) : Result<Warnings>(added.error());
     }
     if (!warnings) return warnings;
-    const Moment moment = file.moment().value_or(Moment{schedule.ticks(), schedule.seed(), schedule.step()});
+    const SavedMoment moment = file.moment().value_or(SavedMoment{schedule.ticks(), schedule.seed(), schedule.step()});
     schedule.resume(moment.tick, moment.step);
     schedule.set_seed(moment.seed);
     world.propagate();

@@ -3,7 +3,7 @@
 #include "instance.h"
 
 #include <orrery/assets/assets.h>
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 #include <orrery/scene/detail/detached_scene.h>
 #include <orrery/serialize/detail/load.h>
 #include <orrery/serialize/detail/paths.h>
@@ -132,7 +132,7 @@ private:
     /// A reference into an instance that has been deleted is harmless. An override of one is a mistake.
     Result<> drop_stray(const StoredPart& part, std::span<const Entity> holders) {
         const bool mistake = state_of(world_, part).differs() || !world_.children(part.entity).empty();
-        world_.destroy(part.entity, Children::Detach);
+        world_.destroy(part.entity, ChildPolicy::Detach);
         if (!mistake && staged_.warnings.size() >= max_warnings) return {};
         std::vector<std::string> names;
         names.reserve(holders.size());
@@ -160,7 +160,7 @@ private:
             }
             if (!state.emplace(fold_path(within), state_of(world_, *part)).second) {
                 warn("entity \"" + join_path(part->path) + "\" names a part that has an entry already, and is ignored");
-                world_.destroy(part->entity, Children::Detach);
+                world_.destroy(part->entity, ChildPolicy::Detach);
             } else if (!part->removed && !prefab.world.resolve({fold_path(within)}) &&
                        staged_.warnings.size() < max_warnings) {
                 std::vector<std::string> names;

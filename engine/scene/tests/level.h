@@ -3,6 +3,7 @@
 #include <orrery/scene/model.h>
 #include <orrery/scene/prefab.h>
 #include <orrery/scene/scene_files.h>
+#include <orrery/scene/simulation.h>
 #include <orrery/testing/files.h>
 #include <orrery/testing/results.h>
 

@@ -1,5 +1,8 @@
 #include "level.h"
 
+#include <orrery/serialize/detail/save_world.h>
+#include <orrery/world/detail/state_parts.h>
+
 namespace orrery {
 namespace {
 
@@ -44,7 +47,7 @@ TEST(SpawnModel, TheHashDoesNotDependOnTheOrderOfLoading) {
     second.world.resource<Assets>().add("unrelated", Mesh{});
     ASSERT_TRUE(spawn_model(first.world, first.add_model()) && spawn_model(second.world, second.add_model()));
     EXPECT_EQ(state_hash(first.world), state_hash(second.world));
-    EXPECT_NE(first.world.state_hash(), second.world.state_hash());
+    EXPECT_NE(detail::hash_world(first.world), detail::hash_world(second.world));
 }
 
 /// A skinned, morphed mesh in two copies, which comes before its joint.
@@ -63,7 +66,7 @@ Entity spawn_rig(World& world, bool spawn = true) {
 void expect_rig(const World& world, Entity instance) {
     const std::vector<Entity> parts = model_parts(world, instance);
     ASSERT_EQ(parts.size(), 2U);
-    EXPECT_TRUE(world.get<Skeleton>(parts[0])->joints == (std::vector{parts[1], instance}));
+    EXPECT_TRUE(world.get<SkinJoints>(parts[0])->joints == (std::vector{parts[1], instance}));
     EXPECT_THAT(world.get<MorphWeights>(parts[0])->weights, ::testing::ElementsAre(0.5F, -3));
     EXPECT_EQ(world.get<MeshCopies>(parts[0])->matrices.at(1).position().x, 10);
     EXPECT_EQ(*world.get<Bounds>(parts[0]), (Box{{0, 0, -3}, {11, 3, 2}}));
@@ -96,8 +99,9 @@ TEST(SpawnModel, JointsWeightsAndCopiesLastThroughClonesScenesPrefabsAndSaves) {
         EXPECT_TRUE(prefab_overrides(world, holder)->empty());
 
         first.world.propagate();
-        ASSERT_TRUE(succeeds(save_world(first.world, folder.path() / ("save" + form), {{1, 0, 0.5}})));
-        ASSERT_TRUE(succeeds(restore_world(world, *SceneFile::read(folder.path() / ("save" + form), world.schemas()))));
+        ASSERT_TRUE(succeeds(detail::save_world(first.world, folder.path() / ("save" + form), {{1, 0, 0.5}})));
+        ASSERT_TRUE(
+            succeeds(detail::restore_world(world, *SceneFile::read(folder.path() / ("save" + form), world.schemas()))));
         expect_rig(world, rig);
         EXPECT_EQ(state_hash(world), state_hash(first.world));
     }

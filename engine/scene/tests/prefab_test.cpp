@@ -1,6 +1,7 @@
 #include "level.h"
 
 #include <orrery/core/random.h>
+#include <orrery/serialize/detail/save_world.h>
 
 namespace orrery {
 namespace {
@@ -185,7 +186,7 @@ TEST_F(Prefabs, WhateverIsDoneToInstancesComesBackFromTheFile) {
             case 0: it.add(entity, Health{step}, Transform::at(1, 2, 3)); break;
             case 1: it.add(entity, Links{other, {}, {it.identify(pick())}}, Glowing{}); break;
             case 2: it.remove<Health>(entity) || it.remove<Glowing>(entity); break;
-            case 3: it.destroy(entity, random.chance(0.5) ? Children::Destroy : Children::Detach); break;
+            case 3: it.destroy(entity, random.chance(0.5) ? ChildPolicy::Destroy : ChildPolicy::Detach); break;
             case 4: std::ignore = it.set_parent(entity, random.chance(0.8F) ? other : Entity{}); break;
             case 5: it.set_active(entity, false); break;
             case 6: it.identify(it.spawn_child(entity, Links{other})); break;
@@ -205,9 +206,10 @@ TEST_F(Prefabs, WhateverIsDoneToInstancesComesBackFromTheFile) {
 TEST_F(Prefabs, AnInstanceIsStillOneAfterASaveOfTheWholeWorld) {
     level.open("street.scene.json");
     world.edit<Health>(level["a/front/handle"])->points = 55;
-    ASSERT_TRUE(succeeds(save_world(world, folder.path() / "save")));
+    ASSERT_TRUE(succeeds(detail::save_world(world, folder.path() / "save")));
     Level other(folder);
-    ASSERT_TRUE(succeeds(restore_world(other.world, *SceneFile::read(folder.path() / "save", other.world.schemas()))));
+    ASSERT_TRUE(
+        succeeds(detail::restore_world(other.world, *SceneFile::read(folder.path() / "save", other.world.schemas()))));
     EXPECT_EQ(state_hash(other.world), state_hash(world));
     EXPECT_EQ(other.save("b.scene.json"), level.save("a.scene.json"));
 }
@@ -232,7 +234,7 @@ TEST_F(Prefabs, OverridesFollowAMigrationAndOutlastAProgramThatLacksTheirType) {
         .add<Life>("Health", {.version = 2})
         .field(3, "share", &Life::share)
         .field(2, "armour", &Life::armour);
-    later.world.schemas().add_migration<Life>(1, [](Record& fields) { fields[3] = fields.at(1).number() / 100; });
+    later.world.schemas().add_migration<Life>(1, [](FieldRecord& fields) { fields[3] = fields.at(1).number() / 100; });
     later.open("room.scene.json");
     EXPECT_EQ(*prefab_overrides(later.world, later["d"]),
               (std::vector<PrefabOverride>{{Kind::Field, "handle", "Health", "share"}}));
@@ -303,16 +305,16 @@ TEST_F(Prefabs, ASaveKeepsTheUnknownFieldsOfAPartBesideThoseThatItOverrides) {
         Level lacking(folder, false);
         lacking.open("room.scene.json");
         ASSERT_TRUE(succeeds(reload_prefabs(lacking.world)));
-        ASSERT_TRUE(succeeds(save_world(lacking.world, folder.path() / "save.json")));
+        ASSERT_TRUE(succeeds(detail::save_world(lacking.world, folder.path() / "save.json")));
         Level other(folder);
         const Result<SceneFile> save = SceneFile::read(folder.path() / "save.json", other.world.schemas());
-        ASSERT_TRUE(succeeds(save) && succeeds(restore_world(other.world, *save)));
+        ASSERT_TRUE(succeeds(save) && succeeds(detail::restore_world(other.world, *save)));
         EXPECT_EQ(health(other, "d/handle"), std::pair(7, 1)) << described;
     }
 
     write("door", R"({"id": "handle", "components": {"Health": {"points": 1, "grip": 3}}})");
     level.open("room.scene.json");
-    ASSERT_TRUE(succeeds(save_world(world, folder.path() / "save.json")));
+    ASSERT_TRUE(succeeds(detail::save_world(world, folder.path() / "save.json")));
     EXPECT_THAT(folder.read("save.json"), HasSubstr(R"("grip": 3)"));
     EXPECT_THAT(level.save("room.scene.json"), Not(HasSubstr("grip")));
 }

@@ -1,11 +1,13 @@
 #include "level.h"
 
 #include <orrery/platform/worker_pool.h>
+#include <orrery/scene/detail/publisher.h>
 #include <orrery/scene/origin.h>
-#include <orrery/scene/publisher.h>
 #include <orrery/scene/suspended.h>
+#include <orrery/serialize/detail/save_world.h>
 #include <orrery/testing/allocations.h>
 #include <orrery/testing/geometry.h>
+#include <orrery/world/detail/state_parts.h>
 
 #include <map>
 #include <set>
@@ -32,7 +34,7 @@ struct Trail {
 struct Stage : Level {
     explicit Stage(const testing::TemporaryFolder& files, std::size_t slots = 3) : Level(files), exchange(slots) {
         publisher.include(events);
-        world.schemas().add<Trail>("Trail", {.tier = Tier::Rare}).field(1, "points", &Trail::points);
+        world.schemas().add<Trail>("Trail", {.tier = SnapshotTier::Rare}).field(1, "points", &Trail::points);
         schedule
             .add_system("publish", [this](World&, const Time& time) { publisher.publish(time.tick, workers.get()); })
             .in(Phase::Publish);
@@ -47,7 +49,7 @@ struct Stage : Level {
     Assets& assets = world.resource<Assets>();
     std::unique_ptr<WorkerPool> workers = *WorkerPool::create(2);
     SnapshotExchange exchange;
-    SnapshotPublisher publisher{world, exchange};
+    detail::SnapshotPublisher publisher{world, exchange};
 };
 
 class Publisher : public ::testing::Test, public testing::TemporaryFolder, public Stage {
@@ -59,7 +61,7 @@ public:
 
 /// From where to where the entity is drawn along X.
 glm::vec2 way(const SnapshotLease& snapshot, Entity entity) {
-    const Pose pose = snapshot->poses().find(entity).value();
+    const SnapshotPose pose = snapshot->poses().get(entity).value();
     return {pose.previous.position().x, pose.current.position().x};
 }
 
@@ -73,11 +75,11 @@ TEST_F(Publisher, AHeldSnapshotOutlastsItsEntityAndMeshWhichGoesWithTheLease) {
     for (int count = 0; count < 10; ++count) {
         world.spawn(Transform::at(7, 0, 0), Trail{{3}});
         const SnapshotLease newest = tick();
-        EXPECT_FALSE(newest->poses().find(entity) || newest->asset(mesh));
+        EXPECT_FALSE(newest->poses().get(entity) || newest->asset(mesh));
     }
     EXPECT_EQ(way(held, entity), glm::vec2(1, 1));
-    EXPECT_THAT(held->table<Trail>().find(entity)->points, ElementsAre(1, 2));
-    EXPECT_EQ(held->asset(held->table<MeshInstance>().find(entity)->mesh)->name, "first");
+    EXPECT_THAT(held->table<Trail>().get(entity)->points, ElementsAre(1, 2));
+    EXPECT_EQ(held->asset(held->table<MeshInstance>().get(entity)->mesh)->name, "first");
     held = {};
     EXPECT_TRUE(pinned.expired());
 }
@@ -135,8 +137,8 @@ TEST_F(Publisher, NothingIsDrawnOnTheWayOfATeleportOrIntoAReusedSlot) {
     const SnapshotLease next = tick();
     EXPECT_EQ(way(next, parent), glm::vec2(1000, 1002));
     EXPECT_EQ(way(next, child), glm::vec2(1001, 1003));
-    EXPECT_EQ(next->poses().find(child)->snapped, 2U);
-    EXPECT_FALSE(next->poses().find(doomed));
+    EXPECT_EQ(next->poses().get(child)->snapped, 2U);
+    EXPECT_FALSE(next->poses().get(doomed));
 }
 
 TEST_F(Publisher, ACutPoseIsCarriedByItsRootEvenIfThatIsSingular) {
@@ -160,14 +162,14 @@ TEST_F(Publisher, ACutPoseIsCarriedByItsRootEvenIfThatIsSingular) {
 TEST_F(Publisher, ARestoreSnapsEverythingAndEndsTheLines) {
     const Entity entity = world.spawn(Transform{});
     tick();
-    ASSERT_TRUE(succeeds(save_world(world, path() / "a.scene.bin", {{1, 0, 0.5}})));
+    ASSERT_TRUE(succeeds(detail::save_world(world, path() / "a.scene.bin", {{1, 0, 0.5}})));
     move(entity, 9);
     events.send(DebugLine{.ticks = 100});
     const std::uint64_t epoch = tick()->epoch();
-    ASSERT_TRUE(succeeds(restore_world(world, *SceneFile::read(path() / "a.scene.bin", world.schemas()))));
+    ASSERT_TRUE(succeeds(detail::restore_world(world, *SceneFile::read(path() / "a.scene.bin", world.schemas()))));
     const SnapshotLease restored = tick();
     EXPECT_EQ(way(restored, entity), glm::vec2(0, 0));
-    EXPECT_EQ(restored->poses().find(entity)->snapped, restored->tick());
+    EXPECT_EQ(restored->poses().get(entity)->snapped, restored->tick());
     EXPECT_EQ(restored->epoch(), epoch + 1);
     EXPECT_TRUE(restored->lines().empty());
 }
@@ -200,7 +202,7 @@ TEST_F(Publisher, DrawingEventsNeitherWaitForABudgetNorUseItNorNeedSaving) {
 }
 
 TEST_F(Publisher, LosingATeleportSnapsEverything) {
-    events.configure<Teleported>({.overflow = Overflow::DropOldest, .limit = 1});
+    events.configure<Teleported>({.overflow = ChannelOverflow::DropOldest, .limit = 1});
     const Entity entity = world.spawn(Transform{});
     tick();
     move(entity, 8);
@@ -211,12 +213,12 @@ TEST_F(Publisher, LosingATeleportSnapsEverything) {
 
 TEST_F(Publisher, TheTierDecidesWhatIsCopiedAlsoForALateSchema) {
     const Entity entity = world.spawn(Health{}, Tint{4}, Camera{.priority = 3});
-    EXPECT_EQ(tick()->table<Tint>().find(entity), nullptr);
-    world.schemas().add<Tint>("Tint", {.tier = Tier::Frequent}).field(1, "value", &Tint::value);
+    EXPECT_EQ(tick()->table<Tint>().get(entity), nullptr);
+    world.schemas().add<Tint>("Tint", {.tier = SnapshotTier::Frequent}).field(1, "value", &Tint::value);
     const SnapshotLease snapshot = tick();
-    EXPECT_EQ(snapshot->table<Tint>().find(entity)->value, 4U);
-    EXPECT_EQ(snapshot->table<Camera>().find(entity)->priority, 3);
-    EXPECT_EQ(snapshot->table<Health>().find(entity), nullptr);
+    EXPECT_EQ(snapshot->table<Tint>().get(entity)->value, 4U);
+    EXPECT_EQ(snapshot->table<Camera>().get(entity)->priority, 3);
+    EXPECT_EQ(snapshot->table<Health>().get(entity), nullptr);
 }
 
 /// Counts how often it is copied.
@@ -271,7 +273,7 @@ TEST_F(Publisher, AReaderOnAnotherThreadSeesWholeTicksWhileAssetsAreReplaced) {
             seen = lease.sequence();
             const auto x = static_cast<float>(lease->tick());
             std::size_t right = 0;
-            lease->poses().each([&](Entity, const Pose& pose) {
+            lease->poses().each([&](Entity, const SnapshotPose& pose) {
                 right += pose.current.position().x == x && pose.previous.position().x == std::max(x - 1, 1.0F);
             });
             EXPECT_EQ(right, entities.size());
@@ -289,9 +291,9 @@ TEST(PublisherMisuse, ADrawnTypeThatCannotBeCopiedAbortsWithAdvice) {
         std::unique_ptr<int> value;
     };
     World world;
-    world.schemas().add<Unique>("Unique", {.tier = Tier::Rare});
+    world.schemas().add<Unique>("Unique", {.tier = SnapshotTier::Rare});
     SnapshotExchange exchange;
-    EXPECT_DEATH(SnapshotPublisher(world, exchange).publish(0), "Unique is drawn, so it must be copyable");
+    EXPECT_DEATH(detail::SnapshotPublisher(world, exchange).publish(0), "Unique is drawn, so it must be copyable");
 }
 
 TEST_F(Publisher, AShiftMovesEveryRootAndNothingElse) {
@@ -303,11 +305,11 @@ TEST_F(Publisher, AShiftMovesEveryRootAndNothingElse) {
     std::vector<glm::vec3> heard;
     events.on<OriginShifted>([&](const OriginShifted& shift) { heard.push_back(shift.shifted({1, 2, 3})); });
 
-    const std::uint64_t hash = world.state_hash();
+    const std::uint64_t hash = detail::hash_world(world);
     EXPECT_TRUE(succeeds(shift_origin(world, events, {})));
     EXPECT_THAT(shift_origin(world, events, {0, std::nan(""), 0}).error().message, HasSubstr("its y must"));
     EXPECT_FALSE(shift_origin(world, events, {0, 0, -1e16}));
-    EXPECT_EQ(world.state_hash(), hash);
+    EXPECT_EQ(detail::hash_world(world), hash);
 
     ASSERT_TRUE(succeeds(shift_origin(world, events, {100, 0, -8})));
     EXPECT_THAT(heard, ElementsAre(world.get<Transform>(root)->position));
@@ -330,7 +332,7 @@ TEST_F(Publisher, AShiftTakesAlongThePastAndTheLinesButNotAHeldSnapshot) {
         const SnapshotLease newest = tick();
         EXPECT_EQ(way(newest, walker), glm::vec2(count == 0 ? -99 : -98, -98));
         EXPECT_EQ(way(newest, rock), glm::vec2(-95, -95));
-        EXPECT_EQ(newest->poses().find(walker)->snapped, 1);
+        EXPECT_EQ(newest->poses().get(walker)->snapped, 1);
         std::vector<float> starts;
         for (const DebugLine& line : newest->lines()) starts.push_back(line.from.x);
         EXPECT_THAT(starts, ElementsAre(-99, -98, -97));
@@ -354,7 +356,7 @@ Contents<T> contents(const Snapshot& snapshot) {
     Contents<T> found;
     snapshot.table<T>().each([&](Entity entity, const T& value) {
         EXPECT_TRUE(found.emplace(entity, value).second);
-        EXPECT_EQ(snapshot.table<T>().find(entity), &value);
+        EXPECT_EQ(snapshot.table<T>().get(entity), &value);
     });
     return found;
 }
@@ -410,7 +412,7 @@ struct FullCopy {
         ASSERT_TRUE(contents<Tint>(snapshot) == tints);
         ASSERT_TRUE(contents<Trail>(snapshot) == trails);
         for (const auto& [entity, matrix] : previous) {
-            const Pose pose = snapshot.poses().find(entity).value();
+            const SnapshotPose pose = snapshot.poses().get(entity).value();
             ASSERT_TRUE(pose.previous == matrix || testing::near(pose.previous.matrix(), matrix.matrix()));
             ASSERT_EQ(pose.snapped, snapped.at(entity));
         }
@@ -481,7 +483,7 @@ TEST_P(PublisherModel, EachSnapshotIsAFullCopyOfItsTickHoweverLongItIsHeld) {
         if (random.chance(0.2F)) continue; // The reader skips it.
         ASSERT_NO_FATAL_FAILURE(expected.check(*newest)) << "tick " << tick;
         for (const Entity entity : handles)
-            ASSERT_EQ(newest->poses().find(entity).has_value(), expected.current.contains(entity));
+            ASSERT_EQ(newest->poses().get(entity).has_value(), expected.current.contains(entity));
         for (auto& [lease, copy] : held) {
             if (!random.chance(0.15F)) continue;
             if (lease) ASSERT_NO_FATAL_FAILURE(copy.check(*lease)) << "held until tick " << tick;

@@ -1,5 +1,7 @@
 #include "level.h"
 
+#include <orrery/serialize/detail/save_world.h>
+
 namespace orrery {
 namespace {
 
@@ -39,6 +41,23 @@ TEST_F(SceneFiles, EachInstanceOfASceneRefersToItsOwnEntitiesAndTheRestIsNullOrU
             EXPECT_EQ(*other.world.scene_name(other.world.scene_of(own)), "level");
         }
     }
+}
+
+TEST_F(SceneFiles, ARelativePathStartsFromTheAssetRoot) {
+    const Entity crate = world.spawn(Health{7});
+    ASSERT_TRUE(succeeds(save_scene(world, world.current_scene(), "level.scene.json")));
+    ASSERT_TRUE(succeeds(save_subtree(world, crate, "crate.scene.bin")));
+    EXPECT_TRUE(exists(folder.path() / "level.scene.json") && exists(folder.path() / "crate.scene.bin"));
+
+    Level other(folder);
+    EXPECT_TRUE(succeeds(load_prefab(other.world, "crate.scene.bin")));
+    for (const Result<AddedScene>& added :
+         {switch_scene(other.world, "level.scene.json"), add_scene(other.world, "crate.scene.bin")}) {
+        ASSERT_TRUE(succeeds(added));
+        EXPECT_EQ(other.world.get<Health>(added->roots.at(0))->points, 7);
+    }
+    EXPECT_THAT(add_scene(world, "gone.scene.json").error().message,
+                HasSubstr((world.resource<Assets>().root() / "gone.scene.json").string()));
 }
 
 TEST_F(SceneFiles, ADuplicateRemapsItsInnerReferencesAndKeepsItsOuterOnes) {
@@ -158,15 +177,16 @@ TEST_F(SceneFiles, AFileThatWouldLoseOneOfItsAssetsIsNotWritten) {
     const std::filesystem::path file = folder.write("m.gltf", model);
     std::filesystem::create_symlink(file, folder.path() / "link.scene.json");
     ASSERT_TRUE(spawn_model(world, *world.resource<Assets>().load_model(file)));
-    for (const Result<Saved>& saved :
-         {save_world(world, file), save_scene(world, world.current_scene(), folder.path() / "link.scene.json")}) {
+    for (const Result<SaveReport>& saved :
+         {detail::save_world(world, file),
+          save_scene(world, world.current_scene(), folder.path() / "link.scene.json")}) {
         ASSERT_FALSE(saved);
         EXPECT_THAT(saved.error().message, HasSubstr("is an asset that the scene refers to"));
     }
     EXPECT_EQ(folder.read("m.gltf"), model);
 
     ASSERT_TRUE(spawn_model(world, *world.resource<Assets>().load_model(folder.write("a\\b.gltf", model))));
-    const Result<Saved> saved = save_world(world, folder.path() / "a.scene.bin");
+    const Result<SaveReport> saved = detail::save_world(world, folder.path() / "a.scene.bin");
     ASSERT_FALSE(saved);
     EXPECT_THAT(saved.error().message, HasSubstr("backslash"));
 }
@@ -204,7 +224,7 @@ TEST_F(SceneFiles, UnknownDataIsRemappedAndClonedLikeTheRest) {
 TEST_F(SceneFiles, AHandWrittenSceneThatAToolConvertedWithoutItsTypesStillLoads) {
     const World tool;
     const Result<SceneFile> text = SceneFile::parse(
-        R"({"entities": [{"id": "a", "components": {"Health": {"points": 3}}}]})", "a", tool.schemas());
+        "a", R"({"entities": [{"id": "a", "components": {"Health": {"points": 3}}}]})", tool.schemas());
     ASSERT_TRUE(succeeds(text->write(folder.path() / "a.scene.bin")));
     EXPECT_THAT(level.open("a.scene.bin"), IsEmpty());
     EXPECT_EQ(world.get<Health>(level["a"])->points, 3);

@@ -1,14 +1,15 @@
 #include "level.h"
 
-#include <orrery/scene/update_assets.h>
-#include <orrery/serialize/save.h>
+#include <orrery/scene/detail/update_assets.h>
+#include <orrery/serialize/detail/save_world.h>
 #include <orrery/testing/allocations.h>
 
 namespace orrery {
 namespace {
 
+using detail::update_assets;
 using namespace fixtures;
-using ChangeKind = AssetChange::Kind;
+using ChangeKind = AssetChanged::Kind;
 
 struct Sound {};
 
@@ -54,7 +55,7 @@ public:
         std::vector<ChangeKind> kinds;
         for (int round = 0; round < 6; ++round) {
             assets.wait_for_io();
-            for (const AssetChange& change : update_assets(world, ++tick)) kinds.push_back(change.kind);
+            for (const AssetChanged& change : update_assets(world, ++tick)) kinds.push_back(change.kind);
         }
         return kinds;
     }
@@ -142,12 +143,12 @@ TEST_F(UpdateAssets, ASaveHoldsAssetsThatAreLoadingOrHaveFailed) {
     const Entity loading = world.spawn(MeshInstance{assets.request<Mesh>("m.gltf#mesh/0").handle()});
     const std::uint64_t saved_hash = state_hash(world);
     const std::filesystem::path files[] = {folder.path() / "save.json", folder.path() / "save.bin"};
-    for (const auto& file : files) ASSERT_TRUE(succeeds(save_world(world, file)));
+    for (const auto& file : files) ASSERT_TRUE(succeeds(detail::save_world(world, file)));
     update_assets(world, tick + 1);
 
     for (const auto& file : files) {
         Level later(folder);
-        ASSERT_TRUE(succeeds(restore_world(later.world, *SceneFile::read(file, later.world.schemas()))));
+        ASSERT_TRUE(succeeds(detail::restore_world(later.world, *SceneFile::read(file, later.world.schemas()))));
         EXPECT_EQ(state_hash(later.world), saved_hash);
         update_assets(later.world, tick + 1);
         EXPECT_EQ(state_hash(later.world), state_hash(world));

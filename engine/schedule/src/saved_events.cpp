@@ -75,7 +75,7 @@ std::vector<TypeKey> SavedEvents::while_stored(FunctionRef<void()> save) {
 void SavedEvents::restore(std::uint64_t tick) {
     bus_.reset(tick);
     std::vector<Buckets::Batch> batches;
-    std::vector<std::pair<Priority, std::uint64_t>> waits;
+    std::vector<std::pair<ChannelPriority, std::uint64_t>> waits;
     for (const QueueType* type : types_) {
         std::span<const std::byte> events;
         const QueueState* const state = type->find(world_, events);

@@ -80,7 +80,7 @@ struct Schedule::State {
     CommandReport report;
     CommandReport repeated; ///< Of ticks that are run again, whose commands have been counted.
     detail::Clock::duration barrier_time{};
-    Trace trace;
+    ScheduleTrace trace;
     std::exception_ptr exception;
     bool strict = false;
     bool built = false;
@@ -97,7 +97,7 @@ Result<> Schedule::State::run(WorkerPool& workers, std::uint64_t tick) {
         exception = thrown;
         services.tasks.tick = ticks;
         const std::string when = tick == 0 ? "at start-up" : "on tick " + std::to_string(tick);
-        return Error{what + " failed " + when + ": " + describe_exception(exception)};
+        return Error{what + " failed " + when + ": " + detail::describe_exception(exception)};
     };
     try {
         run_stages({world, services, workers, memory, services.tasks.repeating() ? repeated : report, barrier_time,
@@ -129,8 +129,8 @@ void Schedule::State::begin(const detail::TickContext& context) {
     attempt("a task", [&] { return services.tasks.run(context.report, context.tick); });
 }
 
-// Besides the two systems that propagate, whatever was moved between ticks or after "propagate" is caught here, so
-// that no tick starts, publishes or ends with a stale matrix. With nothing to do, that costs next to nothing.
+// Besides the two systems that propagate, whatever was moved between ticks or after "orrery.propagate" is caught here,
+// so that no tick starts, publishes or ends with a stale matrix. With nothing to do, that costs next to nothing.
 void Schedule::State::run_stages(const detail::TickContext& context) {
     begin(context);
     world.propagate(&context.workers);
@@ -183,8 +183,8 @@ Phase Schedule::State::add_phase(Phase neighbour, bool after, std::string name) 
 
 Schedule::Schedule(World& world, AlertOptions alerts) : state_(std::make_unique<State>(world, std::move(alerts))) {
     const auto propagate = [](World& target, WorkerPool& workers) { target.propagate(&workers); };
-    add_system("propagate_before_physics", propagate).in(Phase::Physics).change().opens_phase = true;
-    add_system("propagate", propagate).in(Phase::Transform).change().opens_phase = true;
+    add_system("orrery.propagate_before_physics", propagate).in(Phase::Physics).change().opens_phase = true;
+    add_system("orrery.propagate", propagate).in(Phase::Transform).change().opens_phase = true;
 }
 
 // Tasks go first: their locals may refer to what a system has captured.
@@ -205,7 +205,7 @@ void Schedule::on_tick_start(std::function<void(World&, std::uint64_t)> hook) {
     state_->tick_hooks.push_back(std::move(hook));
 }
 
-SystemOptions Schedule::add_callable(std::string name, std::unique_ptr<detail::Callable> body) {
+SystemBuilder Schedule::add_callable(std::string name, std::unique_ptr<detail::Callable> body) {
     ORRERY_CHECK(!detail::WorldAccess::systems_running(world()),
                  "add systems between ticks, or from one that takes World&");
     auto system = std::make_unique<detail::System>();
@@ -239,7 +239,7 @@ void Schedule::add_plugin(const Plugin& plugin) {
     if (state_->plugins.insert(plugin.name).second) plugin.install(*this);
 }
 
-void Schedule::add_state(PluginState state) {
+void Schedule::add_plugin_state(PluginState state) {
     ORRERY_CHECK(std::ranges::count(state_->plugin_states, state.name, &PluginState::name) == 0,
                  "there is a state named " + state.name + " already; choose another name");
     state_->plugin_states.push_back(std::move(state));
@@ -270,6 +270,10 @@ double Schedule::step() const {
 void Schedule::set_strict(bool strict) {
     state_->strict = strict;
     state_->outdate();
+}
+
+bool Schedule::strict() const {
+    return state_->strict;
 }
 
 Result<> Schedule::build() {
@@ -340,7 +344,7 @@ std::uint64_t Schedule::ticks() const {
     return state_->ticks;
 }
 
-const CommandReport& Schedule::commands() const {
+const CommandReport& Schedule::command_report() const {
     return state_->report;
 }
 
@@ -365,7 +369,7 @@ void Schedule::start_trace() {
     state_->tracing = true;
 }
 
-const Trace& Schedule::trace() const {
+const ScheduleTrace& Schedule::trace() const {
     return state_->trace;
 }
 
@@ -374,11 +378,11 @@ Result<std::string> Schedule::graph() {
     return detail::to_dot(state_->stages);
 }
 
-detail::Services& SystemOptions::services() {
+detail::Services& SystemBuilder::services() {
     return schedule_->services();
 }
 
-detail::System& SystemOptions::change() {
+detail::System& SystemBuilder::change() {
     Schedule::State& state = *schedule_->state_;
     const auto is_this = [&](const auto& system) { return system.get() == system_; };
     ORRERY_CHECK(std::ranges::any_of(state.systems, is_this), "this system has been removed; add it again");
@@ -387,48 +391,48 @@ detail::System& SystemOptions::change() {
     return *system_;
 }
 
-SystemOptions& SystemOptions::in(Phase phase) {
+SystemBuilder& SystemBuilder::in(Phase phase) {
     change().phase = phase;
     return *this;
 }
 
-SystemOptions& SystemOptions::after(std::string system) {
+SystemBuilder& SystemBuilder::after(std::string system) {
     change().after.push_back(std::move(system));
     return *this;
 }
 
-SystemOptions& SystemOptions::before(std::string system) {
+SystemBuilder& SystemBuilder::before(std::string system) {
     change().before.push_back(std::move(system));
     return *this;
 }
 
-SystemOptions& SystemOptions::parallel(std::uint32_t shard_size) {
+SystemBuilder& SystemBuilder::parallel(std::uint32_t shard_size) {
     change().shard_size = shard_size;
     return *this;
 }
 
-SystemOptions& SystemOptions::then_barrier() {
+SystemBuilder& SystemBuilder::then_barrier() {
     change().then_barrier = true;
     return *this;
 }
 
-SystemOptions& SystemOptions::every(std::uint32_t ticks, std::uint32_t offset) {
+SystemBuilder& SystemBuilder::every(std::uint32_t ticks, std::uint32_t offset) {
     change().period = ticks;
     change().offset = offset;
     return *this;
 }
 
-SystemOptions& SystemOptions::needs(AnyAssetHold asset) {
+SystemBuilder& SystemBuilder::needs(AnyAssetHold asset) {
     change().needs.push_back({std::move(asset)});
     return *this;
 }
 
-SystemOptions& SystemOptions::needs(const std::filesystem::path& path, TypeKey type) {
+SystemBuilder& SystemBuilder::needs(const std::filesystem::path& path, TypeKey type) {
     change().needs.push_back({{}, path, type});
     return *this;
 }
 
-SystemOptions& SystemOptions::add_condition(std::unique_ptr<detail::Callable> condition) {
+SystemBuilder& SystemBuilder::add_condition(std::unique_ptr<detail::Callable> condition) {
     detail::System& system = change();
     name_readers(*condition, system.name + " if " + std::to_string(system.conditions.size()));
     system.conditions.push_back(std::move(condition));

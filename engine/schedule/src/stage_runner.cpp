@@ -124,10 +124,10 @@ void open(System& system, const TickContext& context) {
     get_ready(*system.body, system.shard_count);
 }
 
-void add_span(const TickContext& context, const Trace::Span& span) {
+void add_span(const TickContext& context, const ScheduleTrace::Span& span) {
     if (!context.trace) return;
-    context.trace->spans.size() < Trace::max_spans ? context.trace->spans.push_back(span)
-                                                   : void(++context.trace->omitted);
+    context.trace->spans.size() < ScheduleTrace::max_spans ? context.trace->spans.push_back(span)
+                                                           : void(++context.trace->omitted);
 }
 
 void run_shard(const System& system, std::uint32_t index, unsigned worker, const TickContext& context) {
@@ -288,7 +288,7 @@ void StageRunner::apply_commands(const TickContext& context) const {
     }
     const Clock::time_point end = Clock::now();
     if (context.tick > 0) context.barrier_time += end - start;
-    add_span(context, {start, end, context.tick, Trace::barrier, 0, 0});
+    add_span(context, {start, end, context.tick, ScheduleTrace::barrier, 0, 0});
 }
 
 } // namespace orrery::detail

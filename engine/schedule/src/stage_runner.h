@@ -14,7 +14,7 @@ struct TickContext {
     CommandMemory& memory;
     CommandReport& report;
     Clock::duration& barrier_time;
-    Trace* trace;
+    ScheduleTrace* trace;
     std::uint64_t tick;
     double step;
     RandomStream random;

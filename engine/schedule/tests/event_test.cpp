@@ -118,7 +118,7 @@ TEST_F(EventSystems, OverflowGoesByCountsAndNamesTheChannelAndItsSlowestReader) 
 }
 
 TEST_F(EventSystems, ALossyChannelKeepsTheNewestOfABurst) {
-    schedule.events().configure<Note>({.overflow = Overflow::DropOldest, .limit = 3});
+    schedule.events().configure<Note>({.overflow = ChannelOverflow::DropOldest, .limit = 3});
     schedule.add_system("send", [](Writer<Note> notes) {
         for (std::uint64_t number = 0; number < 100'000; ++number) notes.send({number});
     });
@@ -183,7 +183,7 @@ TEST(TargetedEvents, ReachTheirTargetsInOrderOnAnyWorkers) {
         world.remove<Health>(entities[4]);
         world.add(entities[5], Speed{1000});
         Watch<const Health, Changed<Health>> changed(world);
-        changed.poll();
+        (void)changed.poll();
         Schedule schedule(world);
         const auto take = [](Inbox<Damage, Health, Optional<const Speed>, Without<Shield>> hits, Writer<Note> notes) {
             hits.each([&](const Damage& hit, Health& health, const Speed* speed) {

@@ -100,35 +100,35 @@ TEST_F(Order, StrictModeReportsEveryPairThatOnlyRegistrationOrders) {
 
 TEST_F(Order, MistakesAreErrorsThatNameTheSystem) {
     schedule.add_system("early", [] {}).in(Phase::Input);
-    const auto error_of = [&](auto function, FunctionRef<void(SystemOptions)> configure) {
+    const auto error_of = [&](auto function, FunctionRef<void(SystemBuilder)> configure) {
         configure(schedule.add_system("it", function));
         std::string message = schedule.build().error().message;
         schedule.remove_system("it");
         EXPECT_THAT(message, HasSubstr(R"("it")"));
         return message;
     };
-    const auto parallel = [](SystemOptions it) { it.parallel(); };
+    const auto parallel = [](SystemBuilder it) { it.parallel(); };
     const auto nothing = [] {};
-    EXPECT_THAT(error_of(nothing, [](SystemOptions it) { it.after("typo"); }), HasSubstr(R"("typo", which does not)"));
-    EXPECT_THAT(error_of(nothing, [](SystemOptions it) { it.after("it"); }), HasSubstr("cycle"));
-    EXPECT_THAT(error_of(nothing, [](SystemOptions it) { it.before("early"); }),
+    EXPECT_THAT(error_of(nothing, [](SystemBuilder it) { it.after("typo"); }), HasSubstr(R"("typo", which does not)"));
+    EXPECT_THAT(error_of(nothing, [](SystemBuilder it) { it.after("it"); }), HasSubstr("cycle"));
+    EXPECT_THAT(error_of(nothing, [](SystemBuilder it) { it.before("early"); }),
                 HasSubstr("Gameplay comes after Input"));
-    EXPECT_THAT(error_of(nothing, [&](SystemOptions) { schedule.add_system("it", nothing); }),
+    EXPECT_THAT(error_of(nothing, [&](SystemBuilder) { schedule.add_system("it", nothing); }),
                 HasSubstr("two systems"));
-    EXPECT_THAT(error_of(nothing, [](SystemOptions it) { it.every(2, 2); }), HasSubstr("below the period"));
-    EXPECT_THAT(error_of(nothing, [](SystemOptions it) { it.every(0); }), HasSubstr("below the period"));
-    EXPECT_THAT(error_of(nothing, [](SystemOptions it) { it.run_if([](Log&) { return true; }); }),
+    EXPECT_THAT(error_of(nothing, [](SystemBuilder it) { it.every(2, 2); }), HasSubstr("below the period"));
+    EXPECT_THAT(error_of(nothing, [](SystemBuilder it) { it.every(0); }), HasSubstr("below the period"));
+    EXPECT_THAT(error_of(nothing, [](SystemBuilder it) { it.run_if([](Log&) { return true; }); }),
                 HasSubstr("only reads"));
     EXPECT_THAT(error_of(nothing, parallel), HasSubstr("no Query"));
-    EXPECT_THAT(error_of([](Query<Health>) {}, [](SystemOptions it) { it.parallel(100); }),
+    EXPECT_THAT(error_of([](Query<Health>) {}, [](SystemBuilder it) { it.parallel(100); }),
                 HasSubstr("multiple of 64"));
     EXPECT_THAT(error_of([](Query<Health>, Log&) {}, parallel),
                 HasSubstr("only its first query or its inboxes, not orrery::fixtures::Log"));
     EXPECT_THAT(error_of([](Query<Health>, Query<Speed>) {}, parallel), HasSubstr("only its first query"));
     EXPECT_THAT(error_of([](Query<Health>, Lookup<const Health>) {}, parallel), HasSubstr("of other entities"));
-    EXPECT_THAT(error_of([](World&, Query<Health>) {}, [](SystemOptions) {}), HasSubstr("runs alone"));
+    EXPECT_THAT(error_of([](World&, Query<Health>) {}, [](SystemBuilder) {}), HasSubstr("runs alone"));
     EXPECT_THAT(error_of([](Query<Health>, Removed<Speed>) {}, parallel), HasSubstr("all of Removed"));
-    EXPECT_THAT(error_of([](Lookup<Health>, WorkerPool&) {}, [](SystemOptions) {}),
+    EXPECT_THAT(error_of([](Lookup<Health>, WorkerPool&) {}, [](SystemBuilder) {}),
                 HasSubstr("WorkerPool without World"));
     EXPECT_TRUE(schedule.build());
 }

@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include <orrery/world/detail/state_parts.h>
+
 #include <latch>
 #include <mutex>
 #include <thread>
@@ -53,7 +55,7 @@ TEST_F(Parallel, ShardsAreFixedRangesThatStartOnCacheLines) {
                     [&](Query<const Health> shard, Query<const Speed> whole) {
                         EXPECT_EQ(whole.count(), 2500U);
                         shard.each_span([&](std::span<const Entity> entities, std::span<const Health> health) {
-                            EXPECT_EQ(reinterpret_cast<std::uintptr_t>(health.data()) % cache_line, 0U);
+                            EXPECT_EQ(reinterpret_cast<std::uintptr_t>(health.data()) % detail::cache_line, 0U);
                             const std::scoped_lock lock(mutex);
                             shards.emplace_back(entities.front().index(), entities.size());
                         });
@@ -103,7 +105,7 @@ TEST(Repeatability, LinkedParallelSpawnsGetTheSameIdsAndHashOnAnyWorkers) {
         std::vector<std::uint64_t> history;
         for (int tick = 0; tick < 12; ++tick) {
             EXPECT_TRUE(schedule.tick(*workers));
-            history.push_back(world.state_hash());
+            history.push_back(detail::hash_world(world));
         }
         world.query<const Follows, Without<Speed>>().each([&](Entity child, const Follows& follows) {
             EXPECT_EQ(world.parent(child), follows.leader);
@@ -158,7 +160,7 @@ TEST_P(RandomSchedule, GivesWhatRunningItsSystemsOneByOneGives) {
         Schedule schedule(world);
         for (int number = 0; number < 14; ++number) {
             const std::string name = std::to_string(number);
-            SystemOptions system = [&] {
+            SystemBuilder system = [&] {
                 switch (random.below(7)) {
                 case 0: return schedule.add_system(name, stir<Speed, Health>);
                 case 1: return schedule.add_system(name, stir<Speed, Health, Changed<Health>>);
@@ -173,7 +175,7 @@ TEST_P(RandomSchedule, GivesWhatRunningItsSystemsOneByOneGives) {
             if (random.chance(0.2F)) system.run_if([](Random dice) { return dice.for_system().chance(0.5F); });
         }
         for (int tick = 0; tick < 15; ++tick) EXPECT_TRUE(schedule.tick(*workers));
-        return world.state_hash();
+        return detail::hash_world(world);
     };
     const std::uint64_t expected = play(1);
     for (const unsigned threads : {2, 5}) EXPECT_EQ(play(threads), expected) << threads << " workers";

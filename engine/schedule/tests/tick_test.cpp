@@ -114,7 +114,7 @@ TEST_F(Tick, OneSystemDestroysAndAnotherAddsInEitherOrder) {
     run();
     EXPECT_EQ(world.entity_count(), 0U);
     EXPECT_EQ(token.use_count(), 1);
-    EXPECT_EQ(schedule.commands().dropped, 2U);
+    EXPECT_EQ(schedule.command_report().dropped, 2U);
 }
 
 TEST_F(Tick, WorldMatricesAreCurrentAtInputPhysicsTransformPublishAndTheEnd) {

@@ -50,13 +50,13 @@ const Type& structural(const Sandbox& sandbox, std::string_view name) {
     return type;
 }
 
-Value checked(const Sandbox& sandbox, const Type& type, const Value& value, bool whole) {
+AnyValue checked(const Sandbox& sandbox, const Type& type, const AnyValue& value, bool whole) {
     const Schemas& schemas = sandbox.world().schemas();
     if (!type.own) return take(detail::validate(value, {}, *type.schema->type, {}, schemas), type.name);
-    Record record;
+    FieldRecord record;
     for (std::uint32_t place = 0; place < type.fields.size(); ++place) {
         const OwnField& field = type.fields[place];
-        const Value* const given = value.as<Record>().find(place);
+        const AnyValue* const given = value.as<FieldRecord>().find(place);
         if (!given && !whole) continue;
         record[place] = take(detail::validate(given ? *given : field.initial, {}, *field.type, {}, schemas),
                              type.name + '.' + field.name);

@@ -56,7 +56,7 @@ CommandTarget command_target(Sandbox& sandbox, lua_State* lua, int index);
 /// A component that is not derived from others.
 const Type& structural(const Sandbox& sandbox, std::string_view name);
 /// Checks a value. If `whole`, what it leaves out is then the default.
-Value checked(const Sandbox& sandbox, const Type& type, const Value& value, bool whole);
+AnyValue checked(const Sandbox& sandbox, const Type& type, const AnyValue& value, bool whole);
 
 // views.cpp
 
@@ -73,7 +73,7 @@ void record_change(const Sandbox& sandbox, lua_State* lua, std::optional<Command
 // events.cpp
 
 /// None if it is another of the scripts' own events.
-std::optional<Value> read_event(const Type& type, const void* event, const SchemaTable& schemas);
+std::optional<AnyValue> read_event(const Type& type, const void* event, const SchemaTable& schemas);
 /// The id of the entity named `target`, if the event has one.
 std::optional<std::uint32_t> target_field(const Type& event);
 

@@ -18,7 +18,7 @@ void record_with_line(const Sandbox& sandbox, lua_State* lua, FunctionRef<void()
         });
 }
 
-void record_add(const Sandbox& sandbox, lua_State* lua, CommandTarget target, const Type& type, Value value) {
+void record_add(const Sandbox& sandbox, lua_State* lua, CommandTarget target, const Type& type, AnyValue value) {
     record_change(sandbox, lua, target, [&type, value = std::move(value)](World& world, Entity entity) {
         return add_value(world, entity, type, value);
     });
@@ -27,7 +27,7 @@ void record_add(const Sandbox& sandbox, lua_State* lua, CommandTarget target, co
 /// Takes the components, or a model or prefab and then those of its root.
 Reply spawn_entity(Sandbox& sandbox, lua_State* lua) {
     const bool from_asset = lua_gettop(lua) > 1 || to_reference(lua, 1) || lua_type(lua, 1) == LUA_TSTRING;
-    std::map<std::string_view, std::pair<const Type*, Value>> components; // So that they are added in order of name.
+    std::map<std::string_view, std::pair<const Type*, AnyValue>> components; // So that they are added in order of name.
     if (const int index = from_asset ? 2 : 1; !lua_isnoneornil(lua, index)) {
         each_field(lua, index, [&](std::string_view name, int value) {
             const Type& type = structural(sandbox, name);

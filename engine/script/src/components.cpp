@@ -43,14 +43,14 @@ Reply set_whole(Sandbox& sandbox, lua_State* lua, Entity entity, int index) {
     sandbox.charge(command_cost);
     if (entity ? !holds(world, entity, type) : !detail::find_declared_resource(world, type.key()))
         throw Mistake((entity ? "entity " + to_string(entity) + " has no " : "there is no resource ") + type.name);
-    Value value = to_value(sandbox, lua, index + 1, type);
+    AnyValue value = to_value(sandbox, lua, index + 1, type);
     if (type.own) value = checked(sandbox, type, value, false);
     if (!sandbox.body->task) {
         const std::scoped_lock lock(sandbox.program->shared->mutex);
         return take(write_value(world, entity, type, value)), Reply();
     }
     if (!type.own) { // So that the error has a line.
-        const Value current = read(sandbox, view_of(sandbox, type, entity)).value;
+        const AnyValue current = read(sandbox, view_of(sandbox, type, entity)).value;
         take(detail::validate(value, current, *type.schema->type, {}, world.schemas()), type.name);
     }
     record_change(sandbox, lua, entity ? std::optional<CommandTarget>(entity) : std::nullopt,
@@ -94,7 +94,7 @@ QueryTerms to_terms(const Sandbox& sandbox, lua_State* lua, int first) {
 Reply find_matches(Sandbox& sandbox, lua_State* lua) {
     const QueryTerms terms = to_terms(sandbox, lua, 1);
     const World& world = sandbox.world();
-    Value::List matches;
+    AnyValue::List matches;
     if (const detail::Pool* const driver = detail::WorldAccess::find_pool(world, terms.required.front()->key())) {
         sandbox.charge(static_cast<double>(driver->count()) * lua_gettop(lua) * 2);
         for (const Entity entity : std::span(driver->entities(), driver->rows())) {
@@ -113,14 +113,14 @@ Reply parent_of(Sandbox& sandbox, lua_State* lua) {
 }
 
 Reply children_of(Sandbox& sandbox, lua_State* lua) {
-    Value::List children;
+    AnyValue::List children;
     for (const Entity child : sandbox.world().children(living(sandbox, lua, 1))) children.emplace_back(child);
     return Plain{std::move(children)};
 }
 
 Reply resolve_reference(Sandbox& sandbox, lua_State* lua) {
-    const Value reference = to_value(sandbox, lua, 1, value_type<SoftRef>, "a soft reference");
-    return reference.null() ? Plain() : Plain{sandbox.world().resolve(reference.as<SoftRef>())};
+    const AnyValue reference = to_value(sandbox, lua, 1, value_type<SoftRef>, "a soft reference");
+    return reference.is_null() ? Plain() : Plain{sandbox.world().resolve(reference.as<SoftRef>())};
 }
 
 } // namespace

@@ -1,8 +1,9 @@
 // The types, systems and tasks that a script's top level declares.
 
 #include "bindings.h"
+#include "type_names.h"
 
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 #include <orrery/reflect/detail/validate.h>
 #include <orrery/world/detail/world_access.h>
 
@@ -29,9 +30,9 @@ OwnField read_own_field(Sandbox& sandbox, lua_State* lua, std::string_view name,
     default: break;
     }
     const bool possible = !field.type->elements || lua_istable(lua, index);
-    const Result<Value> initial =
-        detail::validate(possible ? to_value(sandbox, lua, index, *field.type, field.name) : Value(), {}, *field.type,
-                         {}, sandbox.world().schemas());
+    const Result<AnyValue> initial =
+        detail::validate(possible ? to_value(sandbox, lua, index, *field.type, field.name) : AnyValue(), {},
+                         *field.type, {}, sandbox.world().schemas());
     if (!initial)
         throw Mistake("the default of " + field.name + " is a boolean, number, string, vec3 or orrery.no_entity");
     field.initial = *initial;
@@ -53,7 +54,10 @@ void check_fits_event(const Type& type) {
 
 void declare_type(Sandbox& sandbox, lua_State* lua, std::string_view name, TypeKey carrier) {
     Program& program = *sandbox.loading;
-    if (program.names.contains(name)) throw Mistake("there is a type " + in_quotes(name) + " already");
+    // Only the engine's types give up their short names.
+    const auto taken = program.names.find(name);
+    if (taken != program.names.end() && (!taken->second || taken->second->own || !is_engines(*taken->second->schema)))
+        throw Mistake("there is a type " + in_quotes(name) + " already");
     Type type{std::string(name), sandbox.world().schemas().find(carrier), true, {}, sandbox.line(lua)};
     if (!lua_isnoneornil(lua, 3)) {
         each_field(lua, 3, [&](std::string_view field, int value) {
@@ -62,7 +66,7 @@ void declare_type(Sandbox& sandbox, lua_State* lua, std::string_view name, TypeK
     }
     std::ranges::sort(type.fields, {}, &OwnField::name);
     if (carrier == type_key<ScriptEvent>) check_fits_event(type);
-    program.names.emplace(name, &program.types.emplace_back(std::move(type)));
+    program.names[std::string(name)] = &program.types.emplace_back(std::move(type));
 }
 
 void read_option(const Program& program, lua_State* lua, std::string_view key, int value, Declaration& system) {
@@ -85,12 +89,12 @@ void read_option(const Program& program, lua_State* lua, std::string_view key, i
         const std::string_view name = to_text(lua, value);
         const auto* const phase = std::ranges::find(phase_names, name);
         if (phase == phase_names.end())
-            throw Mistake("scripts have no phase " + in_quotes(name) + suggest_name(name, phase_names));
+            throw Mistake("scripts have no phase " + in_quotes(name) + detail::suggest_name(name, phase_names));
         system.phase = static_cast<Phase>(phase - phase_names.begin());
     } else {
         constexpr std::array<std::string_view, 9> options{"after", "before",   "every", "offset", "phase",
                                                           "reads", "receives", "sends", "writes"};
-        throw Mistake("a system has no option " + in_quotes(key) + suggest_name(key, options));
+        throw Mistake("a system has no option " + in_quotes(key) + detail::suggest_name(key, options));
     }
 }
 

@@ -3,8 +3,9 @@
 #include "program.h"
 
 #include "bindings.h"
+#include "type_names.h"
 
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 
 #include <locale>
 
@@ -33,14 +34,13 @@ Result<std::string_view> source_within(const Program& program, std::string_view 
 }
 
 void name_schemas(Program& program) {
-    for (const auto& [id, schema] : program.schedule->world().schemas().all()) {
-        // Carriers are reached only through the types that they carry, and saved queues come and go.
-        const TypeKey key = schema.type->key;
-        if (key == type_key<ScriptData> || key == type_key<ScriptEvent> || key == type_key<ScriptField>) continue;
-        if (schema.name.starts_with("orrery.Queued.")) continue;
+    const Schemas& schemas = program.schedule->world().schemas();
+    const std::map<std::string_view, const Schema*> owners = short_names(schemas);
+    for (const auto& [id, schema] : schemas.all()) {
+        if (!open_to_scripts(schema)) continue;
         const Type& type = program.types.emplace_back(Type{schema.name, &schema, false, {}});
-        const auto [place, fresh] = program.names.emplace(schema.name.substr(schema.name.rfind('.') + 1), &type);
-        if (!fresh) place->second = nullptr;
+        const Schema* const owner = owners.at(short_name(schema));
+        if (!owner || owner == &schema) program.names.emplace(short_name(schema), owner ? &type : nullptr);
     }
     for (const Type& type : program.types) program.names[type.name] = &type;
 }
@@ -79,7 +79,7 @@ const Type& Program::type(std::string_view name) const {
     known.reserve(types.size());
     for (const Type& other : types) known.emplace_back(other.name);
     throw Mistake((found == names.end() ? "there is no type " : "several types end in ") + in_quotes(name) +
-                  suggest_name(name, known));
+                  detail::suggest_name(name, known));
 }
 
 const Type& Program::component(std::string_view name) const {
@@ -91,7 +91,7 @@ const Type& Program::component(std::string_view name) const {
 const Type& Program::event(std::string_view name) const {
     const Type& found = type(name);
     const detail::ComponentType& object = *schedule->world().schemas().object_type(*found.schema).component;
-    if (object.destroy || object.size > detail::max_event_size || object.alignment > cache_line)
+    if (object.destroy || object.size > detail::max_event_size || object.alignment > detail::cache_line)
         throw Mistake(found.name + " cannot be an event, which is plain data of at most 1,024 bytes");
     return found;
 }

@@ -2,6 +2,8 @@
 
 // A script as it has been loaded: its code and what it declares. Any thread may then read it.
 
+#include "carriers.h"
+
 #include <orrery/assets/hold.h>
 #include <orrery/schedule/schedule.h>
 #include <orrery/script/scripts.h>
@@ -15,11 +17,11 @@ struct OwnField {
     std::string name;
     const ValueType* type;
     const char* member; ///< Of `ScriptField`.
-    Value initial;
+    AnyValue initial;
     bool integer = false; ///< Whether the default was one.
 };
 
-/// A type as scripts name it. A value of a script's own is a `Record` by position in `fields`.
+/// A type as scripts name it. A value of a script's own is a `FieldRecord` by position in `fields`.
 struct Type {
     TypeKey key() const { return schema->type->key; }
     detail::EventType event() const { return {key(), static_cast<std::uint32_t>(schema->type->size)}; }
@@ -81,7 +83,7 @@ struct Program {
     ScriptLimits limits;
     std::string code; ///< Compiled here, from text.
     std::deque<Type> types;
-    /// By whole name and by its last part. Null where several share that.
+    /// By whole name, and by its last part as `short_names` says. Null where several share that.
     std::map<std::string, const Type*, std::less<>> names;
     std::vector<Body> bodies;
     std::vector<NeededAsset> assets;

@@ -25,9 +25,9 @@ void push_view(lua_State* lua, const View& view) {
     lua_setmetatable(lua, -2);
 }
 
-void push_value(lua_State* lua, const Value& value, const ValueType* type, const SchemaTable& schemas);
+void push_value(lua_State* lua, const AnyValue& value, const ValueType* type, const SchemaTable& schemas);
 
-void push_list(lua_State* lua, const Value::List& list, const ValueType* type, const SchemaTable& schemas) {
+void push_list(lua_State* lua, const AnyValue::List& list, const ValueType* type, const SchemaTable& schemas) {
     const bool named = type && has_axes(*type);
     const int count = static_cast<int>(list.size());
     lua_createtable(lua, named ? 0 : count, named ? count : 0);
@@ -40,7 +40,7 @@ void push_list(lua_State* lua, const Value::List& list, const ValueType* type, c
     lua_setmetatable(lua, -2);
 }
 
-void push_value(lua_State* lua, const Value& value, const ValueType* type, const SchemaTable& schemas) {
+void push_value(lua_State* lua, const AnyValue& value, const ValueType* type, const SchemaTable& schemas) {
     luaL_checkstack(lua, 4, nullptr);
     if (type && type->kind == ValueKind::Optional) type = type->element;
     if (const auto* const flag = value.get<bool>()) return lua_pushboolean(lua, *flag ? 1 : 0);
@@ -56,23 +56,23 @@ void push_value(lua_State* lua, const Value& value, const ValueType* type, const
     if (const auto* const soft = value.get<SoftRef>(); soft && *soft) return push_userdata(lua, Reference(*soft));
     if (const auto* const asset = value.get<AssetRef>(); asset && asset->type)
         return push_userdata(lua, Reference(std::pair(asset->handle_bits, asset->type)));
-    if (const auto* const list = value.get<Value::List>()) return push_list(lua, *list, type, schemas);
-    const auto* const record = value.get<Record>();
+    if (const auto* const list = value.get<AnyValue::List>()) return push_list(lua, *list, type, schemas);
+    const auto* const record = value.get<FieldRecord>();
     if (!record || !type) return lua_pushnil(lua);
     const Schema& schema = *schemas.find(type->key);
     lua_createtable(lua, 0, static_cast<int>(record->entries().size()));
-    for (const Record::Entry& entry : record->entries()) {
-        const Field& field = *schema.field(entry.id);
+    for (const FieldRecord::Entry& entry : record->entries()) {
+        const SchemaField& field = *schema.field(entry.id);
         push_value(lua, entry.value, field.type, schemas);
         lua_setfield(lua, -2, field.name.c_str());
     }
 }
 
-void push_plain(lua_State* lua, const Value& value, const Plain& kind, const SchemaTable& schemas) {
-    const auto* const record = value.get<Record>();
+void push_plain(lua_State* lua, const AnyValue& value, const Plain& kind, const SchemaTable& schemas) {
+    const auto* const record = value.get<FieldRecord>();
     if (!kind.own || !record) return push_value(lua, value, kind.type, schemas);
     lua_createtable(lua, 0, static_cast<int>(record->entries().size()));
-    for (const Record::Entry& entry : record->entries()) {
+    for (const FieldRecord::Entry& entry : record->entries()) {
         const OwnField& field = kind.own->fields[entry.id];
         push_value(lua, entry.value, field.type, schemas);
         lua_setfield(lua, -2, field.name.c_str());
@@ -163,7 +163,7 @@ void push_reply(lua_State* lua, const Reply& reply, const SchemaTable& schemas) 
     if (!plain.many) return push_plain(lua, plain.value, plain, schemas);
     lua_newtable(lua);
     lua_Integer count = 0;
-    for (const Value& value : *plain.value.get<Value::List>()) {
+    for (const AnyValue& value : *plain.value.get<AnyValue::List>()) {
         push_plain(lua, value, plain, schemas);
         lua_rawseti(lua, -2, ++count);
     }

@@ -170,7 +170,7 @@ bool Sandbox::run_native(lua_State* lua, Reply (*function)(Sandbox&, lua_State*)
         reply_ = function(*this, lua);
         return true;
     } catch (...) {
-        problem_ = describe_exception(std::current_exception());
+        problem_ = detail::describe_exception(std::current_exception());
         return false;
     }
 }

@@ -39,7 +39,7 @@ using Reference = std::variant<SceneId, SoftRef, std::pair<std::uint64_t, TypeKe
 
 /// A value with what it takes to name its fields.
 struct Plain {
-    Value value;
+    AnyValue value;
     const ValueType* type = nullptr;
     const Type* own = nullptr;
     bool many = false; ///< Whether it is a list of such values.

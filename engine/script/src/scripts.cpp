@@ -2,8 +2,9 @@
 
 #include "sandbox.h"
 
+#include <orrery/platform/detail/file_watcher.h>
 #include <orrery/platform/file.h>
-#include <orrery/platform/file_watcher.h>
+#include <orrery/scene/detail/content_path.h>
 
 #include <set>
 
@@ -66,11 +67,14 @@ namespace orrery {
 
 using script::Body;
 using script::Program;
+using script::ScriptData;
+using script::ScriptEvent;
+using script::ScriptField;
 
 struct Scripts::State {
     struct Installed {
         script::ScriptSystem* system; ///< The schedule owns it.
-        SystemOptions options;
+        SystemBuilder options;
     };
 
     struct Script {
@@ -88,7 +92,7 @@ struct Scripts::State {
     ScriptLimits limits;
     std::shared_ptr<script::Shared> shared = std::make_shared<script::Shared>();
     std::map<std::filesystem::path, Script> scripts;
-    std::unique_ptr<FileWatcher> watcher;
+    std::unique_ptr<detail::FileWatcher> watcher;
 };
 
 Result<> Scripts::State::check_beside_others(const std::filesystem::path& name, const Program& program) const {
@@ -124,7 +128,7 @@ void Scripts::State::install(Script& script, const std::shared_ptr<const Program
         } else if (!body.task && (body.phase != Phase::Startup || !schedule.started())) {
             auto owned = std::make_unique<script::ScriptSystem>(program, body);
             script::ScriptSystem* const system = owned.get();
-            SystemOptions options = schedule.add_callable(script::schedule_name(body.name), std::move(owned));
+            SystemBuilder options = schedule.add_callable(script::schedule_name(body.name), std::move(owned));
             options.in(body.phase).every(body.every, body.offset);
             for (const std::string& name : body.after) options.after(name);
             for (const std::string& name : body.before) options.before(name);
@@ -187,8 +191,9 @@ void Scripts::set_limits(const ScriptLimits& limits) {
 }
 
 Result<> Scripts::load(const std::filesystem::path& file) {
-    const Result<std::string> text = read_file(file, max_file_size);
-    return text ? state_->load(file, std::filesystem::absolute(file), *text) : text.error();
+    const std::filesystem::path path = detail::content_path(state_->schedule.world(), file);
+    const Result<std::string> text = read_file(path, max_file_size);
+    return text ? state_->load(file, std::filesystem::absolute(path), *text) : text.error();
 }
 
 Result<> Scripts::load_text(const std::string& name, std::string_view text) {
@@ -197,7 +202,7 @@ Result<> Scripts::load_text(const std::string& name, std::string_view text) {
 
 Result<> Scripts::watch() {
     if (state_->watcher) return {};
-    Result<std::unique_ptr<FileWatcher>> watcher = FileWatcher::create();
+    Result<std::unique_ptr<detail::FileWatcher>> watcher = detail::FileWatcher::create();
     if (!watcher) return watcher.error();
     for (const auto& [name, script] : state_->scripts) {
         if (Result<> watched = script.path.empty() ? Result<>{} : (*watcher)->watch(script.path); !watched)

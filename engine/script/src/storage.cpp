@@ -27,7 +27,7 @@ std::optional<std::size_t> find_stored(const ScriptData* data, std::string_view 
     return {};
 }
 
-const Field& member_of(const OwnField& field, const World& world) {
+const SchemaField& member_of(const OwnField& field, const World& world) {
     return *world.schemas().find<ScriptField>()->field(field.member);
 }
 
@@ -50,17 +50,17 @@ bool holds(const World& world, Entity entity, const Type& type) {
                     : find_object(world, entity, type.key()) != nullptr;
 }
 
-Value whole_if_possible(const OwnField& field, Value value) {
+AnyValue whole_if_possible(const OwnField& field, AnyValue value) {
     const auto* const number = value.get<double>();
     const bool whole = field.integer && number && std::abs(*number) < 0x1p53 && *number == std::floor(*number);
-    return whole ? Value(static_cast<std::int64_t>(*number)) : std::move(value);
+    return whole ? AnyValue(static_cast<std::int64_t>(*number)) : std::move(value);
 }
 
 bool is_stored(const World& world, Entity entity, const Type& type, const OwnField& field) {
     return find_stored(own_data(world, entity), type.name + '.' + field.name).has_value();
 }
 
-Value read_own(const World& world, Entity entity, const Type& type, const OwnField& field) {
+AnyValue read_own(const World& world, Entity entity, const Type& type, const OwnField& field) {
     const ScriptData* const data = own_data(world, entity);
     const std::optional<std::size_t> index = find_stored(data, type.name + '.' + field.name);
     if (!index) return whole_if_possible(field, field.initial);
@@ -72,13 +72,13 @@ std::string own_path(World& world, Entity entity, const Type& type, const OwnFie
     return "fields[" + std::to_string(store_own(world, entity, type, field)) + "]." + field.member;
 }
 
-Result<> write_value(World& world, Entity entity, const Type& type, const Value& value) {
+Result<> write_value(World& world, Entity entity, const Type& type, const AnyValue& value) {
     if (!type.own) {
         const Accessor whole = *Accessor::find(world, type.schema->name);
         return entity ? whole.set(entity, value) : whole.set_resource(value);
     }
     if (!holds(world, entity, type)) return Error{"entity " + to_string(entity) + " has no " + type.name};
-    for (const auto& [place, part] : value.as<Record>().entries()) {
+    for (const auto& [place, part] : value.as<FieldRecord>().entries()) {
         const std::string path = own_path(world, entity, type, type.fields[place]);
         if (Result<> written = Accessor::find(world, type.schema->name, path)->set(entity, part); !written)
             return written;
@@ -86,7 +86,7 @@ Result<> write_value(World& world, Entity entity, const Type& type, const Value&
     return {};
 }
 
-Result<> add_value(World& world, Entity entity, const Type& type, const Value& value) {
+Result<> add_value(World& world, Entity entity, const Type& type, const AnyValue& value) {
     if (type.own) {
         if (!own_data(world, entity)) world.add(entity, ScriptData{});
         if (!holds(world, entity, type)) world.edit<ScriptData>(entity)->fields.push_back({type.name});
@@ -109,7 +109,7 @@ void remove_value(World& world, Entity entity, const Type& type) {
     WorldAccess::remove(world, entity, *WorldAccess::find_pool(world, type.key()));
 }
 
-void with_object(const Schema& schema, const Value& value, const Schemas& schemas, FunctionRef<void(void*)> use) {
+void with_object(const Schema& schema, const AnyValue& value, const Schemas& schemas, FunctionRef<void(void*)> use) {
     const detail::ObjectType& type = schemas.object_type(schema);
     std::vector<std::byte> bytes(type.component->size + type.component->alignment);
     void* place = bytes.data();

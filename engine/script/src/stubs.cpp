@@ -1,5 +1,7 @@
 // Annotations for the Lua language server.
 
+#include "type_names.h"
+
 #include <orrery/script/scripts.h>
 
 #include <cmath>
@@ -34,11 +36,11 @@ constexpr std::string_view api_stubs =
 std::string declare_class(const Schema& schema, const SchemaTable& schemas) {
     if (schema.type->kind == ValueKind::Enum) {
         std::string text = "---@alias " + schema.name + " integer";
-        for (const Enumerator& enumerator : schema.enumerators) text += "|\"" + enumerator.name + '"';
+        for (const SchemaEnumerator& enumerator : schema.enumerators) text += "|\"" + enumerator.name + '"';
         return text + '\n';
     }
     std::string text = "---@class " + schema.name + '\n';
-    for (const Field& field : schema.fields) {
+    for (const SchemaField& field : schema.fields) {
         const FieldAttributes& attributes = field.attributes;
         if (attributes.transient) continue;
         text += "---@field " + field.name + ' ' + lua_type_of(*field.type, schemas);
@@ -58,13 +60,10 @@ bool api_declares(const std::string& name) {
 
 std::string script_stubs(const SchemaTable& schemas) {
     std::map<std::string_view, const Schema*> by_name;
-    std::map<std::string, int> endings;
-    const auto ending = [](const Schema& schema) { return schema.name.substr(schema.name.rfind('.') + 1); };
     for (const auto& [id, schema] : schemas.all()) {
-        if (schema.name.starts_with("orrery.Script") || schema.name.starts_with("orrery.Queued.")) continue;
-        by_name[schema.name] = &schema;
-        ++endings[ending(schema)];
+        if (script::open_to_scripts(schema)) by_name[schema.name] = &schema;
     }
+    const std::map<std::string_view, const Schema*> owners = script::short_names(schemas);
 
     // The language server takes a string argument for the name of a class, and does not follow an alias from there.
     std::string text(api_stubs);
@@ -73,8 +72,8 @@ std::string script_stubs(const SchemaTable& schemas) {
         const bool is_enum = schema->type->kind == ValueKind::Enum;
         text += '\n' + declare_class(*schema, schemas);
         optional_terms += "---| \"?" + schema->name + "\"\n";
-        const std::string last = ending(*schema);
-        if (last == name || endings[last] > 1) continue;
+        const std::string last(script::short_name(*schema));
+        if (last == name || owners.at(last) != schema) continue;
         optional_terms += "---| \"?" + last + "\"\n";
         if (!api_declares(last))
             text += std::format("\n---@{} {}{} {}\n", is_enum ? "alias" : "class", last, is_enum ? "" : ":", name);

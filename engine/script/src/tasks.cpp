@@ -2,7 +2,7 @@
 
 #include "bindings.h"
 
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 
 namespace orrery::script {
 namespace {
@@ -10,12 +10,12 @@ namespace {
 // Every parameter of a task is a copy that lives in its frame.
 // NOLINTBEGIN(performance-unnecessary-value-param)
 
-Task<Value> next_event(AsyncWorld world, std::shared_ptr<const Program> /*keeps_type*/, Wait wait,
-                       detail::EventOrder order) {
-    std::optional<Value> found;
+Task<AnyValue> next_event(AsyncWorld world, std::shared_ptr<const Program> /*keeps_type*/, Wait wait,
+                          detail::EventOrder order) {
+    std::optional<AnyValue> found;
     const auto take = [&](const void* event) {
         found = read_event(*wait.event, event, world.read().schemas());
-        if (found && wait.target && found->as<Record>().at(*target_field(*wait.event)) != Value(wait.target))
+        if (found && wait.target && found->as<FieldRecord>().at(*target_field(*wait.event)) != AnyValue(wait.target))
             found.reset();
         return found.has_value();
     };
@@ -43,9 +43,9 @@ Task<> run_task(AsyncWorld world, std::shared_ptr<const Program> program, std::s
             if (entity) sandbox->outcome.value = *entity;
         } else if (wait.event) {
             const detail::EventOrder order = detail::runner_of(world).order_event(wait.event->event(), nullptr, {});
-            Task<Value> next = next_event(world, program, wait, order);
+            Task<AnyValue> next = next_event(world, program, wait, order);
             if (wait.ticks) next = world.timeout(*wait.ticks, std::move(next));
-            const Outcome<Value> event = co_await std::move(next);
+            const Outcome<AnyValue> event = co_await std::move(next);
             if (event) sandbox->outcome = {*event, wait.event->schema->type, wait.event->own ? wait.event : nullptr};
         } else {
             co_await world.ticks(*wait.ticks);
@@ -76,7 +76,7 @@ Reply start_named_task(Sandbox& sandbox, lua_State* lua) {
             owned ? command_target(sandbox, lua, 2) : CommandTarget());
         return {};
     }
-    throw Mistake("there is no task " + in_quotes(name) + suggest_name(name, known));
+    throw Mistake("there is no task " + in_quotes(name) + detail::suggest_name(name, known));
 }
 
 Reply order_wait(Sandbox& sandbox, lua_State* lua, const Wait& wait) {

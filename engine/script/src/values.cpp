@@ -2,7 +2,7 @@
 
 #include "values.h"
 
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 
 #include <cmath>
 
@@ -31,19 +31,19 @@ T* to_userdata(lua_State* lua, int index) {
 
 [[noreturn]] void throw_no_field(const std::string& place, std::string_view name,
                                  std::span<const std::string_view> known) {
-    throw Mistake(place + " has no field \"" + std::string(name) + '"' + suggest_name(name, known));
+    throw Mistake(place + " has no field \"" + std::string(name) + '"' + detail::suggest_name(name, known));
 }
 
-Value table_to_value(Sandbox& sandbox, lua_State* lua, int index, const ValueType& type, const std::string& place) {
+AnyValue table_to_value(Sandbox& sandbox, lua_State* lua, int index, const ValueType& type, const std::string& place) {
     if (type.kind == ValueKind::Struct) {
         const Schema& schema = *sandbox.world().schemas().find(type.key);
-        Record record;
+        FieldRecord record;
         each_field(lua, index, [&](std::string_view name, int value) {
-            const Field* const field = schema.field(name);
+            const SchemaField* const field = schema.field(name);
             if (!field) {
                 std::vector<std::string_view> known;
                 known.reserve(schema.fields.size());
-                for (const Field& other : schema.fields) known.emplace_back(other.name);
+                for (const SchemaField& other : schema.fields) known.emplace_back(other.name);
                 throw_no_field(place, name, known);
             }
             record[field->id] = to_value(sandbox, lua, value, *field->type, place + '.' + field->name);
@@ -51,7 +51,7 @@ Value table_to_value(Sandbox& sandbox, lua_State* lua, int index, const ValueTyp
         return record;
     }
     if (!type.elements) throw Mistake(place + " cannot be a table");
-    Value::List list;
+    AnyValue::List list;
     if (has_axes(type) && lua_rawlen(lua, index) == 0) {
         list.resize(type.count);
         each_field(lua, index, [&](std::string_view name, int value) {
@@ -118,7 +118,7 @@ std::int64_t to_integer(lua_State* lua, int index, std::int64_t least, std::int6
     std::string wanted = "a whole number from " + std::to_string(least);
     if (most < std::numeric_limits<std::int64_t>::max()) wanted += " to " + std::to_string(most);
     if (lua_type(lua, index) != LUA_TNUMBER) throw_expected(lua, index, wanted);
-    const Value given = whole != 0 ? Value(std::int64_t{value}) : Value(lua_tonumber(lua, index));
+    const AnyValue given = whole != 0 ? AnyValue(std::int64_t{value}) : AnyValue(lua_tonumber(lua, index));
     throw Mistake("expected " + wanted + ", not " + given.describe());
 }
 
@@ -142,7 +142,7 @@ void each_element(lua_State* lua, int index, FunctionRef<void(int)> visit) {
     }
 }
 
-Value to_value(Sandbox& sandbox, lua_State* lua, int index, const ValueType& type, const std::string& place) {
+AnyValue to_value(Sandbox& sandbox, lua_State* lua, int index, const ValueType& type, const std::string& place) {
     if (type.kind == ValueKind::Optional) return to_value(sandbox, lua, index, *type.element, place);
     sandbox.charge(10);
     switch (lua_type(lua, index)) {
@@ -160,7 +160,7 @@ Value to_value(Sandbox& sandbox, lua_State* lua, int index, const ValueType& typ
         if (lua_isinteger(lua, index) != 0) {
             const std::int64_t integer = lua_tointeger(lua, index);
             const bool wraps = type.kind == ValueKind::Unsigned && type.size == sizeof integer;
-            return wraps ? Value(static_cast<std::uint64_t>(integer)) : Value(integer);
+            return wraps ? AnyValue(static_cast<std::uint64_t>(integer)) : AnyValue(integer);
         }
         if (std::isnan(lua_tonumber(lua, index))) throw Mistake(place + " cannot be NaN");
         return lua_tonumber(lua, index);
@@ -191,12 +191,12 @@ std::size_t find_field(const Type& own, std::string_view name) {
     throw_no_field(own.name, name, known);
 }
 
-Value to_value(Sandbox& sandbox, lua_State* lua, int index, const Type& type) {
-    if (lua_isnoneornil(lua, index) && type.schema->type->kind == ValueKind::Struct) return Record();
+AnyValue to_value(Sandbox& sandbox, lua_State* lua, int index, const Type& type) {
+    if (lua_isnoneornil(lua, index) && type.schema->type->kind == ValueKind::Struct) return FieldRecord();
     if (!type.own) return to_value(sandbox, lua, index, *type.schema->type, type.name);
     if (const View* const view = to_view(lua, index); view && view->type == &type && !view->accessor)
         return read(sandbox, *view).value;
-    Record record;
+    FieldRecord record;
     each_field(lua, index, [&](std::string_view name, int value) {
         const std::size_t place = find_field(type, name);
         record[static_cast<std::uint32_t>(place)] =

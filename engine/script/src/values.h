@@ -42,9 +42,9 @@ void each_field(lua_State* lua, int index, FunctionRef<void(std::string_view key
 /// Calls `visit` with the index of each element.
 void each_element(lua_State* lua, int index, FunctionRef<void(int element)> visit);
 /// `place` is for messages.
-Value to_value(Sandbox& sandbox, lua_State* lua, int index, const ValueType& type, const std::string& place);
+AnyValue to_value(Sandbox& sandbox, lua_State* lua, int index, const ValueType& type, const std::string& place);
 /// The fields that are given, of a type of either kind.
-Value to_value(Sandbox& sandbox, lua_State* lua, int index, const Type& type);
+AnyValue to_value(Sandbox& sandbox, lua_State* lua, int index, const Type& type);
 std::size_t find_field(const Type& own, std::string_view name);
 
 /// A copy of what a view shows.

@@ -20,7 +20,7 @@ const Accessor& accessor_for(Sandbox& sandbox, const Type& type, std::string pat
     return sandbox.accessors.emplace(std::move(key), std::move(made)).first->second;
 }
 
-Result<Value> read_through(const View& view) {
+Result<AnyValue> read_through(const View& view) {
     return view.entity ? view.accessor->get(view.entity) : view.accessor->get_resource();
 }
 
@@ -29,13 +29,13 @@ const ValueType& unwrapped(const Accessor& accessor) {
     return type.kind == ValueKind::Optional ? *type.element : type;
 }
 
-double weight(const Value& value) {
+double weight(const AnyValue& value) {
     double sum = 1;
     if (const auto* const text = value.get<std::string>()) sum += static_cast<double>(text->size()) / 32;
-    if (const auto* const list = value.get<Value::List>()) {
-        for (const Value& element : *list) sum += weight(element);
-    } else if (const auto* const record = value.get<Record>()) {
-        for (const Record::Entry& entry : record->entries()) sum += weight(entry.value);
+    if (const auto* const list = value.get<AnyValue::List>()) {
+        for (const AnyValue& element : *list) sum += weight(element);
+    } else if (const auto* const record = value.get<FieldRecord>()) {
+        for (const FieldRecord::Entry& entry : record->entries()) sum += weight(entry.value);
     }
     return sum;
 }
@@ -94,7 +94,7 @@ Reply write_part(Sandbox& sandbox, lua_State* lua) {
     if (!part) throw Mistake("that is past the end of the list; to change its length, assign a whole list");
     const Accessor& accessor = *part->accessor;
     const std::string place = view.type->name + '.' + (view.accessor ? accessor.path() : std::string(to_text(lua, 2)));
-    Value value = to_value(sandbox, lua, 3, accessor.type(), place);
+    AnyValue value = to_value(sandbox, lua, 3, accessor.type(), place);
     if (!view.accessor)
         value = take(detail::validate(value, {}, accessor.type(), {}, sandbox.world().schemas()), place);
     const std::scoped_lock lock(sandbox.program->shared->mutex);
@@ -105,8 +105,8 @@ Reply write_part(Sandbox& sandbox, lua_State* lua) {
 
 Reply count_parts(Sandbox& sandbox, lua_State* lua) {
     const Plain copy = read(sandbox, this_view(lua));
-    if (!copy.value.get<Value::List>()) throw Mistake("only a list has a length");
-    return Plain{copy.value.as<Value::List>().size()};
+    if (!copy.value.get<AnyValue::List>()) throw Mistake("only a list has a length");
+    return Plain{copy.value.as<AnyValue::List>().size()};
 }
 
 } // namespace
@@ -121,11 +121,11 @@ Reply present(Sandbox& sandbox, const View& view) {
     const ValueType& type = unwrapped(*view.accessor);
     if (type.kind != ValueKind::Struct && !type.elements) return read(sandbox, view);
     if (!has_axes(type) && view.accessor->type().kind != ValueKind::Optional) return view;
-    const Value value = read(sandbox, view).value;
-    if (value.null()) return {};
+    const AnyValue value = read(sandbox, view).value;
+    if (value.is_null()) return {};
     View shown = view;
     if (has_axes(type)) {
-        for (const Value& axis : value.as<Value::List>()) shown.axes[shown.axis_count++] = axis.number();
+        for (const AnyValue& axis : value.as<AnyValue::List>()) shown.axes[shown.axis_count++] = axis.number();
     }
     return shown;
 }
@@ -134,11 +134,11 @@ Plain read(Sandbox& sandbox, const View& view) {
     Plain copy;
     if (view.axis_count > 0) {
         const std::span kept(view.axes.data(), view.axis_count);
-        copy = {Value::List(kept.begin(), kept.end()), &view.accessor->type()};
+        copy = {AnyValue::List(kept.begin(), kept.end()), &view.accessor->type()};
     } else if (view.accessor) {
         copy = {take(read_through(view)), &view.accessor->type()};
     } else {
-        Record record;
+        FieldRecord record;
         for (std::uint32_t place = 0; place < view.type->fields.size(); ++place)
             record[place] = read_own(sandbox.world(), view.entity, *view.type, view.type->fields[place]);
         copy = {std::move(record), nullptr, view.type};

@@ -6,6 +6,7 @@
 #include <orrery/scene/simulation.h>
 #include <orrery/testing/files.h>
 #include <orrery/world/accessor.h>
+#include <orrery/world/detail/state_parts.h>
 
 #include <set>
 
@@ -164,7 +165,7 @@ TEST_F(Script, ACommandThatIsRefusedAtTheBarrierNamesItsLine) {
             end
         end))")));
     ASSERT_TRUE(succeeds(run(2)));
-    EXPECT_THAT(schedule.commands().messages,
+    EXPECT_THAT(schedule.command_report().messages,
                 ElementsAre(StartsWith("test.lua:9: cannot"),
                             AllOf(StartsWith("test.lua:3: "), HasSubstr("no such component"))));
 }
@@ -327,7 +328,7 @@ TEST_F(Script, SpawnsTheModelsAndPrefabsThatItDeclaresRepeatably) {
 
     Shipyard rewound(folder, 4);
     ASSERT_TRUE(succeeds(rewound.load(harbour)));
-    History history(rewound.schedule, 3);
+    TickHistory history(rewound.schedule, 3);
     for (int tick = 0; tick < 8; ++tick) {
         ASSERT_TRUE(succeeds(history.tick(*rewound.workers)));
         ASSERT_TRUE(succeeds(history.check(3, *rewound.workers)));
@@ -355,7 +356,7 @@ TEST_F(Script, AnAssetThatIsMissingBrokenOrRemovedNamesTheLine) {
     auto& assets = yard.world.resource<Assets>();
     assets.remove(assets.find<Model>("made/buoy"));
     ASSERT_TRUE(succeeds(yard.run()));
-    EXPECT_THAT(yard.schedule.commands().messages, ElementsAre(StartsWith("test.lua:2: cannot spawn model")));
+    EXPECT_THAT(yard.schedule.command_report().messages, ElementsAre(StartsWith("test.lua:2: cannot spawn model")));
     EXPECT_EQ(yard.world.entity_count(), 1U);
 }
 
@@ -398,24 +399,24 @@ TEST_F(Script, ItsOwnStateRepeatsOnAnyWorkersUnderRollbackAndAfterALoad) {
 
     Game rewound(4);
     ASSERT_TRUE(succeeds(rewound.load(colony)));
-    History history(rewound.schedule, 3);
+    TickHistory history(rewound.schedule, 3);
     for (int tick = 0; tick < 30; ++tick) {
         ASSERT_TRUE(succeeds(history.tick(*rewound.workers)));
         ASSERT_TRUE(succeeds(history.check(3, *rewound.workers)));
     }
-    EXPECT_EQ(rewound.world.state_hash(), world.state_hash());
+    EXPECT_EQ(detail::hash_world(rewound.world), detail::hash_world(world));
 
     Game loaded(2);
     ASSERT_TRUE(succeeds(loaded.load(colony)));
     ASSERT_TRUE(succeeds(load_simulation(loaded.schedule, folder.path() / "colony.scene.json")));
     ASSERT_TRUE(succeeds(loaded.run(10)));
-    EXPECT_EQ(loaded.world.state_hash(), world.state_hash());
+    EXPECT_EQ(detail::hash_world(loaded.world), detail::hash_world(world));
 
     Game reseeded;
     reseeded.schedule.set_seed(1);
     ASSERT_TRUE(succeeds(reseeded.load(colony)));
     ASSERT_TRUE(succeeds(reseeded.run(30)));
-    EXPECT_NE(reseeded.world.state_hash(), world.state_hash());
+    EXPECT_NE(detail::hash_world(reseeded.world), detail::hash_world(world));
 }
 
 TEST_F(Script, AReloadKeepsTheWorldAndUnreadEventsAndAFailedOneKeepsTheScript) {
@@ -431,7 +432,7 @@ TEST_F(Script, AReloadKeepsTheWorldAndUnreadEventsAndAFailedOneKeepsTheScript) {
     };
     ASSERT_TRUE(succeeds(scripts.load(write("sum = 0", "1"))));
     ASSERT_TRUE(succeeds(scripts.watch()));
-    History history(schedule, 3);
+    TickHistory history(schedule, 3);
     for (int tick = 0; tick < 3; ++tick) ASSERT_TRUE(succeeds(history.tick(*workers)));
     EXPECT_EQ(total(), 2);
 
@@ -462,6 +463,46 @@ TEST_F(Script, AReloadKeepsTheWorldAndUnreadEventsAndAFailedOneKeepsTheScript) {
     EXPECT_EQ(total(), before + 10);
 
     EXPECT_THAT(load("orrery.system('count', {}, print)").error().message, HasSubstr("count.lua has a system"));
+}
+
+TEST_F(Script, ARelativePathStartsFromTheAssetRoot) {
+    const TemporaryFolder folder;
+    folder.write("rules/score.lua",
+                 "orrery.system('score', {writes = {'Score'}}, function() world.resource('Score').total = 5 end)");
+    EXPECT_FALSE(scripts.load("rules/score.lua"));
+    world.emplace_resource<Assets>(folder.path());
+    ASSERT_TRUE(succeeds(scripts.load("rules/score.lua")));
+    ASSERT_TRUE(succeeds(run()));
+    EXPECT_EQ(total(), 5);
+}
+
+TEST_F(Script, AGamesOrAScriptsTypeTakesAShortNameFromTheEngines) {
+    struct Label {
+        std::int64_t number = 0;
+    };
+    world.schemas().add<Label>("game.Name").field(1, "number", &Label::number);
+    world.add(first, Label{4}, Layers{2});
+    ASSERT_TRUE(succeeds(load(R"(
+        orrery.component('Layers', {count = 30})
+        orrery.system('s', {reads = {'Name', 'orrery.Name', 'Layers', 'orrery.Layers'}, writes = {'Score'}}, function()
+            for entity, label, name, layers in world.query('Name', 'orrery.Name', 'orrery.Layers') do
+                local own = world.get(entity, 'Layers')
+                if not own then world.add(entity, 'Layers') end
+                local count = own and own.count or 0
+                world.resource('Score').total = label.number * 1000 + #name.text * 100 + count + layers.mask
+            end
+        end))")));
+    ASSERT_TRUE(succeeds(run(2)));
+    EXPECT_EQ(total(), 4532);
+    EXPECT_THAT(script_stubs(world.schemas()),
+                AllOf(HasSubstr("---@class Name: game.Name\n"), Not(HasSubstr("class Name: orrery.Name"))));
+    EXPECT_THAT(load("orrery.component('Layers') orrery.component('Layers')").error().message, HasSubstr("already"));
+
+    struct Rival {};
+    world.schemas().add<Rival>("mod.Name");
+    EXPECT_THAT(load("orrery.system('s', {reads = {'Name'}}, function() end)").error().message,
+                HasSubstr("several types end in"));
+    EXPECT_THAT(load("orrery.component('Name')").error().message, HasSubstr("already"));
 }
 
 TEST_F(Script, TheStubsAreLuaAndDescribeEachSchemaAndFunction) {

@@ -3,6 +3,7 @@
 // Between asset handles and the paths that a file holds. Either store may be null, if the world has none.
 
 #include <orrery/assets/assets.h>
+#include <orrery/assets/detail/asset_access.h>
 #include <orrery/reflect/detail/objects.h>
 #include <orrery/serialize/detail/scene_data.h>
 
@@ -19,7 +20,7 @@ public:
     std::uint32_t number_of(std::uint64_t handle_bits) {
         const auto [entry, added] = numbers_.try_emplace(handle_bits, 0);
         if (!added || !store_) return entry->second;
-        const Assets::Source source = store_->source(handle_bits);
+        const AssetSource source = AssetAccess::source(*store_, handle_bits);
         if (source.name.empty()) return 0;
         if (source.file.empty()) return entry->second = paths_.number_of(std::string(AssetPaths::named) + source.name);
         std::string& name = names.try_emplace(source.file.generic_string(), source.name).first->second;
@@ -56,8 +57,8 @@ public:
         const bool may_fail = name.starts_with(unready_asset);
         if (may_fail) name.remove_prefix(unready_asset.size());
         Result<std::uint64_t> bits = path.starts_with(AssetPaths::named)
-                                         ? store_->find(path.substr(AssetPaths::named.size()), type)
-                                         : store_->load(path, type, name, may_fail);
+                                         ? AssetAccess::find(*store_, path.substr(AssetPaths::named.size()), type)
+                                         : AssetAccess::load(*store_, path, type, name, may_fail);
         if (bits) by_path_[path] = {type, *bits};
         return bits;
     }
@@ -81,7 +82,7 @@ private:
 
     std::string_view saved_name(const std::string& path) const {
         if (!data_.state) return {};
-        const auto found = data_.state->asset_names.find(std::string(Assets::split_part(path).first));
+        const auto found = data_.state->asset_names.find(std::string(split_asset_path(path).first));
         return found == data_.state->asset_names.end() ? std::string_view() : found->second;
     }
 

@@ -17,7 +17,7 @@ struct PlannedRow {
 
 class SelectionWriter {
 public:
-    SelectionWriter(World& world, const Selection& selection, Saved& saved)
+    SelectionWriter(World& world, const Selection& selection, SaveReport& saved)
         : world_(world),
           selection_(selection),
           saved_(saved),
@@ -111,7 +111,7 @@ private:
         for (const UnknownData::Item& item : unknown->items) {
             const bool known = world_.schemas().find(item.type) != nullptr;
             const std::optional<ColumnWriter::Row> row =
-                item.value.null() ? std::nullopt : plan_row(position, item.type, nullptr);
+                item.value.is_null() ? std::nullopt : plan_row(position, item.type, nullptr);
             const bool needed = row ? !known || planned_.contains(item.type)
                                     : part && std::ranges::binary_search(part->without, item.type);
             if (!needed) continue;
@@ -137,7 +137,7 @@ private:
 
     World& world_;
     const Selection& selection_;
-    Saved& saved_;
+    SaveReport& saved_;
     std::vector<const StoredPart*> parts_; // By position.
     entt::dense_map<Entity, std::uint32_t> positions_;
     std::map<std::uint64_t, std::vector<PlannedRow>> planned_;
@@ -148,7 +148,7 @@ private:
 } // namespace
 
 Result<SceneData> capture_selection(World& world, const Selection& selection, FunctionRef<bool(Entity, TypeKey)> keeps,
-                                    Saved& saved) {
+                                    SaveReport& saved) {
     return SelectionWriter(world, selection, saved).run(keeps);
 }
 

@@ -24,7 +24,7 @@ Result<std::map<std::uint64_t, Source>> describe_components(World& world, Column
     for (Row row = 0; unknown && row < unknown->rows(); ++row) {
         for (const UnknownData::Item& item : unknown->column<UnknownData>()[row].items) {
             const bool known = world.schemas().find(item.type) != nullptr;
-            if (item.value.null() || (known && !sources.contains(item.type))) continue;
+            if (item.value.is_null() || (known && !sources.contains(item.type))) continue;
             if (const Result<> described = writer.describe(item); !described) return described.error();
             if (!known) sources[item.type].holders.push_back(unknown->entities()[row]);
         }
@@ -68,7 +68,7 @@ Result<StoredColumn> write_column(World& world, ColumnWriter& writer, std::uint6
 
 } // namespace
 
-Result<SceneData> capture_world(World& world, const Moment& moment) {
+Result<SceneData> capture_world(World& world, const SavedMoment& moment) {
     SceneData data{.structure = capture_structure(world), .state = StoredState{moment, capture_continuation(world)}};
     ColumnWriter writer(world, data);
     for (const auto& [id, schema] : world.schemas().all()) data.state->known_types.push_back(id);

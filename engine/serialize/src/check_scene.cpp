@@ -35,7 +35,7 @@ Result<> check_state(const SceneData& data) {
     const StoredState& state = *data.state;
     if (!data.parts.empty()) return Error{"a save cannot have parts of prefabs"};
     if (!std::isfinite(state.moment.step) || state.moment.step <= 0) {
-        return Error{"the step is " + Value(state.moment.step).describe() + ", and must be finite and above zero"};
+        return Error{"the step is " + AnyValue(state.moment.step).describe() + ", and must be finite and above zero"};
     }
     if (!strictly_ascending(state.known_types)) return Error{"the known types are out of order"};
     return check_scene_slots(state.world, data.structure.entities.size());

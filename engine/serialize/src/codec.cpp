@@ -54,7 +54,7 @@ struct Codec::Compiler {
     bool add_fields(Codec& codec, const StoredType& type, const Schema& schema, std::size_t offset) const {
         if (type.id != schema.id || Upgrader::migrates(type, schema)) return false;
         return std::ranges::all_of(type.fields, [&](const StoredField& stored) {
-            const Field* const field = schema.field(stored.id);
+            const SchemaField* const field = schema.field(stored.id);
             return field && !field->attributes.transient &&
                    add(codec, stored.shape, *field->type, offset + field->offset);
         });
@@ -106,7 +106,7 @@ struct Codec::Compiler {
         if (shape.kind != ValueKind::Enum) return true;
         const Schema* const schema = schemas.find(type.key);
         return schema && schema->id == shape.type &&
-               std::ranges::all_of(types.at(shape.type).enumerators, [&](const Enumerator& stored) {
+               std::ranges::all_of(types.at(shape.type).enumerators, [&](const SchemaEnumerator& stored) {
                    return std::ranges::count(schema->enumerators, stored) > 0;
                });
     }

@@ -7,7 +7,7 @@
 
 namespace orrery::detail {
 
-/// Moves rows between C++ objects and their packed bytes, with no `Value` in between. It gives what `pack` and
+/// Moves rows between C++ objects and their packed bytes, with no `AnyValue` in between. It gives what `pack` and
 /// `unpack` give, many times faster.
 class Codec {
 public:

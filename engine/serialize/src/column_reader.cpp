@@ -57,34 +57,35 @@ bool ColumnReader::read_quickly(const StoredType& type, const Schema& schema, st
 
 Result<> ColumnReader::read_row(const StoredType& type, Entity owner, std::size_t row,
                                 std::span<const std::byte>& bytes, Rows& rows) {
-    Result<Value> value = unpack(bytes, type.shape(), *data_.types, data_.assets);
+    Result<AnyValue> value = unpack(bytes, type.shape(), *data_.types, data_.assets);
     if (!value) return value.error();
     if (Result<> upgraded = upgrader_.upgrade(*value, type.shape()); !upgraded) return upgraded;
     if (const Schema* const schema = schemas_.find(type.id)) {
-        if (Upgrader::migrates(type, *schema)) migrate_overrides(type, owner, value->as<Record>());
+        if (Upgrader::migrates(type, *schema)) migrate_overrides(type, owner, value->as<FieldRecord>());
         const auto load = [&](const std::string& path, TypeKey asset) { return assets_.load(path, asset); };
         void* const object = rows.owned->emplace(rows.type->construct);
-        if (Result<> written = ValueWriter{schemas_, load}.write_fields(object, *schema, value->as<Record>()); !written)
+        if (Result<> written = ValueWriter{schemas_, load}.write_fields(object, *schema, value->as<FieldRecord>());
+            !written)
             return written;
         value = find_unknown(*value, *schema->type, schemas_);
     }
-    if (!value->null()) rows.unknown.emplace_back(row, UnknownData::Item{data_.types, type.id, *std::move(value)});
+    if (!value->is_null()) rows.unknown.emplace_back(row, UnknownData::Item{data_.types, type.id, *std::move(value)});
     return {};
 }
 
 /// The fields that a part does not override hold their defaults, so whatever comes out of a migration differently
 /// from the defaults is overridden. If the migration used up an overridden field, so is each that it made.
-void ColumnReader::migrate_overrides(const StoredType& type, Entity owner, const Record& migrated) {
+void ColumnReader::migrate_overrides(const StoredType& type, Entity owner, const FieldRecord& migrated) {
     const auto part = std::ranges::lower_bound(parts, owner, {}, &StoredPart::entity);
     if (part == parts.end() || part->entity != owner) return;
     std::vector<std::uint32_t>& ids = std::ranges::find(part->overridden, type.id, &StoredPart::Fields::type)->ids;
     const bool used_up = std::ranges::any_of(ids, [&](std::uint32_t id) { return !migrated.find(id); });
-    Value defaults = zero_value(type.shape(), *data_.types);
+    AnyValue defaults = zero_value(type.shape(), *data_.types);
     const bool comparable = static_cast<bool>(upgrader_.upgrade(defaults, type.shape()));
 
     std::vector<std::uint32_t> now;
     for (const auto& [id, value] : migrated.entries()) {
-        const Value* const usual = comparable ? defaults.as<Record>().find(id) : &value;
+        const AnyValue* const usual = comparable ? defaults.as<FieldRecord>().find(id) : &value;
         if (std::ranges::binary_search(ids, id) || (used_up && !type.field(id)) || !usual || *usual != value)
             now.push_back(id);
     }

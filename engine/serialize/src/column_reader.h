@@ -33,7 +33,7 @@ private:
                       Rows& rows);
     Result<> read_row(const StoredType& type, Entity owner, std::size_t row, std::span<const std::byte>& bytes,
                       Rows& rows);
-    void migrate_overrides(const StoredType& type, Entity owner, const Record& migrated);
+    void migrate_overrides(const StoredType& type, Entity owner, const FieldRecord& migrated);
     std::string describe(Entity owner) const;
 
     const SceneData& data_;

@@ -31,14 +31,14 @@ Result<> ColumnWriter::write(std::uint64_t type, const Row& row, Bytes& out) {
     if (const Codec* const quick = row.only ? nullptr : codec(type))
         return write(*quick, row.object, 1, out), Result<>{};
 
-    Value value = row.object ? read_fields(row.object, *schemas_.find(type), schemas_) : Record{};
+    AnyValue value = row.object ? read_fields(row.object, *schemas_.find(type), schemas_) : FieldRecord{};
     if (row.unknown) merge_unknown(value, row.unknown->value);
     const StoredType& stored = types_->at(type);
     for (const StoredField& field : stored.fields) {
-        if (row.only && !std::ranges::binary_search(*row.only, field.id)) value.as<Record>().erase(field.id);
+        if (row.only && !std::ranges::binary_search(*row.only, field.id)) value.as<FieldRecord>().erase(field.id);
     }
     if (remap_) Remap{remap_, [](PersistentId id) { return id; }}.apply(value);
-    each_leaf(value, [&](Value& leaf) {
+    each_leaf(value, [&](AnyValue& leaf) {
         if (auto* const asset = leaf.get<AssetRef>()) assets_.to_path(*asset);
     });
     const Result<> packed = pack(out, value, stored.shape(), *types_, data_.assets);

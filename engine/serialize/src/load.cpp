@@ -2,7 +2,7 @@
 
 #include "column_reader.h"
 
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 #include <orrery/serialize/detail/paths.h>
 #include <orrery/world/detail/world_access.h>
 

@@ -8,7 +8,7 @@
 namespace orrery::detail {
 namespace {
 
-Error expected(const std::string& kind, const Value& value) {
+Error expected(const std::string& kind, const AnyValue& value) {
     return at_this_place("expected " + kind + ", not " + value.describe());
 }
 
@@ -28,20 +28,20 @@ struct Packer {
     }
 
     template <class T>
-    Result<> reference(const Value& value, const char* kind) const {
-        if (!value.null() && !value.get<T>()) return expected(kind, value);
-        return put(value.null() ? T{} : *value.get<T>());
+    Result<> reference(const AnyValue& value, const char* kind) const {
+        if (!value.is_null() && !value.get<T>()) return expected(kind, value);
+        return put(value.is_null() ? T{} : *value.get<T>());
     }
 
-    Result<> number(const Value& value, const Shape& shape) const {
+    Result<> number(const AnyValue& value, const Shape& shape) const {
         std::uint64_t bytes = 0;
         const Result<> written = write_number(&bytes, shape.kind, shape.size, value);
         if (!written) return at_this_place(written.error().message);
         return put(&bytes, shape.size), Result<>{};
     }
 
-    Result<> list(const Value& value, const Shape& shape) const {
-        const auto* const elements = value.get<Value::List>();
+    Result<> list(const AnyValue& value, const Shape& shape) const {
+        const auto* const elements = value.get<AnyValue::List>();
         if (shape.kind == ValueKind::Vector) {
             if (!elements) return expected("a list", value);
             if (Result<> counted = put_count(elements->size()); !counted) return counted;
@@ -55,11 +55,11 @@ struct Packer {
         return {};
     }
 
-    Result<> fields(const Value& value, const StoredType& type) const {
-        if (!value.get<Record>()) return expected("a struct", value);
+    Result<> fields(const AnyValue& value, const StoredType& type) const {
+        if (!value.get<FieldRecord>()) return expected("a struct", value);
         for (const StoredField& field : type.fields) {
-            const Value* const given = value.get<Record>()->find(field.id);
-            const Result<> packed = !given && field.default_value.null()
+            const AnyValue* const given = value.get<FieldRecord>()->find(field.id);
+            const Result<> packed = !given && field.default_value.is_null()
                                         ? any(zero_value(field.shape, types), field.shape)
                                         : any(given ? *given : field.default_value, field.shape);
             if (!packed) return within_field(field.name, packed.error());
@@ -67,14 +67,14 @@ struct Packer {
         return {};
     }
 
-    Result<> any(const Value& value, const Shape& shape) const {
+    Result<> any(const AnyValue& value, const Shape& shape) const {
         switch (shape.kind) {
         case ValueKind::Bool:
         case ValueKind::Signed:
         case ValueKind::Unsigned:
         case ValueKind::Float: return number(value, shape);
         case ValueKind::Enum: {
-            const Result<Value> integer =
+            const Result<AnyValue> integer =
                 number_enumerator(value, shape.element->kind, types.at(shape.type).enumerators);
             return integer ? number(*integer, *shape.element) : at_this_place(integer.error().message);
         }
@@ -88,11 +88,11 @@ struct Packer {
         case ValueKind::SceneHandle: return reference<SceneId>(value, "a scene");
         case ValueKind::SoftReference: return reference<SoftRef>(value, "a soft reference");
         case ValueKind::AssetHandle:
-            if (!value.null() && !value.get<AssetRef>()) return expected("an asset", value);
-            return put(value.null() ? 0U : assets.number_of(value.get<AssetRef>()->path));
+            if (!value.is_null() && !value.get<AssetRef>()) return expected("an asset", value);
+            return put(value.is_null() ? 0U : assets.number_of(value.get<AssetRef>()->path));
         case ValueKind::Optional:
-            out.push_back(static_cast<std::byte>(!value.null()));
-            return value.null() ? Result<>{} : any(value, *shape.element);
+            out.push_back(static_cast<std::byte>(!value.is_null()));
+            return value.is_null() ? Result<>{} : any(value, *shape.element);
         case ValueKind::Struct:
             if (types.at(shape.type).fields.empty()) out.emplace_back();
             return fields(value, types.at(shape.type));
@@ -107,7 +107,7 @@ struct Packer {
 
 /// Goes on with zeros after a fault, which every loop then ends on.
 struct Unpacker {
-    Value fail(const char* cause) {
+    AnyValue fail(const char* cause) {
         if (!fault) fault = cause;
         in = {};
         return {};
@@ -134,25 +134,25 @@ struct Unpacker {
         return found <= in.size() ? found : (fail("a list or string is longer than the data"), 0);
     }
 
-    Value number(const Shape& shape) {
+    AnyValue number(const Shape& shape) {
         const auto bytes = take<std::uint64_t>(shape.size);
         return read_number(&bytes, shape.kind, shape.size);
     }
 
-    Value list(const Shape& element, std::uint32_t size) {
-        Value::List elements;
+    AnyValue list(const Shape& element, std::uint32_t size) {
+        AnyValue::List elements;
         elements.reserve(std::min(size, 64U));
         while (elements.size() < size && !fault) elements.push_back(any(element));
         return elements;
     }
 
-    Value fields(const StoredType& type) {
-        Record record;
+    AnyValue fields(const StoredType& type) {
+        FieldRecord record;
         for (const StoredField& field : type.fields) record[field.id] = any(field.shape);
         return record;
     }
 
-    Value any(const Shape& shape) {
+    AnyValue any(const Shape& shape) {
         switch (shape.kind) {
         case ValueKind::Bool: return flag();
         case ValueKind::Signed:
@@ -168,14 +168,14 @@ struct Unpacker {
         case ValueKind::SceneHandle: return SceneId(take<std::uint64_t>());
         case ValueKind::SoftReference: {
             const std::optional<PersistentId> id = PersistentId::from_bits(take<std::uint64_t>());
-            return id ? Value(SoftRef{*id}) : fail("a soft reference holds no id");
+            return id ? AnyValue(SoftRef{*id}) : fail("a soft reference holds no id");
         }
         case ValueKind::AssetHandle: {
             const auto asset = take<std::uint32_t>();
             if (asset > assets.paths().size()) return fail("it names an asset that the file does not list");
             return asset == 0 ? AssetRef{} : AssetRef{.path = assets.paths()[asset - 1]};
         }
-        case ValueKind::Optional: return flag() ? any(*shape.element) : Value();
+        case ValueKind::Optional: return flag() ? any(*shape.element) : AnyValue();
         case ValueKind::Vector: return list(*shape.element, count());
         case ValueKind::Struct:
             if (types.at(shape.type).fields.empty() && take<std::uint8_t>() != 0) fail("an empty struct is not 0");
@@ -204,15 +204,15 @@ void AssetPaths::append(std::string path) {
     paths_.push_back(std::move(path));
 }
 
-Result<> pack(Bytes& out, const Value& value, const Shape& shape, const TypeTable& types, AssetPaths& assets) {
+Result<> pack(Bytes& out, const AnyValue& value, const Shape& shape, const TypeTable& types, AssetPaths& assets) {
     const Packer packer{out, types, assets};
     return shape.kind == ValueKind::Struct ? packer.fields(value, types.at(shape.type)) : packer.any(value, shape);
 }
 
-Result<Value> unpack(std::span<const std::byte>& in, const Shape& shape, const TypeTable& types,
-                     const AssetPaths& assets) {
+Result<AnyValue> unpack(std::span<const std::byte>& in, const Shape& shape, const TypeTable& types,
+                        const AssetPaths& assets) {
     Unpacker unpacker{in, types, assets};
-    Value value = shape.kind == ValueKind::Struct ? unpacker.fields(types.at(shape.type)) : unpacker.any(shape);
+    AnyValue value = shape.kind == ValueKind::Struct ? unpacker.fields(types.at(shape.type)) : unpacker.any(shape);
     if (unpacker.fault) return Error{std::string(": the value is damaged: ") + unpacker.fault};
     return value;
 }

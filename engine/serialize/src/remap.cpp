@@ -4,18 +4,18 @@
 
 namespace orrery::detail {
 
-void each_leaf(Value& value, FunctionRef<void(Value&)> visit) {
-    if (auto* const list = value.get<Value::List>()) {
-        for (Value& element : *list) each_leaf(element, visit);
-    } else if (auto* const record = value.get<Record>()) {
-        for (const Record::Entry& entry : record->entries()) each_leaf(*record->find(entry.id), visit);
+void each_leaf(AnyValue& value, FunctionRef<void(AnyValue&)> visit) {
+    if (auto* const list = value.get<AnyValue::List>()) {
+        for (AnyValue& element : *list) each_leaf(element, visit);
+    } else if (auto* const record = value.get<FieldRecord>()) {
+        for (const FieldRecord::Entry& entry : record->entries()) each_leaf(*record->find(entry.id), visit);
     } else {
         visit(value);
     }
 }
 
-void Remap::apply(Value& value) const {
-    each_leaf(value, [&](Value& leaf) {
+void Remap::apply(AnyValue& value) const {
+    each_leaf(value, [&](AnyValue& leaf) {
         if (auto* const hard = leaf.get<Entity>()) *hard = entity(*hard);
         if (auto* const soft = leaf.get<SoftRef>()) soft->id = id(soft->id);
         if (leaf.get<SceneId>() && !keeps_scenes) leaf = SceneId{};

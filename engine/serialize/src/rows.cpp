@@ -72,9 +72,9 @@ Result<> RowReader::read(std::span<const std::byte> rows, void* objects, std::si
     const Shape shape = types_->at(schema_->id).shape();
     for (std::size_t row = 0; row < count; ++row) {
         void* const object = static_cast<std::byte*>(objects) + row * schema_->type->size;
-        Result<Value> value = unpack(rows, shape, *types_, names);
+        Result<AnyValue> value = unpack(rows, shape, *types_, names);
         Result<> done = value ? upgrader.upgrade(*value, shape) : value.error();
-        if (done) done = ValueWriter{*schemas_, resolve}.write_fields(object, *schema_, value->as<Record>());
+        if (done) done = ValueWriter{*schemas_, resolve}.write_fields(object, *schema_, value->as<FieldRecord>());
         if (!done) return Error{schema_->name + done.error().message};
     }
     return rows.empty() ? Result<>{} : Error{schema_->name + ": the values go on past the last one"};

@@ -3,7 +3,8 @@
 #include "forms.h"
 
 #include <orrery/assets/assets.h>
-#include <orrery/core/lower_case.h>
+#include <orrery/assets/detail/asset_access.h>
+#include <orrery/core/detail/lower_case.h>
 #include <orrery/platform/file.h>
 #include <orrery/serialize/detail/encode.h>
 #include <orrery/serialize/detail/paths.h>
@@ -36,7 +37,7 @@ bool knows_more(const SchemaTable& schemas, const detail::TypeTable& types) {
 Result<> check_assets(const detail::AssetPaths& assets, const fs::path& file) {
     std::set<std::string> seen;
     for (const std::string& path : assets.paths()) {
-        const std::string source(Assets::split_part(path).first);
+        const std::string source(detail::split_asset_path(path).first);
         if (source.starts_with(detail::AssetPaths::named) || !seen.insert(source).second) continue;
         if (std::error_code ignored; fs::equivalent(source, file, ignored))
             return Error{"is an asset that the scene refers to, and would be lost; write to another file"};
@@ -68,7 +69,7 @@ Result<detail::SceneData> decode(std::string bytes, const fs::path& file, const 
 
 } // namespace
 
-Result<> detail::encode(const SceneData& data, const fs::path& path, const WriteOptions& options, std::string& bytes) {
+Result<> detail::encode(const SceneData& data, const fs::path& path, const SaveOptions& options, std::string& bytes) {
     const fs::path file = absolute_or_given(path);
     if (const Result<> checked = check_assets(data.assets, file); !checked) return in_file(file, checked.error());
     if (!names_text(file)) return write_binary(data, file, options.compress, bytes);
@@ -89,10 +90,10 @@ SceneFile::SceneFile(detail::SceneData data, fs::path path, std::vector<std::str
 Result<SceneFile> SceneFile::read(const fs::path& path, const SchemaTable& schemas, const SceneLimits& limits) {
     Result<std::string> bytes = read_file(path, std::max(limits.text_bytes, limits.binary_bytes));
     if (!bytes) return bytes.error();
-    return parse(*std::move(bytes), path, schemas, limits);
+    return parse(path, *std::move(bytes), schemas, limits);
 }
 
-Result<SceneFile> SceneFile::parse(std::string bytes, const fs::path& path, const SchemaTable& schemas,
+Result<SceneFile> SceneFile::parse(const fs::path& path, std::string bytes, const SchemaTable& schemas,
                                    const SceneLimits& limits) {
     const fs::path file = detail::absolute_or_given(path);
     return detail::within_memory(file, [&]() -> Result<SceneFile> {
@@ -113,7 +114,7 @@ Result<> SceneFile::check_output(const fs::path& path, const SchemaTable& schema
         ": is not a scene, and would be lost; remove it, or give a name that ends in .scene.json or .scene.bin"};
 }
 
-Result<> SceneFile::write(const fs::path& path, const WriteOptions& options) const {
+Result<> SceneFile::write(const fs::path& path, const SaveOptions& options) const {
     return detail::within_memory(path, [&] {
         std::string bytes;
         const Result<> encoded = detail::encode(*data_, path, options, bytes);
@@ -125,7 +126,7 @@ std::size_t SceneFile::entity_count() const {
     return data_->structure.entities.size();
 }
 
-std::optional<Moment> SceneFile::moment() const {
+std::optional<SavedMoment> SceneFile::moment() const {
     return data_->state ? std::optional(data_->state->moment) : std::nullopt;
 }
 

@@ -1,6 +1,6 @@
 // Shapes as text.
 
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 #include <orrery/serialize/detail/stored_type.h>
 
 #include <algorithm>

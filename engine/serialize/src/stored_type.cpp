@@ -25,13 +25,13 @@ Shape shape_of(TypeTable& types, const ValueType& type, const SchemaTable& schem
 }
 
 /// A handle in a default would mean nothing in a file.
-void clear_handles(Value& value) {
+void clear_handles(AnyValue& value) {
     if (value.get<Entity>()) value = Entity{};
     if (value.get<SceneId>()) value = SceneId{};
     if (value.get<AssetRef>()) value = AssetRef{};
-    if (auto* const list = value.get<Value::List>()) std::ranges::for_each(*list, clear_handles);
-    if (auto* const record = value.get<Record>()) {
-        for (const Record::Entry& entry : record->entries()) clear_handles((*record)[entry.id]);
+    if (auto* const list = value.get<AnyValue::List>()) std::ranges::for_each(*list, clear_handles);
+    if (auto* const record = value.get<FieldRecord>()) {
+        for (const FieldRecord::Entry& entry : record->entries()) clear_handles((*record)[entry.id]);
     }
 }
 
@@ -59,7 +59,7 @@ Result<> check_members(const StoredType& type, const SceneLimits& limits) {
         if (!names.insert(field.name).second) return Error{"has two fields named \"" + field.name + '"'};
     }
     names.clear();
-    for (const Enumerator& enumerator : type.enumerators) {
+    for (const SchemaEnumerator& enumerator : type.enumerators) {
         if (is_name(enumerator.name, "[].") && names.insert(enumerator.name).second) continue;
         return Error{"has an enumerator \"" + enumerator.name + "\", whose name is taken or not allowed"};
     }
@@ -116,7 +116,7 @@ private:
 } // namespace
 
 StoredField StoredField::untyped(std::string name) {
-    const auto id = static_cast<std::uint32_t>(hash_name(name)) | (Field::max_id + 1);
+    const auto id = static_cast<std::uint32_t>(hash_name(name)) | (SchemaField::max_id + 1);
     return {id, std::move(name), {ValueKind::String}, ""};
 }
 
@@ -144,14 +144,15 @@ const StoredType& add_stored_type(TypeTable& types, const Schema& schema, const 
         type.fields.push_back(enum_field(schema.id, shape_of(types, *schema.type->element, schemas)));
         return type;
     }
-    for (const Field& field : schema.fields) {
+    for (const SchemaField& field : schema.fields) {
         if (!field.attributes.transient) type.fields.push_back(make_stored_field(types, schema, field, schemas));
     }
     return type;
 }
 
-StoredField make_stored_field(TypeTable& types, const Schema& schema, const Field& field, const SchemaTable& schemas) {
-    Value default_value = read_value(field.in(schema.defaults.get()), *field.type, schemas);
+StoredField make_stored_field(TypeTable& types, const Schema& schema, const SchemaField& field,
+                              const SchemaTable& schemas) {
+    AnyValue default_value = read_value(field.in(schema.defaults.get()), *field.type, schemas);
     clear_handles(default_value);
     return {field.id, field.name, shape_of(types, *field.type, schemas), std::move(default_value)};
 }
@@ -160,7 +161,7 @@ StoredField enum_field(std::uint64_t type, const Shape& integer) {
     return {1, "value", {ValueKind::Enum, 0, type, std::make_shared<const Shape>(integer)}, 0};
 }
 
-Value zero_value(const Shape& shape, const TypeTable& types) {
+AnyValue zero_value(const Shape& shape, const TypeTable& types) {
     switch (shape.kind) {
     case ValueKind::Bool: return false;
     case ValueKind::Signed:
@@ -172,15 +173,15 @@ Value zero_value(const Shape& shape, const TypeTable& types) {
     case ValueKind::SceneHandle: return SceneId{};
     case ValueKind::AssetHandle: return AssetRef{};
     case ValueKind::SoftReference: return SoftRef{};
-    case ValueKind::Quaternion: return Value::list({0.0, 0.0, 0.0, 1.0});
-    case ValueKind::Array: return Value::List(shape.size, zero_value(*shape.element, types));
-    case ValueKind::Vector: return Value::List{};
+    case ValueKind::Quaternion: return AnyValue::list({0.0, 0.0, 0.0, 1.0});
+    case ValueKind::Array: return AnyValue::List(shape.size, zero_value(*shape.element, types));
+    case ValueKind::Vector: return AnyValue::List{};
     case ValueKind::Optional: return {};
     case ValueKind::Struct: break;
     }
-    Record record;
+    FieldRecord record;
     for (const StoredField& field : types.at(shape.type).fields) {
-        record[field.id] = field.default_value.null() ? zero_value(field.shape, types) : field.default_value;
+        record[field.id] = field.default_value.is_null() ? zero_value(field.shape, types) : field.default_value;
     }
     return record;
 }

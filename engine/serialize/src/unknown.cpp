@@ -55,16 +55,16 @@ struct Importer {
     }
 
     /// Adds the fields that a value has and its types lack.
-    Result<> import_fields(const Value& value, const Shape& shape) const {
+    Result<> import_fields(const AnyValue& value, const Shape& shape) const {
         if (shape.kind == ValueKind::Optional) return import_fields(value, *shape.element);
-        if (const auto* const list = value.get<Value::List>(); list && shape.element) {
-            for (const Value& element : *list) {
+        if (const auto* const list = value.get<AnyValue::List>(); list && shape.element) {
+            for (const AnyValue& element : *list) {
                 if (Result<> imported = import_fields(element, *shape.element); !imported) return imported;
             }
         }
-        if (!value.get<Record>() || shape.kind != ValueKind::Struct || !from.contains(shape.type)) return {};
+        if (!value.get<FieldRecord>() || shape.kind != ValueKind::Struct || !from.contains(shape.type)) return {};
         StoredType& type = to.at(shape.type);
-        for (const auto& [id, member] : value.get<Record>()->entries()) {
+        for (const auto& [id, member] : value.get<FieldRecord>()->entries()) {
             if (const StoredField* const source = from.at(shape.type).field(id); source && !type.field(id)) {
                 if (Result<> imported = import_field(type, *source); !imported) return imported;
             }
@@ -87,49 +87,49 @@ const UnknownData::Item* UnknownData::find(std::uint64_t type) const {
     return found == items.end() ? nullptr : &*found;
 }
 
-Value find_unknown(const Value& value, const ValueType& type, const SchemaTable& schemas) {
+AnyValue find_unknown(const AnyValue& value, const ValueType& type, const SchemaTable& schemas) {
     if (type.kind == ValueKind::Optional) return find_unknown(value, *type.element, schemas);
-    if (const auto* const list = value.get<Value::List>()) {
-        Value::List unknown;
-        for (const Value& element : *list) unknown.push_back(find_unknown(element, *type.element, schemas));
-        return std::ranges::all_of(unknown, &Value::null) ? Value() : Value(std::move(unknown));
+    if (const auto* const list = value.get<AnyValue::List>()) {
+        AnyValue::List unknown;
+        for (const AnyValue& element : *list) unknown.push_back(find_unknown(element, *type.element, schemas));
+        return std::ranges::all_of(unknown, &AnyValue::null) ? AnyValue() : AnyValue(std::move(unknown));
     }
-    if (!value.get<Record>()) return {};
+    if (!value.get<FieldRecord>()) return {};
     const Schema& schema = *schemas.find(type.key);
-    Record unknown;
-    for (const auto& [id, member] : value.get<Record>()->entries()) {
-        if (const Field* const field = schema.field(id); !field) {
-            if (id <= Field::max_id || member != Value("")) unknown[id] = member;
+    FieldRecord unknown;
+    for (const auto& [id, member] : value.get<FieldRecord>()->entries()) {
+        if (const SchemaField* const field = schema.field(id); !field) {
+            if (id <= SchemaField::max_id || member != AnyValue("")) unknown[id] = member;
         } else if (!field->attributes.transient) {
-            if (Value inner = find_unknown(member, *field->type, schemas); !inner.null())
+            if (AnyValue inner = find_unknown(member, *field->type, schemas); !inner.is_null())
                 unknown[id] = std::move(inner);
         }
     }
-    return unknown.entries().empty() ? Value() : Value(std::move(unknown));
+    return unknown.entries().empty() ? AnyValue() : AnyValue(std::move(unknown));
 }
 
-void merge_unknown(Value& value, const Value& unknown) {
-    auto* const list = value.get<Value::List>();
-    if (const auto* const more = unknown.get<Value::List>(); list && more && list->size() == more->size()) {
+void merge_unknown(AnyValue& value, const AnyValue& unknown) {
+    auto* const list = value.get<AnyValue::List>();
+    if (const auto* const more = unknown.get<AnyValue::List>(); list && more && list->size() == more->size()) {
         for (std::size_t index = 0; index < list->size(); ++index) merge_unknown((*list)[index], (*more)[index]);
     }
-    auto* const record = value.get<Record>();
-    if (!record || !unknown.get<Record>()) return;
-    for (const auto& [id, member] : unknown.get<Record>()->entries()) {
-        Value* const known = record->find(id);
+    auto* const record = value.get<FieldRecord>();
+    if (!record || !unknown.get<FieldRecord>()) return;
+    for (const auto& [id, member] : unknown.get<FieldRecord>()->entries()) {
+        AnyValue* const known = record->find(id);
         known ? merge_unknown(*known, member) : void((*record)[id] = member);
     }
 }
 
 UnknownData::Item overlay_unknown(UnknownData::Item base, const UnknownData::Item* own,
                                   const std::set<std::uint32_t>& overridden, const SchemaTable& schemas) {
-    auto& fields = base.value.as<Record>();
+    auto& fields = base.value.as<FieldRecord>();
     for (const std::uint32_t id : overridden) fields.erase(id);
-    if (!own || own->value.null()) return base;
+    if (!own || own->value.is_null()) return base;
 
     const auto types = std::make_shared<TypeTable>();
     if (!describe_unknown(*types, *own, schemas) || !describe_unknown(*types, base, schemas)) return *own;
-    for (const auto& [id, value] : own->value.as<Record>().entries()) {
+    for (const auto& [id, value] : own->value.as<FieldRecord>().entries()) {
         if (overridden.contains(id)) fields[id] = value;
     }
     base.types = types;

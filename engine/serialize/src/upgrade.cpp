@@ -15,7 +15,7 @@ bool number_widens(const Shape& from, const ValueType& to) {
     return from.kind == ValueKind::Unsigned && to.kind == ValueKind::Signed && from.size < to.size;
 }
 
-Value zero_of(const ValueType& type) {
+AnyValue zero_of(const ValueType& type) {
     switch (type.kind) {
     case ValueKind::Bool: return false;
     case ValueKind::Signed:
@@ -23,17 +23,17 @@ Value zero_of(const ValueType& type) {
     case ValueKind::Float:
     case ValueKind::Enum: return 0;
     case ValueKind::String: return "";
-    case ValueKind::Quaternion: return Value::list({0, 0, 0, 1});
-    case ValueKind::Array: return Value::List(type.count, zero_of(*type.element));
-    case ValueKind::Vector: return Value::List{};
-    case ValueKind::Struct: return Record{};
+    case ValueKind::Quaternion: return AnyValue::list({0, 0, 0, 1});
+    case ValueKind::Array: return AnyValue::List(type.count, zero_of(*type.element));
+    case ValueKind::Vector: return AnyValue::List{};
+    case ValueKind::Struct: return FieldRecord{};
     default: return {};
     }
 }
 
 /// Fills up arrays that have grown, from `defaults` where there are any.
-void lengthen(Value& value, const ValueType& type, const void* defaults, const SchemaTable& schemas) {
-    auto* const list = value.get<Value::List>();
+void lengthen(AnyValue& value, const ValueType& type, const void* defaults, const SchemaTable& schemas) {
+    auto* const list = value.get<AnyValue::List>();
     if (!list || !type.elements) return;
     if (type.kind == ValueKind::Optional) return lengthen(value, *type.element, nullptr, schemas);
     const auto default_at = [&](std::size_t index) -> const void* {
@@ -86,7 +86,7 @@ Result<> Upgrader::check(const StoredType& type) {
                      (type.is_enum() ? versions("an enum", "a struct") : versions("a struct", "an enum"))};
     }
     for (const StoredField& stored : type.fields) {
-        const Field* const field = schema && !migrates(type, *schema) ? schema->field(stored.id) : nullptr;
+        const SchemaField* const field = schema && !migrates(type, *schema) ? schema->field(stored.id) : nullptr;
         if (field && field->attributes.transient) continue;
         if (field && !widens(stored.shape, *field->type)) {
             TypeTable own;
@@ -103,12 +103,12 @@ Result<> Upgrader::check(const StoredType& type) {
     return {};
 }
 
-Result<> Upgrader::upgrade(Value& value, const Shape& shape) const {
-    if (value.null()) return {};
+Result<> Upgrader::upgrade(AnyValue& value, const Shape& shape) const {
+    if (value.is_null()) return {};
     if (shape.kind == ValueKind::Optional) return upgrade(value, *shape.element);
-    if (shape.kind == ValueKind::Struct) return upgrade_fields(value.as<Record>(), types_.at(shape.type));
+    if (shape.kind == ValueKind::Struct) return upgrade_fields(value.as<FieldRecord>(), types_.at(shape.type));
     if (shape.kind == ValueKind::Enum) upgrade_enumerator(value, types_.at(shape.type));
-    auto* const list = value.get<Value::List>();
+    auto* const list = value.get<AnyValue::List>();
     for (std::size_t index = 0; list && index < list->size(); ++index) {
         if (const Result<> done = upgrade((*list)[index], *shape.element); !done)
             return within_element(index, done.error());
@@ -116,13 +116,13 @@ Result<> Upgrader::upgrade(Value& value, const Shape& shape) const {
     return {};
 }
 
-Result<> Upgrader::upgrade_fields(Record& record, const StoredType& type) const {
+Result<> Upgrader::upgrade_fields(FieldRecord& record, const StoredType& type) const {
     const Schema* const schema = schemas_.find(type.id);
     const bool by_function = schema && migrates(type, *schema);
     for (const StoredField& stored : type.fields) {
-        const Field* const field = schema && !by_function ? schema->field(stored.id) : nullptr;
+        const SchemaField* const field = schema && !by_function ? schema->field(stored.id) : nullptr;
         if (field && field->attributes.transient) record.erase(stored.id);
-        Value* const value = record.find(stored.id);
+        AnyValue* const value = record.find(stored.id);
         if (!value) continue;
         if (const Result<> done = upgrade(*value, stored.shape); !done) return within_field(stored.name, done.error());
     }
@@ -139,24 +139,24 @@ Result<> Upgrader::upgrade_fields(Record& record, const StoredType& type) const 
     // A migration has had its chance to use what is gone from the schema. No later version can mean it.
     for (std::size_t index = record.entries().size(); by_function && index-- > 0;) {
         const std::uint32_t id = record.entries()[index].id;
-        if (id <= Field::max_id && !schema->field(id)) record.erase(id);
+        if (id <= SchemaField::max_id && !schema->field(id)) record.erase(id);
     }
-    for (const Field& field : schema->fields) {
-        Value* const value = field.attributes.transient ? nullptr : record.find(field.id);
+    for (const SchemaField& field : schema->fields) {
+        AnyValue* const value = field.attributes.transient ? nullptr : record.find(field.id);
         if (value) lengthen(*value, *field.type, field.in(schema->defaults.get()), schemas_);
     }
     return {};
 }
 
 /// An enumerator goes by its name. If that is gone, it has been renamed to whichever new name has its number.
-void Upgrader::upgrade_enumerator(Value& value, const StoredType& type) const {
+void Upgrader::upgrade_enumerator(AnyValue& value, const StoredType& type) const {
     const Schema* const schema = schemas_.find(type.id);
     const auto* const name = value.get<std::string>();
-    if (!schema || !name || std::ranges::count(schema->enumerators, *name, &Enumerator::name) > 0) return;
+    if (!schema || !name || std::ranges::count(schema->enumerators, *name, &SchemaEnumerator::name) > 0) return;
     const auto stored = [&](const std::string& wanted) {
-        return std::ranges::find(type.enumerators, wanted, &Enumerator::name);
+        return std::ranges::find(type.enumerators, wanted, &SchemaEnumerator::name);
     };
-    for (const Enumerator& candidate : schema->enumerators) {
+    for (const SchemaEnumerator& candidate : schema->enumerators) {
         const auto earlier = stored(candidate.name);
         if (candidate.value != stored(*name)->value ||
             (earlier != type.enumerators.end() && earlier->value != candidate.value))

@@ -17,15 +17,15 @@ public:
     Result<> check(const StoredType& type);
 
     /// For a type that has passed `check`. Fails where a migration does, with the path as `ValueWriter` gives it.
-    Result<> upgrade(Value& value, const Shape& shape) const;
+    Result<> upgrade(AnyValue& value, const Shape& shape) const;
 
     /// Whether a registered function stands between the file's version and the program's.
     static bool migrates(const StoredType& type, const Schema& schema);
 
 private:
     bool widens(const Shape& from, const ValueType& to) const;
-    Result<> upgrade_fields(Record& record, const StoredType& type) const;
-    void upgrade_enumerator(Value& value, const StoredType& type) const;
+    Result<> upgrade_fields(FieldRecord& record, const StoredType& type) const;
+    void upgrade_enumerator(AnyValue& value, const StoredType& type) const;
 
     const TypeTable& types_;
     const SchemaTable& schemas_;

@@ -20,13 +20,13 @@ inline std::shared_ptr<const TypeTable> make_types() {
     types[tag] = {tag, "Tag"};
     types[mystery] = {mystery, "Mystery", 0, {StoredField::untyped("what is")}};
     types[ship] = {ship, "game::Ship", 3};
-    const auto add = [&](std::uint32_t id, const char* name, const char* shape, const Value& value) {
+    const auto add = [&](std::uint32_t id, const char* name, const char* shape, const AnyValue& value) {
         types[ship].add_field({id, name, *parse_shape(shape, types, {}), value});
     };
     add(1, "speed", "f32", 2.5);
     add(2, "mood", "enum Mood", "angry");
-    add(4, "tags", "struct Tag[2]", Value::list({Record{}, Record{}}));
-    add(5, "names", "string[]", Value::list({"a", ""}));
+    add(4, "tags", "struct Tag[2]", AnyValue::list({FieldRecord{}, FieldRecord{}}));
+    add(5, "names", "string[]", AnyValue::list({"a", ""}));
     add(6, "target", "entity?", {});
     add(17, "hull", "asset", AssetRef{.path = "named:cube"});
     return std::make_shared<const TypeTable>(std::move(types));
@@ -35,7 +35,7 @@ inline std::shared_ptr<const TypeTable> make_types() {
 inline SharedArray<std::byte> make_rows(SceneData& data, std::uint64_t type, std::size_t count) {
     Bytes bytes;
     for (std::size_t row = 0; row < count; ++row) {
-        Record record;
+        FieldRecord record;
         if (type == ship) record[1] = row;
         EXPECT_TRUE(pack(bytes, record, data.types->at(type).shape(), *data.types, data.assets));
     }

@@ -1,4 +1,4 @@
-#include <orrery/serialize/save.h>
+#include <orrery/serialize/detail/save_world.h>
 #include <orrery/testing/results.h>
 
 #include <gmock/gmock.h>
@@ -23,9 +23,10 @@ class Migration : public ::testing::TestWithParam<const char*> {
 public:
     static Result<std::vector<std::string>> carry(World& from, World& to) {
         std::string bytes;
-        if (const Result<Saved> saved = encode_world(from, GetParam(), bytes); !saved) return saved.error();
-        const Result<SceneFile> file = SceneFile::parse(std::move(bytes), GetParam(), to.schemas());
-        return file ? restore_world(to, *file) : file.error();
+        if (const Result<SaveReport> saved = detail::encode_world(from, GetParam(), bytes); !saved)
+            return saved.error();
+        const Result<SceneFile> file = SceneFile::parse(GetParam(), std::move(bytes), to.schemas());
+        return file ? detail::restore_world(to, *file) : file.error();
     }
 
     template <class T>
@@ -107,9 +108,9 @@ TEST_P(Migration, FunctionsAreChainedFromTheVersionOfTheFileAndReachNestedStruct
     using Bag = One<std::vector<Label>>;
     add_one<std::string>(now, 5);
     now.schemas().add<Bag>("Bag").field(1, "things", &Bag::value);
-    now.schemas().add_migration<Label>(1, [](Record& fields) { fields[4] = fields.at(4).number() + 1000; });
-    now.schemas().add_migration<Label>(2, [](Record& fields) { fields[9] = fields.at(4).number() * 2; });
-    now.schemas().add_migration<Label>(4, [](Record& fields) {
+    now.schemas().add_migration<Label>(1, [](FieldRecord& fields) { fields[4] = fields.at(4).number() + 1000; });
+    now.schemas().add_migration<Label>(2, [](FieldRecord& fields) { fields[9] = fields.at(4).number() * 2; });
+    now.schemas().add_migration<Label>(4, [](FieldRecord& fields) {
         if (fields.at(9).number() < 0) throw std::runtime_error("it is negative");
         fields[4] = fields.at(9).describe() + " cm";
     });
@@ -130,7 +131,7 @@ TEST_P(Migration, FunctionsAreChainedFromTheVersionOfTheFileAndReachNestedStruct
 TEST_P(Migration, AFunctionThatLeavesAWrongValueIsRefused) {
     add_one<int>(old);
     add_one<std::uint8_t>(now, 2);
-    now.schemas().add_migration<One<std::uint8_t>>(1, [](Record&) {});
+    now.schemas().add_migration<One<std::uint8_t>>(1, [](FieldRecord&) {});
     old.spawn(One<int>{255});
     ASSERT_TRUE(succeeds(carry(old, now)));
     old.spawn(One<int>{256});
@@ -186,7 +187,7 @@ TEST_P(Migration, UnknownComponentsFieldsAndResourcesSurviveAProgramThatLacksThe
     const Result<std::vector<std::string>> warnings = carry(old, now);
     ASSERT_TRUE(succeeds(warnings));
     EXPECT_THAT(*warnings, ::testing::Contains(HasSubstr("\"Secret\" is unknown here")));
-    EXPECT_TRUE(unsaved_types(now).empty());
+    EXPECT_TRUE(detail::unsaved_types(now).empty());
     now.edit<Bag>(first)->items[1].count = 20;
     const Entity added = now.spawn(Bag{{{5}}});
     now.destroy(doomed);

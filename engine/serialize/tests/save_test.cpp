@@ -1,9 +1,10 @@
 #include <orrery/assets/assets.h>
+#include <orrery/serialize/detail/save_world.h>
 #include <orrery/serialize/detail/scene_data.h>
-#include <orrery/serialize/save.h>
 #include <orrery/testing/files.h>
 #include <orrery/testing/geometry.h>
 #include <orrery/testing/results.h>
+#include <orrery/world/detail/state_parts.h>
 #include <orrery/world/watch.h>
 
 #include <gmock/gmock.h>
@@ -11,6 +12,7 @@
 namespace orrery {
 namespace {
 
+using detail::encode_world;
 using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
@@ -76,8 +78,8 @@ struct Game {
     }
 
     Result<std::vector<std::string>> load(std::string bytes) {
-        const Result<SceneFile> file = SceneFile::parse(std::move(bytes), "game", world.schemas());
-        return file ? restore_world(world, *file) : file.error();
+        const Result<SceneFile> file = SceneFile::parse("game", std::move(bytes), world.schemas());
+        return file ? detail::restore_world(world, *file) : file.error();
     }
 
     /// One random change. It picks entities by their place in the pools, so any difference in order shows.
@@ -106,9 +108,9 @@ struct Game {
                                 world.scene_of(node),
                                 mesh});
             break;
-        case 5: world.destroy(bounded, random.chance(0.5) ? Children::Destroy : Children::Detach); break;
+        case 5: world.destroy(bounded, random.chance(0.5) ? ChildPolicy::Destroy : ChildPolicy::Detach); break;
         case 6: world.destroy(random.chance(0.5) ? plain : pick(world.query<With<PersistentId>>())); break;
-        case 7: std::ignore = world.set_parent(bounded, node, Keep::World); break;
+        case 7: std::ignore = world.set_parent(bounded, node, KeepTransform::World); break;
         case 8: world.set_active(any, random.chance(0.5)); break;
         case 9: random.chance(0.5) ? world.add(node, Padded{}) : world.remove<Padded>(plain); break;
         case 10:
@@ -123,7 +125,7 @@ struct Game {
         }
     }
 
-    std::uint64_t hash() { return world.propagate(), world.state_hash(); }
+    std::uint64_t hash() { return world.propagate(), detail::hash_world(world); }
 
     World world{{.last_generation = 2}}; // So that slots are retired.
     Handle<Mesh> mesh;
@@ -142,7 +144,7 @@ TEST(Save, ARestoredWorldGoesOnExactlyAsTheOriginalDoesInEitherForm) {
         RandomStream other(~seed);
         for (int step = 0; step < 100; ++step) restored.change(other);
         ASSERT_TRUE(succeeds(restored.load(bytes)));
-        ASSERT_EQ(restored.world.state_hash(), original.hash());
+        ASSERT_EQ(detail::hash_world(restored.world), original.hash());
         ASSERT_TRUE(restored.save() == original.save());
 
         RandomStream same = random;
@@ -159,16 +161,16 @@ TEST(Save, ASaveGoesThroughTheOtherFormAndBackUnchanged) {
     RandomStream random(1);
     Game game;
     for (int step = 0; step < 300; ++step) game.change(random);
-    ASSERT_TRUE(succeeds(save_world(game.world, folder.path() / "a.scene.bin", {{40, 7, 0.125}})));
+    ASSERT_TRUE(succeeds(detail::save_world(game.world, folder.path() / "a.scene.bin", {{40, 7, 0.125}})));
     const World knows_nothing;
     ASSERT_TRUE(succeeds(SceneFile::read(folder.path() / "a.scene.bin", knows_nothing.schemas())
                              ->write(folder.path() / "b.scene.JSON")));
     const Result<SceneFile> text = SceneFile::read(folder.path() / "b.scene.JSON", knows_nothing.schemas());
     ASSERT_TRUE(succeeds(text));
     EXPECT_TRUE(folder.read("b.scene.JSON").starts_with('{'));
-    EXPECT_EQ(text->moment(), (Moment{40, 7, 0.125}));
+    EXPECT_EQ(text->moment(), (SavedMoment{40, 7, 0.125}));
     Game restored;
-    ASSERT_TRUE(succeeds(restore_world(restored.world, *text)));
+    ASSERT_TRUE(succeeds(detail::restore_world(restored.world, *text)));
     EXPECT_EQ(restored.hash(), game.hash());
 }
 
@@ -179,14 +181,14 @@ TEST(Save, WatchersOutsideTheSimulationSeeEverythingReplaced) {
     const Entity later = game.world.spawn(Plain{});
     Watch<Added<Plain>> added(game.world);
     Watch<Removed<Plain>> removed(game.world);
-    added.poll();
+    (void)added.poll();
     const Score& score = game.world.set_resource(Score{1});
     const std::string with_score = game.save();
     game.world.resource<Score>().points = 2;
 
     ASSERT_TRUE(succeeds(game.load(with_score)));
     EXPECT_EQ(score.points, 1) << "a reference to a resource outlasts a restore";
-    removed.poll();
+    (void)removed.poll();
     ASSERT_TRUE(succeeds(game.load(bytes)));
     EXPECT_EQ(game.world.epoch(), 2U);
     EXPECT_FALSE(game.world.alive(later) || game.world.find_resource<Score>());
@@ -239,7 +241,7 @@ TEST(Save, RowsOfAnyBytesAreRefusedOrGiveAWorldThatSavesAgain) {
     RandomStream random(5);
     Game game;
     for (int step = 0; step < 150; ++step) game.change(random);
-    const SceneFile good = *SceneFile::parse(game.save(), "game", game.world.schemas());
+    const SceneFile good = *SceneFile::parse("game", game.save(), game.world.schemas());
     int refused = 0;
     for (int round = 0; round < 300; ++round) {
         detail::SceneData data = good.data();
@@ -252,7 +254,7 @@ TEST(Save, RowsOfAnyBytesAreRefusedOrGiveAWorldThatSavesAgain) {
         }
         column.values = std::move(bytes);
         const std::uint64_t before = game.hash();
-        if (restore_world(game.world, SceneFile(std::move(data), "game"))) {
+        if (detail::restore_world(game.world, SceneFile(std::move(data), "game"))) {
             ASSERT_TRUE(succeeds(game.load(game.save())));
         } else {
             ++refused;

@@ -77,12 +77,12 @@ private:
         types_->emplace(untyped.id, std::move(untyped));
     }
 
-    Value make_default(const Shape& shape) {
+    AnyValue make_default(const Shape& shape) {
         Bytes bytes;
         const Shape within{ValueKind::Array, 1, 0, std::make_shared<const Shape>(shape)};
         put(bytes, within);
         std::span<const std::byte> in = bytes;
-        return unpack(in, within, *types_, {})->as<Value::List>().front();
+        return unpack(in, within, *types_, {})->as<AnyValue::List>().front();
     }
 
     void make_state() {
@@ -164,7 +164,7 @@ private:
         for (const StoredField& field : type.fields) {
             if (only && std::ranges::count(*only, field.id) == 0) {
                 const Shape within{ValueKind::Array, 1, 0, std::make_shared<const Shape>(field.shape)};
-                const Result<> packed = pack(out, Value::list({field.default_value}), within, *types_, data.assets);
+                const Result<> packed = pack(out, AnyValue::list({field.default_value}), within, *types_, data.assets);
                 ORRERY_CHECK(packed, packed.error().message);
             } else if (field.is_untyped()) {
                 put_text(out, pick({R"({"a":[1.50,-0,null],"b":{"c":"\n, ]"}})", "true", "\"\"", "[]"}));

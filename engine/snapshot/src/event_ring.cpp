@@ -1,9 +1,9 @@
-#include <orrery/snapshot/event_ring.h>
+#include <orrery/snapshot/detail/event_ring.h>
 
 #include <algorithm>
 #include <cstring>
 
-namespace orrery {
+namespace orrery::detail {
 
 EventRing::EventRing(TypeKey type, std::size_t event_size, std::size_t capacity)
     : type_(type),
@@ -35,4 +35,4 @@ void EventRing::follow(const EventRing& newer) {
     begin_ = newer.begin_;
 }
 
-} // namespace orrery
+} // namespace orrery::detail

@@ -83,7 +83,7 @@ void Snapshot::set_pose(Entity entity, const Affine& previous, const Affine& cur
 
 void Snapshot::erase(Entity entity) {
     ORRERY_CHECK(!pose_memory_, "erase only from a snapshot with no publisher");
-    if (poses().find(entity))
+    if (poses().get(entity))
         poses_[entity.index() / PosePage::lanes].current->generations[entity.index() % PosePage::lanes] =
             PosePage::vacant;
     for (SnapshotColumn& column : columns_) {
@@ -117,13 +117,13 @@ SnapshotColumn& Snapshot::column(const detail::ColumnType& type) {
     return found != columns_.end() ? *found : columns_.emplace_back(type);
 }
 
-void Snapshot::follow(const EventRing& events) {
-    const auto found = std::ranges::find(events_, events.type(), &EventRing::type);
+void Snapshot::follow(const detail::EventRing& events) {
+    const auto found = std::ranges::find(events_, events.type(), &detail::EventRing::type);
     (found != events_.end() ? *found : events_.emplace_back(events.empty_copy())).follow(events);
 }
 
-const EventRing* Snapshot::find_events(TypeKey type) const {
-    const auto found = std::ranges::find(events_, type, &EventRing::type);
+const detail::EventRing* Snapshot::find_events(TypeKey type) const {
+    const auto found = std::ranges::find(events_, type, &detail::EventRing::type);
     return found != events_.end() ? &*found : nullptr;
 }
 

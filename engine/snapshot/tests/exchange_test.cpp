@@ -33,10 +33,10 @@ TEST(SnapshotExchange, LeasesTheNewestAndNothingBeforeTheFirst) {
     const SnapshotLease lease = exchange.lease();
     EXPECT_EQ(lease->tick(), 8U);
     EXPECT_EQ(lease.sequence(), 2U);
-    EXPECT_EQ(*lease->table<std::uint64_t>().find({3, 0}), 8U);
-    EXPECT_EQ(lease->table<std::uint64_t>().find({3, 1}), nullptr);
-    EXPECT_EQ(lease->table<std::uint64_t>().find({}), nullptr);
-    EXPECT_EQ(lease->table<float>().find({3, 0}), nullptr);
+    EXPECT_EQ(*lease->table<std::uint64_t>().get({3, 0}), 8U);
+    EXPECT_EQ(lease->table<std::uint64_t>().get({3, 1}), nullptr);
+    EXPECT_EQ(lease->table<std::uint64_t>().get({}), nullptr);
+    EXPECT_EQ(lease->table<float>().get({3, 0}), nullptr);
 }
 
 TEST(SnapshotExchange, WithThreeSlotsTheWriterNeverWaitsAndALeaseNeverChanges) {
@@ -95,18 +95,18 @@ TEST(Snapshot, CanBeFilledByHand) {
     const Handle<Mesh> mesh(3, 0);
     snapshot.set_tick(9);
     snapshot.set_pose(entity, {}, Transform::at(1, 0, 0).matrix(), 7);
-    for (std::uint32_t index = 0; index < 30; ++index) snapshot.set({index, 0}, Skeleton{{entity}});
+    for (std::uint32_t index = 0; index < 30; ++index) snapshot.set({index, 0}, SkinJoints{{entity}});
     snapshot.set_asset(mesh, std::make_shared<Mesh>(Mesh{.name = "box"}));
-    const Pose pose = snapshot.poses().find(entity).value();
+    const SnapshotPose pose = snapshot.poses().get(entity).value();
     EXPECT_TRUE(pose.previous == Affine{} && pose.current.position().x == 1 && pose.snapped == 7);
-    EXPECT_EQ(snapshot.table<WorldTransform>().find(entity), &pose.current);
-    EXPECT_FALSE(snapshot.poses().find({41, 2}) || snapshot.poses().find({0, 0}) || snapshot.poses().find({}));
-    EXPECT_EQ(snapshot.table<Skeleton>().find({0, 0})->joints.at(0), entity);
+    EXPECT_EQ(snapshot.table<WorldTransform>().get(entity), &pose.current);
+    EXPECT_FALSE(snapshot.poses().get({41, 2}) || snapshot.poses().get({0, 0}) || snapshot.poses().get({}));
+    EXPECT_EQ(snapshot.table<SkinJoints>().get({0, 0})->joints.at(0), entity);
     EXPECT_EQ(snapshot.asset(mesh)->name, "box");
     EXPECT_EQ(snapshot.pin(Handle<Mesh>(3, 1)), nullptr);
     snapshot.erase(entity);
     snapshot.erase({0, 0});
-    EXPECT_FALSE(snapshot.poses().find(entity) || snapshot.table<Skeleton>().find({0, 0}));
+    EXPECT_FALSE(snapshot.poses().get(entity) || snapshot.table<SkinJoints>().get({0, 0}));
 }
 
 TEST(SnapshotExchange, MisuseAbortsWithAdvice) {

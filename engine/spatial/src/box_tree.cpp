@@ -195,7 +195,7 @@ void BoxTree::set(std::span<const Entry> entries) {
     trie_->set(entries);
 }
 
-bool BoxTree::erase(Entity entity) {
+bool BoxTree::remove(Entity entity) {
     return trie_->erase(entity);
 }
 

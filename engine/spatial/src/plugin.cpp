@@ -92,7 +92,7 @@ void install(Schedule& schedule) {
         follower->update();
         return Result<>{};
     };
-    schedule.add_state({"orrery.spatial", store, restore});
+    schedule.add_plugin_state({"orrery.spatial", store, restore});
 }
 
 } // namespace
@@ -102,7 +102,7 @@ void add_spatial_index(World& world) {
 }
 
 Plugin spatial_plugin() {
-    return {"spatial", install};
+    return {"orrery.spatial", install};
 }
 
 } // namespace orrery

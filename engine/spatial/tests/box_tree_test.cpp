@@ -46,8 +46,8 @@ TEST(BoxTree, AgreesWithBruteForceThroughAnyChanges) {
             std::vector<Entry> changes;
             for (const auto& [index, entry] : std::map(model.entries)) {
                 if (random.chance(leaving)) {
-                    EXPECT_FALSE(tree.erase(Entity(index, entry.entity.generation() + 1)));
-                    EXPECT_TRUE(tree.erase(entry.entity));
+                    EXPECT_FALSE(tree.remove(Entity(index, entry.entity.generation() + 1)));
+                    EXPECT_TRUE(tree.remove(entry.entity));
                     model.entries.erase(index);
                 } else if (random.chance(shift.x != 0 ? 0.95F : 0.3F)) {
                     const glm::vec3 move = shift + (random.chance(0.3F) ? any_vector(random, 1) : glm::vec3(0));
@@ -127,7 +127,7 @@ TEST(BoxTree, FindsNothingForAQueryThatMakesNoSense) {
     EXPECT_THAT(after(&BoxTree::overlap_box, cube(zero, infinity)), ElementsAre(everywhere));
     EXPECT_THAT(after(&BoxTree::overlap_sphere, zero, infinity), ElementsAre(everywhere));
     EXPECT_THAT(after(&BoxTree::overlap_frustum, ViewFrustum{}), ElementsAre(everywhere));
-    EXPECT_FALSE(tree.erase(Entity{}));
+    EXPECT_FALSE(tree.remove(Entity{}));
     EXPECT_DEATH(tree.set(Entity(0, ~0U), cube(zero, 1)), "a null entity cannot have a box");
 }
 
@@ -189,7 +189,7 @@ public:
         for (int change = 0; change < 500; ++change) {
             Entry& entry = entries[random.below(count)];
             if (random.chance(0.05F)) {
-                tree.erase(entry.entity);
+                tree.remove(entry.entity);
                 entry.entity = Entity(entry.entity.index(), entry.entity.generation() + 1);
             }
             RandomStream own(entry.entity.index());
@@ -297,7 +297,7 @@ TEST_F(Land, TakesInAndLetsGoOfACellAtACostThatFollowsItsSize) {
             changes.push_back({Entity(count + index, round), cube(corner + any_vector(random, 100), 1)});
         EXPECT_LT(upkeep_of([&] { tree.set(changes), tree.tidy(); }), cell * 30);
         const auto leave = [&] {
-            for (const Entry& entry : changes) tree.erase(entry.entity);
+            for (const Entry& entry : changes) tree.remove(entry.entity);
             tree.tidy();
         };
         EXPECT_LT(upkeep_of(leave), cell * 5);

@@ -2,8 +2,8 @@
 
 #include "cell_folder.h"
 
+#include <orrery/core/detail/nearest_name.h>
 #include <orrery/core/hash.h>
-#include <orrery/core/nearest_name.h>
 #include <orrery/core/random.h>
 #include <orrery/scene/detail/capture_subtrees.h>
 #include <orrery/serialize/detail/paths.h>
@@ -33,7 +33,8 @@ Result<> check_roots(const World& world, std::span<const Entity> roots) {
 } // namespace
 
 struct CellWriter::State {
-    Result<Saved> write(World& world, const Slot& slot, std::span<const Entity> roots, const SceneOptions& options);
+    Result<SaveReport> write(World& world, const Slot& slot, std::span<const Entity> roots,
+                             const SaveSceneOptions& options);
 
     detail::CellFolder folder;
     /// The ids that entities came with.
@@ -44,11 +45,11 @@ struct CellWriter::State {
     std::size_t sweep_at = 0;
 };
 
-Result<Saved> CellWriter::State::write(World& world, const Slot& slot, std::span<const Entity> roots,
-                                       const SceneOptions& options) {
+Result<SaveReport> CellWriter::State::write(World& world, const Slot& slot, std::span<const Entity> roots,
+                                            const SaveSceneOptions& options) {
     const std::filesystem::path path = folder.destination(slot);
     if (const Result<> checked = check_roots(world, roots); !checked) return detail::in_file(path, checked.error());
-    if (roots.empty() && options.resources.empty()) return Saved{};
+    if (roots.empty() && options.resources.empty()) return SaveReport{};
 
     std::vector<Entity> entities(roots.begin(), roots.end());
     for (std::size_t next = 0; next < entities.size(); ++next)
@@ -78,7 +79,7 @@ Result<Saved> CellWriter::State::write(World& world, const Slot& slot, std::span
         given.push_back(id);
     }
 
-    Saved saved;
+    SaveReport saved;
     Result<detail::SceneData> data = detail::capture_subtrees(world, roots, path, options, saved);
     if (!data) return detail::in_file(path, data.error());
     if (saved.outside_references > 0) {
@@ -106,22 +107,23 @@ Result<CellWriter> CellWriter::open(const std::filesystem::path& folder, const C
     return CellWriter(std::move(state));
 }
 
-Result<Saved> CellWriter::write(World& world, CellCoord cell, std::string_view layer, std::span<const Entity> roots) {
+Result<SaveReport> CellWriter::write(World& world, CellCoord cell, std::string_view layer,
+                                     std::span<const Entity> roots) {
     ORRERY_CHECK(state_, std::string(closed));
     const CellManifest& manifest = state_->folder.manifest();
     const std::optional<std::uint32_t> index = manifest.find_layer(layer);
     if (!index) {
         const std::vector<std::string_view> known(manifest.layers.begin(), manifest.layers.end());
-        return detail::in_file(manifest.path,
-                               {"there is no layer \"" + std::string(layer) + '"' + suggest_name(layer, known)});
+        return detail::in_file(
+            manifest.path, {"there is no layer \"" + std::string(layer) + '"' + detail::suggest_name(layer, known)});
     }
     if (std::min(cell.x, cell.z) < -CellCoord::limit || std::max(cell.x, cell.z) > CellCoord::limit)
         return detail::in_file(manifest.path, {"cell " + to_string(cell) + " lies beyond the grid"});
     return state_->write(world, std::pair(cell, *index), roots, {});
 }
 
-Result<Saved> CellWriter::write_persistent(World& world, std::span<const Entity> roots,
-                                           std::vector<TypeKey> resources) {
+Result<SaveReport> CellWriter::write_persistent(World& world, std::span<const Entity> roots,
+                                                std::vector<TypeKey> resources) {
     ORRERY_CHECK(state_, std::string(closed));
     return state_->write(world, std::nullopt, roots, {.resources = std::move(resources)});
 }

@@ -61,7 +61,7 @@ CellAsset SchemaLoan::read_cell(const LoadContext& context, const fs::path& fold
 
     const std::shared_lock lock(mutex_);
     if (!schemas_ || context.cancelled()) return {nullptr, context.path().string() + ": its load was cancelled"};
-    const Result<SceneFile> file = SceneFile::parse(*std::move(bytes), context.path(), *schemas_);
+    const Result<SceneFile> file = SceneFile::parse(context.path(), *std::move(bytes), *schemas_);
     Result<DetachedScene> scene =
         file ? detach_scene(*file, *schemas_, hash_name(within.generic_string())) : file.error();
     if (!scene) return {nullptr, scene.error().message};
@@ -79,7 +79,7 @@ fs::path parcel_path(const fs::path& asset_root) {
 
 Result<DetachedScene> decode_parcel(const Parcel& parcel, const fs::path& asset_root, const Schemas& schemas) {
     const fs::path path = parcel_path(asset_root);
-    const Result<SceneFile> file = SceneFile::parse({parcel.bytes.begin(), parcel.bytes.end()}, path, schemas);
+    const Result<SceneFile> file = SceneFile::parse(path, {parcel.bytes.begin(), parcel.bytes.end()}, schemas);
     Result<DetachedScene> scene = file ? detach_whole_scene(*file, schemas) : file.error();
     if (!scene) return scene;
 
@@ -97,7 +97,7 @@ void each_unknown_reference(const World& world, Entity entity, FunctionRef<void(
     const auto* const unknown = world.get<UnknownData>(entity);
     if (!unknown) return;
     for (const UnknownData::Item& item : unknown->items) {
-        each_leaf(const_cast<Value&>(item.value), [&](const Value& leaf) {
+        each_leaf(const_cast<AnyValue&>(item.value), [&](const AnyValue& leaf) {
             if (const auto* const target = leaf.get<Entity>()) visit(*target);
         });
     }

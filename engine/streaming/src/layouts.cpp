@@ -5,7 +5,7 @@ namespace orrery::detail {
 void Layout::append(const ValueType& type, std::size_t offset, const SchemaTable& schemas) {
     switch (type.kind) {
     case ValueKind::Struct:
-        for (const Field& field : schemas.find(type.key)->fields) {
+        for (const SchemaField& field : schemas.find(type.key)->fields) {
             if (!field.attributes.transient) append(*field.type, offset + field.offset, schemas);
         }
         return;

@@ -2,7 +2,7 @@
 
 #include "layer_name.h"
 
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 #include <orrery/platform/file.h>
 #include <orrery/serialize/detail/json.h>
 #include <orrery/serialize/detail/paths.h>
@@ -69,7 +69,7 @@ void check_keys(Json object, std::initializer_list<std::string_view> known) {
         const bool note = key == "comment" || key.starts_with('$') || key.starts_with('_') || key.starts_with("//");
         const bool empty = member.null() || (member.compound() && member.children().count == 0);
         if (!note && !empty && std::ranges::find(known, key) == known.end())
-            member.fail("there is no such key" + suggest_name(key, {known.begin(), known.size()}));
+            member.fail("there is no such key" + detail::suggest_name(key, {known.begin(), known.size()}));
     }
 }
 
@@ -116,7 +116,7 @@ CellFile read_cell(Json entry, const CellManifest& manifest) {
     const std::optional<std::uint32_t> layer = manifest.find_layer(name.string());
     if (!layer) {
         const std::vector<std::string_view> known(manifest.layers.begin(), manifest.layers.end());
-        name.fail(quote(name.string()) + " is not among \"layers\"" + suggest_name(name.string(), known));
+        name.fail(quote(name.string()) + " is not among \"layers\"" + detail::suggest_name(name.string(), known));
     }
     file.layer = *layer;
     return file;

@@ -46,11 +46,11 @@ void Streamer::find_body_types() {
         const Schema* const schema = schemas.find(name);
         if (!schema) continue;
         Pool& pool = WorldAccess::pool(world_, *schemas.object_type(*schema).component);
-        const Field* const kind = schema->field("kind");
+        const SchemaField* const kind = schema->field("kind");
         std::int64_t dynamic = 0;
         if (kind) {
-            const std::vector<Enumerator>& kinds = schemas.find(kind->type->key)->enumerators;
-            dynamic = std::ranges::find(kinds, "Dynamic", &Enumerator::name)->value;
+            const std::vector<SchemaEnumerator>& kinds = schemas.find(kind->type->key)->enumerators;
+            dynamic = std::ranges::find(kinds, "Dynamic", &SchemaEnumerator::name)->value;
             ORRERY_CHECK(kind->type->size == 1, "the kind of a body is one byte");
         }
         body_types_.push_back({&pool, std::make_unique<Tracker>(pool, Tracker::Kind::Added), kind, dynamic});

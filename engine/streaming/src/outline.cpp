@@ -14,8 +14,8 @@ Outline::Outline(const SceneFile& scene) : data_(scene.data()) {
     list_nodes();
     give_ids(hash_name(scene.path().filename().native()));
     find_trees();
-    each_row("orrery.Name", [&](std::uint32_t node, Value& row) {
-        const Value* const text = row.as<Record>().find(1);
+    each_row("orrery.Name", [&](std::uint32_t node, AnyValue& row) {
+        const AnyValue* const text = row.as<FieldRecord>().find(1);
         if (text && text->get<std::string>()) names_.emplace(node, text->as<std::string>());
     });
 }
@@ -36,13 +36,13 @@ std::string Outline::describe(std::uint32_t node) const {
         for (const PersistentId id : part->path) path += (path.empty() ? "" : "/") + to_string(id);
         return "entity \"" + path + '"';
     }
-    const std::string name = names_.contains(node) ? " (" + Value(names_.at(node)).describe() + ')' : "";
+    const std::string name = names_.contains(node) ? " (" + AnyValue(names_.at(node)).describe() + ')' : "";
     if (nodes_[node].came_with_id) return "entity \"" + to_string(nodes_[node].id) + '"' + name;
     return "entity " + to_string(nodes_[node].handle) + name;
 }
 
-Value Outline::take(std::span<const std::byte>& bytes, const StoredType& type) const {
-    Result<Value> row = unpack(bytes, type.shape(), types(), data_.assets);
+AnyValue Outline::take(std::span<const std::byte>& bytes, const StoredType& type) const {
+    Result<AnyValue> row = unpack(bytes, type.shape(), types(), data_.assets);
     if (!row) throw Refusal{type.name + ": " + row.error().message};
     return *std::move(row);
 }
@@ -54,11 +54,11 @@ void Outline::each_row(const StoredColumn& column, RowVisitor visit) const {
     std::map<std::uint32_t, std::span<const std::byte>> later;
     for (const Entity entity : column.entities) {
         if (!ordered) later.emplace(node_of(entity), bytes);
-        Value row = take(bytes, type);
+        AnyValue row = take(bytes, type);
         if (ordered) visit(node_of(entity), row);
     }
     for (auto [node, start] : later) {
-        Value row = take(start, type);
+        AnyValue row = take(start, type);
         visit(node, row);
     }
 }
@@ -68,7 +68,7 @@ void Outline::each_row(std::string_view type_name, RowVisitor visit) const {
     if (column != data_.columns.end()) each_row(*column, visit);
 }
 
-Value Outline::read(const StoredResource& resource) const {
+AnyValue Outline::read(const StoredResource& resource) const {
     std::span<const std::byte> bytes = resource.value;
     return take(bytes, types().at(resource.type));
 }

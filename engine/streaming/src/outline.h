@@ -4,7 +4,9 @@
 // through unchanged.
 
 #include <orrery/serialize/detail/scene_data.h>
-#include <orrery/serialize/save.h>
+#include <orrery/serialize/save_report.h>
+#include <orrery/serialize/scene_file.h>
+#include <orrery/world/world.h>
 
 #include <unordered_map>
 
@@ -47,7 +49,7 @@ struct Node {
 /// Numbers the entities depth first, and gives an id to each that lacks one. The scene must outlive it.
 class Outline {
 public:
-    using RowVisitor = FunctionRef<void(std::uint32_t node, Value& row)>;
+    using RowVisitor = FunctionRef<void(std::uint32_t node, AnyValue& row)>;
 
     explicit Outline(const SceneFile& scene);
 
@@ -69,12 +71,12 @@ public:
     void each_row(const StoredColumn& column, RowVisitor visit) const;
     void each_row(std::string_view type_name, RowVisitor visit) const;
 
-    Value read(const StoredResource& resource) const;
+    AnyValue read(const StoredResource& resource) const;
     /// Not so for how the program of a save stood.
     bool is_part_of_level(const StoredResource& resource) const;
 
 private:
-    Value take(std::span<const std::byte>& bytes, const StoredType& type) const;
+    AnyValue take(std::span<const std::byte>& bytes, const StoredType& type) const;
     void list_nodes();
     void give_ids(std::uint64_t scope);
     void find_trees();
@@ -89,9 +91,9 @@ private:
 
 /// A member of a row as a vector, or `numbers` if the file has something else there.
 template <class Vector>
-Vector read_numbers(const Value& row, std::uint32_t field, Vector numbers) {
-    const Value* const value = row.as<Record>().find(field);
-    const auto* const list = value ? value->get<Value::List>() : nullptr;
+Vector read_numbers(const AnyValue& row, std::uint32_t field, Vector numbers) {
+    const AnyValue* const value = row.as<FieldRecord>().find(field);
+    const auto* const list = value ? value->get<AnyValue::List>() : nullptr;
     if (!list || list->size() != static_cast<std::size_t>(Vector::length())) return numbers;
     for (int index = 0; index < Vector::length(); ++index)
         numbers[index] = static_cast<typename Vector::value_type>((*list)[static_cast<std::size_t>(index)].number());

@@ -159,10 +159,10 @@ private:
     }
 
     /// Appends a row as the file of `holder` has to hold it. `holder` is `none` for a resource.
-    void put(Bytes& out, Value& row, const StoredType& type, std::uint32_t holder) {
+    void put(Bytes& out, AnyValue& row, const StoredType& type, std::uint32_t holder) {
         const std::uint32_t piece = holder == none ? 0 : seats_[holder].piece;
         for (const StoredField& field : type.fields) {
-            Value* const value = row.as<Record>().find(field.id);
+            AnyValue* const value = row.as<FieldRecord>().find(field.id);
             if (!value) continue;
             const auto place = [&] {
                 return (holder == none ? "the resource" : locate(holder) + ':') + ' ' + type.name + '.' + field.name;
@@ -186,11 +186,11 @@ private:
     }
 
     /// Makes a root's position count from its cell's corner, or if it has no cell, from the centre of the world.
-    void rebase(Value& transform, const CellFolder::Slot& slot) const {
+    void rebase(AnyValue& transform, const CellFolder::Slot& slot) const {
         const glm::dvec3 base = slot ? CellGrid{options_.files.cell_size}.corner(slot->first) : glm::dvec3(0);
         if (base == placement_.origin) return;
         const glm::vec3 position = read_numbers(transform, 1, glm::dvec3(0)) + (placement_.origin - base);
-        transform.as<Record>()[1] = Value::list({position.x, position.y, position.z});
+        transform.as<FieldRecord>()[1] = AnyValue::list({position.x, position.y, position.z});
     }
 
     void share_out(const StoredColumn& column, Progress& progress) {
@@ -200,7 +200,7 @@ private:
             return dropped_.add([&] { return "it is a save, so " + type.name + " is dropped, and the entities stay"; });
         const bool is_transform = type.name == "orrery.Transform";
         std::map<std::uint32_t, std::pair<std::vector<Entity>, Bytes>> shares;
-        outline_.each_row(column, [&](std::uint32_t node, Value& row) {
+        outline_.each_row(column, [&](std::uint32_t node, AnyValue& row) {
             const std::uint32_t piece = seats_[node].piece;
             if (is_transform && node == outline_.roots()[nodes_[node].tree]) rebase(row, pieces_[piece].slot);
             auto& [entities, bytes] = shares[piece];
@@ -219,7 +219,7 @@ private:
                 dropped_.add([&] { return "it is a save, so the resource " + type.name + " is dropped"; });
                 continue;
             }
-            Value row = outline_.read(resource);
+            AnyValue row = outline_.read(resource);
             Bytes bytes;
             put(bytes, row, type, none);
             pieces_[0].data.resources.push_back({resource.type, std::move(bytes)});
@@ -275,7 +275,7 @@ Result<Partitioned> partition_scene(const SceneFile& scene, const std::filesyste
         } catch (const detail::cutting::Refusal& refusal) {
             return detail::in_file(scene.path(), {refusal.cause});
         } catch (const std::runtime_error& mismatch) {
-            // From a `Value`, where the file gives one of the engine's types another shape.
+            // From an `AnyValue`, where the file gives one of the engine's types another shape.
             return detail::in_file(
                 scene.path(), {std::string("a component of the engine's is not as it defines it: ") + mismatch.what()});
         }

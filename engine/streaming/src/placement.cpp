@@ -72,16 +72,16 @@ private:
 
     void read_wishes() {
         for (const char* const name : {"orrery.Camera", "orrery.Lighting", "orrery.StreamingSource"})
-            outline_.each_row(name, [&](std::uint32_t node, Value&) { tree_of(node).persistent = true; });
-        outline_.each_row(placement_name, [&](std::uint32_t node, Value& row) {
+            outline_.each_row(name, [&](std::uint32_t node, AnyValue&) { tree_of(node).persistent = true; });
+        outline_.each_row(placement_name, [&](std::uint32_t node, AnyValue& row) {
             if (outline_.types().at(hash_name(placement_name)).version == 0)
                 throw Refusal{"read it with the schemas of the streaming plugin, which has orrery.CellPlacement"};
             if (node != root_of(node)) {
                 return ignored_.add(
                     [&] { return outline_.describe(node) + " is not a root, so its CellPlacement is dropped"; });
             }
-            const Value* const layer = row.as<Record>().find(1);
-            const Value* const persistent = row.as<Record>().find(2);
+            const AnyValue* const layer = row.as<FieldRecord>().find(1);
+            const AnyValue* const persistent = row.as<FieldRecord>().find(2);
             Tree& tree = tree_of(node);
             tree.layer = layer ? layer->as<std::string>() : "";
             tree.persistent |= persistent && persistent->as<bool>();
@@ -93,7 +93,7 @@ private:
     /// Finds where each root is, and how far from there its subtree reaches. One that is nowhere is persistent.
     void measure() {
         std::vector<Affine> matrices(nodes_.size());
-        outline_.each_row("orrery.Transform", [&](std::uint32_t node, Value& row) {
+        outline_.each_row("orrery.Transform", [&](std::uint32_t node, AnyValue& row) {
             const glm::dvec3 position = read_numbers(row, 1, glm::dvec3(0));
             const glm::vec4 turn = read_numbers(row, 2, glm::vec4(0, 0, 0, 1));
             Transform local{position, glm::quat::wxyz(turn.w, turn.x, turn.y, turn.z),
@@ -106,13 +106,14 @@ private:
             matrices[node] = local.matrix();
         });
         // An instance and a parent have a Transform, listed or not.
-        outline_.each_row("orrery.PrefabInstance", [&](std::uint32_t node, Value&) { tree_of(node).has_place = true; });
+        outline_.each_row("orrery.PrefabInstance",
+                          [&](std::uint32_t node, AnyValue&) { tree_of(node).has_place = true; });
         for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
             if (nodes_[node].parent != none) matrices[node] = matrices[nodes_[node].parent] * matrices[node];
             tree_of(node).has_place |= node != root_of(node);
             tree_of(node).extent.enclose(matrices[node].position());
         }
-        outline_.each_row("orrery.Bounds", [&](std::uint32_t node, Value& row) {
+        outline_.each_row("orrery.Bounds", [&](std::uint32_t node, AnyValue& row) {
             const Box box{read_numbers(row, 1, glm::vec3(0)), read_numbers(row, 2, glm::vec3(0))};
             tree_of(node).extent.enclose(box.transformed(matrices[node]));
         });
@@ -123,18 +124,18 @@ private:
     /// From each tree, or `none` for the resources, to the nodes outside it that its `Entity` fields lead to.
     std::multimap<std::uint32_t, std::uint32_t> find_needs() const {
         std::multimap<std::uint32_t, std::uint32_t> needs;
-        const auto note = [&](std::uint32_t from, Value& row) {
-            each_leaf(row, [&](const Value& leaf) {
+        const auto note = [&](std::uint32_t from, AnyValue& row) {
+            each_leaf(row, [&](const AnyValue& leaf) {
                 const std::uint32_t target = leaf.get<Entity>() ? outline_.node_of(leaf.as<Entity>()) : none;
                 if (target != none && nodes_[target].tree != from) needs.emplace(from, target);
             });
         };
         for (const StoredColumn& column : outline_.data().columns) {
             if (holds_entities(outline_.types().at(column.type).shape(), outline_.types()))
-                outline_.each_row(column, [&](std::uint32_t node, Value& row) { note(nodes_[node].tree, row); });
+                outline_.each_row(column, [&](std::uint32_t node, AnyValue& row) { note(nodes_[node].tree, row); });
         }
         for (const StoredResource& resource : outline_.data().resources) {
-            if (Value row = outline_.read(resource); outline_.is_part_of_level(resource)) note(none, row);
+            if (AnyValue row = outline_.read(resource); outline_.is_part_of_level(resource)) note(none, row);
         }
         return needs;
     }
@@ -181,8 +182,8 @@ private:
         if (tree.persistent) return std::nullopt;
         const double edge = grid_.cell_size * CellCoord::limit;
         if (!(std::abs(tree.position.x) < edge && std::abs(tree.position.z) < edge)) {
-            throw Refusal{outline_.describe(root) + " is at X " + Value(tree.position.x).describe() + " and Z " +
-                          Value(tree.position.z).describe() + ", which is in no cell"};
+            throw Refusal{outline_.describe(root) + " is at X " + AnyValue(tree.position.x).describe() + " and Z " +
+                          AnyValue(tree.position.z).describe() + ", which is in no cell"};
         }
         const std::vector<std::string>& layers = result_.layers;
         const auto layer = tree.layer.empty() ? 0 : std::ranges::find(layers, tree.layer) - layers.begin();
@@ -190,7 +191,7 @@ private:
         const float reach = std::max({-tree.extent.min.x, tree.extent.max.x, -tree.extent.min.z, tree.extent.max.z});
         if (reach > grid_.cell_size) {
             large_.add([&] {
-                return outline_.describe(root) + " reaches " + Value(std::ceil(reach)).describe() +
+                return outline_.describe(root) + " reaches " + AnyValue(std::ceil(reach)).describe() +
                        " m from its position, but comes and goes with " + result_.describe(slot) +
                        "; split it, make it persistent or use larger cells";
             });

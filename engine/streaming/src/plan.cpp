@@ -3,6 +3,7 @@
 #include "streamer.h"
 
 #include <orrery/scene/origin.h>
+#include <orrery/streaming/detail/streaming_access.h>
 
 #include <ranges>
 
@@ -21,7 +22,8 @@ double sensible(float distance) {
 
 std::uint64_t wishes_of(const StreamingSource& source) {
     Hasher hasher;
-    for (const float radius : {source.loaded, source.visible, source.active, source.hysteresis}) hasher.add(radius);
+    for (const float radius : {source.load_radius, source.visible_radius, source.active_radius, source.hysteresis})
+        hasher.add(radius);
     for (const std::string& layer : source.layers) hasher.add(layer);
     return hasher.digest();
 }
@@ -55,7 +57,8 @@ void Streamer::follow_sources() {
         const glm::dvec3 position = state_->origin + glm::dvec3(matrix->position());
         const StreamingSource& source = sources_.column<StreamingSource>()[row];
         if (std::isfinite(position.x + position.z))
-            present_.push_back({entity, position, wishes_of(source), static_cast<float>(sensible(source.active))});
+            present_.push_back(
+                {entity, position, wishes_of(source), static_cast<float>(sensible(source.active_radius))});
     }
     std::ranges::sort(entities_);
     if (entities_ != state_->carriers) {
@@ -84,7 +87,8 @@ void Streamer::want_cells(const StreamingSource& source, const glm::dvec3& posit
     }
     const CellGrid grid = manifest_->grid;
     const double margin = sensible(source.hysteresis);
-    const double furthest = std::max({sensible(source.loaded), sensible(source.visible), sensible(source.active)});
+    const double furthest =
+        std::max({sensible(source.load_radius), sensible(source.visible_radius), sensible(source.active_radius)});
     const glm::dvec3 reach(std::min(furthest + margin, max_reach * grid.cell_size) + slack * grid.cell_size);
     const CellCoord low = grid.cell_at(position - reach);
     const CellCoord high = grid.cell_at(position + reach);
@@ -99,8 +103,8 @@ void Streamer::want_cells(const StreamingSource& source, const glm::dvec3& posit
                 const CellRecord* const old = find_record(*state_, {cell, layer});
                 const auto within = [&](double radius, bool was) { return distance <= radius + (was ? margin : 0); };
                 if (!within(furthest, old && old->stage != CellStage::Leaving)) continue;
-                const bool active = within(sensible(source.active), old && old->active);
-                const bool visible = within(sensible(source.visible), old && old->visible);
+                const bool active = within(sensible(source.active_radius), old && old->active);
+                const bool visible = within(sensible(source.visible_radius), old && old->visible);
                 wants_.push_back({{cell, layer}, static_cast<float>(distance), visible, false, active});
                 if (!active) continue;
                 each_around(cell, [&](CellCoord near) {
@@ -223,7 +227,7 @@ Result<> Streamer::shift_to(const glm::dvec3& origin, Events& events, WorkerPool
 }
 
 void follow_origin(World& world) {
-    StreamingState& state = world.resource<Streaming>().state;
+    StreamingState& state = state_of(world.resource<Streaming>());
     const glm::dvec3 origin = world_origin(world).position;
     if (!state.ledger || origin == state.origin) return;
     const OriginShifted shift{origin - state.origin, origin};

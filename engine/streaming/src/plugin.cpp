@@ -3,16 +3,19 @@
 #include "cell_folder.h"
 #include "streamer.h"
 
+#include <orrery/assets/detail/asset_access.h>
 #include <orrery/scene/detail/saving.h>
 #include <orrery/scene/model.h>
 #include <orrery/scene/origin.h>
 #include <orrery/scene/scene_files.h>
+#include <orrery/streaming/detail/streaming_access.h>
 #include <orrery/world/detail/ended_ids.h>
 
 namespace orrery {
 namespace {
 
 using detail::Ledger;
+using detail::state_of;
 using detail::StreamingState;
 
 /// An asset for the length of a save or a load, so that the manifest is found again as any other file of a save is.
@@ -36,9 +39,9 @@ struct SavedCells {
 void add_public_schemas(Schemas& schemas) {
     constexpr FieldAttributes not_negative{.min = 0};
     schemas.add<StreamingSource>("orrery.StreamingSource")
-        .field(1, "loaded", &StreamingSource::loaded, not_negative)
-        .field(2, "visible", &StreamingSource::visible, not_negative)
-        .field(3, "active", &StreamingSource::active, not_negative)
+        .field(1, "load_radius", &StreamingSource::load_radius, not_negative)
+        .field(2, "visible_radius", &StreamingSource::visible_radius, not_negative)
+        .field(3, "active_radius", &StreamingSource::active_radius, not_negative)
         .field(4, "hysteresis", &StreamingSource::hysteresis, not_negative)
         .field(5, "layers", &StreamingSource::layers)
         .field(6, "primary", &StreamingSource::primary);
@@ -117,7 +120,7 @@ void add_own_schemas(Schemas& schemas) {
         .field(9, "replan", &StreamingState::replan)
         .field(10, "busy", &StreamingState::busy)
         .field(11, "ledger_digest", &StreamingState::ledger_digest);
-    schemas.add<Streaming>("orrery.Streaming").field(1, "state", &Streaming::state, read_only);
+    schemas.add<Streaming>("orrery.Streaming").field(1, "state", detail::StreamingAccess::member, read_only);
     schemas.add<SavedParcel>("orrery.SavedParcel")
         .field(1, "key", &SavedParcel::key)
         .field(2, "ids", &SavedParcel::ids)
@@ -134,7 +137,7 @@ void drop_saved_cells(World& world) {
 }
 
 void store(World& world, std::string& bytes) {
-    const StreamingState& state = world.resource<Streaming>().state;
+    const StreamingState& state = state_of(world.resource<Streaming>());
     if (!state.ledger) return;
     bytes = "open";
     auto* const saving = world.find_resource<detail::Saving>();
@@ -147,8 +150,8 @@ void store(World& world, std::string& bytes) {
     // A manifest that has gone missing must not keep the player from saving.
     for (const bool may_fail : {false, true}) {
         if (state.manifest_path.empty() || saved.manifest) break;
-        const Result<std::uint64_t> bits =
-            world.resource<Assets>().load(state.manifest_path, type_key<SavedManifest>, {}, may_fail);
+        const Result<std::uint64_t> bits = detail::AssetAccess::load(world.resource<Assets>(), state.manifest_path,
+                                                                     type_key<SavedManifest>, {}, may_fail);
         if (bits) saved.manifest = Handle<SavedManifest>(*bits);
     }
     saving->afterwards.emplace_back([&world] { drop_saved_cells(world); });
@@ -160,7 +163,7 @@ Result<> take_saved_cells(World& world, StreamingState& state, SavedCells& saved
     const Assets& assets = world.resource<Assets>();
     state.ledger = nullptr;
     state.manifest = nullptr;
-    state.manifest_path = assets.source(saved.manifest.bits()).file;
+    state.manifest_path = detail::AssetAccess::source(assets, saved.manifest.bits()).file;
     write_ledger(state, [&](Ledger& ledger) {
         for (SavedParcel& stored : saved.parcels) {
             detail::Parcel parcel{std::move(stored.bytes), std::move(stored.ids), {}};
@@ -182,7 +185,7 @@ Result<> take_saved_cells(World& world, StreamingState& state, SavedCells& saved
 Result<> restore(World& world, std::string_view bytes) {
     if (!world.find_resource<Streaming>()) world.emplace_resource<Streaming>();
     if (!world.find_resource<StreamingSettings>()) world.emplace_resource<StreamingSettings>();
-    StreamingState& state = world.resource<Streaming>().state;
+    StreamingState& state = state_of(world.resource<Streaming>());
     if (auto* const saved = world.find_resource<SavedCells>()) {
         Result<> taken = take_saved_cells(world, state, *saved);
         drop_saved_cells(world);
@@ -213,8 +216,9 @@ void install(Schedule& schedule) {
     detail::exchange_ended_id_hook(world, [&world](PersistentId id) {
         auto* const streaming = world.find_resource<Streaming>();
         // An entity can have borrowed the id of one that is stored.
-        if (!streaming || !streaming->state.ledger || streaming->state.ledger->fate(id) != Ledger::Fate::None) return;
-        write_ledger(streaming->state, [&](Ledger& ledger) { ledger.set_fate(id, Ledger::Fate::Destroyed); });
+        if (!streaming || !state_of(*streaming).ledger || state_of(*streaming).ledger->fate(id) != Ledger::Fate::None)
+            return;
+        write_ledger(state_of(*streaming), [&](Ledger& ledger) { ledger.set_fate(id, Ledger::Fate::Destroyed); });
     });
     schedule.events().on<OriginShifted>([&world](const OriginShifted&) { detail::follow_origin(world); });
 
@@ -228,18 +232,18 @@ void install(Schedule& schedule) {
         complete_schemas(target);
         return streamer->run(time.tick, workers, events, alerts, changes);
     };
-    schedule.add_system("stream_cells", stream).in(schedule.add_phase_before(Phase::Physics, "Streaming"));
+    schedule.add_system("orrery.stream_cells", stream).in(schedule.add_phase_before(Phase::Physics, "Streaming"));
     const auto resume = [streamer, complete_schemas, &schedule](World& target, std::string_view bytes) {
         Result<> restored = restore(target, bytes);
         complete_schemas(target);
         streamer->sync(schedule.ticks());
         return restored;
     };
-    schedule.add_state({"orrery.streaming", store, resume});
+    schedule.add_plugin_state({"orrery.streaming", store, resume});
 }
 
 bool is_where_planned(const World& world, Entity source) {
-    const StreamingState& state = world.resource<Streaming>().state;
+    const StreamingState& state = state_of(world.resource<Streaming>());
     const auto planned = std::ranges::find(state.sources, source, &detail::PlannedSource::entity);
     if (planned == state.sources.end()) return false;
     const glm::dvec3 position = world_origin(world).to_absolute(world.compute_world_transform(source).position());
@@ -250,45 +254,46 @@ bool is_where_planned(const World& world, Entity source) {
 } // namespace
 
 CellCoord Streaming::cell_at(glm::vec3 position) const {
-    return is_open() ? state.manifest->grid.cell_at(state.origin + glm::dvec3(position)) : CellCoord{};
+    return is_open() ? state_.manifest->grid.cell_at(state_.origin + glm::dvec3(position)) : CellCoord{};
 }
 
 CellStatus Streaming::status(CellCoord cell, std::string_view layer) const {
-    const detail::CellRecord* const record = find_record(state, {cell, hash_name(layer)});
+    const detail::CellRecord* const record = find_record(state_, {cell, hash_name(layer)});
     return record ? status_of(*record) : CellStatus{};
 }
 
 bool Streaming::ready(Entity source) const {
-    const auto found = std::ranges::find(state.sources, source, &detail::PlannedSource::entity);
-    return found != state.sources.end() && found->ready;
+    const auto found = std::ranges::find(state_.sources, source, &detail::PlannedSource::entity);
+    return found != state_.sources.end() && found->ready;
 }
 
 Whereabouts Streaming::whereabouts(const Entities& entities, SoftRef reference) const {
     if (entities.resolve(reference)) return Whereabouts::Loaded;
-    const bool destroyed = !reference || (state.ledger && state.ledger->fate(reference.id) == Ledger::Fate::Destroyed);
+    const bool destroyed =
+        !reference || (state_.ledger && state_.ledger->fate(reference.id) == Ledger::Fate::Destroyed);
     return destroyed ? Whereabouts::Destroyed : Whereabouts::NotLoaded;
 }
 
-bool Streaming::set_layer(std::string_view layer, bool on) {
-    if (!is_open() || !state.manifest->find_layer(layer)) return false;
+bool Streaming::set_layer_enabled(std::string_view layer, bool enabled) {
+    if (!is_open() || !state_.manifest->find_layer(layer)) return false;
     const std::uint64_t key = hash_name(layer);
-    const auto place = std::ranges::lower_bound(state.layers_off, key);
-    if (on == (place == state.layers_off.end() || *place != key)) return true;
-    if (on) {
-        state.layers_off.erase(place);
+    const auto place = std::ranges::lower_bound(state_.layers_off, key);
+    if (enabled == (place == state_.layers_off.end() || *place != key)) return true;
+    if (enabled) {
+        state_.layers_off.erase(place);
     } else {
-        state.layers_off.insert(place, key);
+        state_.layers_off.insert(place, key);
     }
-    state.replan = state.busy = true;
+    state_.replan = state_.busy = true;
     return true;
 }
 
 std::size_t Streaming::stored_entities() const {
-    return state.ledger ? state.ledger->stored_entities() : 0;
+    return state_.ledger ? state_.ledger->stored_entities() : 0;
 }
 
 Plugin streaming_plugin() {
-    return {"streaming", install};
+    return {"orrery.streaming", install};
 }
 
 Result<> open_streamed_world(World& world, const std::filesystem::path& path) {
@@ -333,14 +338,14 @@ Result<> open_streamed_world(World& world, const std::filesystem::path& path) {
     }
     // The run that wrote the cells may have drawn their ids from the sequence that this one would.
     world.salt_ids(hash_name("orrery.Streaming"));
-    world.resource<Streaming>().state = std::move(state);
+    state_of(world.resource<Streaming>()) = std::move(state);
     return {};
 }
 
 void close_streamed_world(World& world) {
     auto* const streaming = world.find_resource<Streaming>();
-    if (!streaming || streaming->state.cell_size == 0) return;
-    std::vector<Entity> doomed = std::exchange(streaming->state, {}).persistent;
+    if (!streaming || state_of(*streaming).cell_size == 0) return;
+    std::vector<Entity> doomed = std::exchange(state_of(*streaming), {}).persistent;
     const auto holders = [&](const detail::Pool& pool) {
         return std::vector(pool.entities(), pool.entities() + pool.rows());
     };

@@ -3,7 +3,9 @@
 #include "streamer.h"
 
 #include <orrery/assets/detail/ahead.h>
+#include <orrery/assets/detail/asset_access.h>
 #include <orrery/serialize/detail/packing.h>
+#include <orrery/streaming/detail/streaming_access.h>
 
 #include <ranges>
 
@@ -70,7 +72,7 @@ Streamer::~Streamer() {
 }
 
 void Streamer::sync(std::uint64_t tick) {
-    state_ = &world_.resource<Streaming>().state;
+    state_ = &state_of(world_.resource<Streaming>());
     assets_ = &world_.resource<Assets>();
     if (manifest_ == state_->manifest && epoch_ == world_.epoch()) return;
     epoch_ = world_.epoch();
@@ -123,7 +125,7 @@ void Streamer::sync(std::uint64_t tick) {
 
 Result<> Streamer::run(std::uint64_t tick, WorkerPool& workers, Events& events, Alerts& alerts,
                        Writer<CellChanged> changes) {
-    const StreamingState& state = world_.resource<Streaming>().state;
+    const StreamingState& state = state_of(world_.resource<Streaming>());
     if (state.ledger && !world_.scene_name(state.scene)) close_streamed_world(world_);
     tick_ = tick;
     settings_ = world_.resource<StreamingSettings>();
@@ -262,7 +264,8 @@ std::uint64_t Streamer::request_asset(const CellKey& key, const DetachedScene::A
 /// An entity joins without an asset that cannot be had, rather than be lost with all that happened to it.
 std::uint64_t Streamer::bind_asset(const CellKey& key, const DetachedScene::Asset& asset) {
     if (is_added(asset)) {
-        const Result<std::uint64_t> bits = assets_->find(asset.path.substr(AssetPaths::named.size()), asset.type);
+        const Result<std::uint64_t> bits =
+            AssetAccess::find(*assets_, asset.path.substr(AssetPaths::named.size()), asset.type);
         if (!bits) problems_.add("a cell lacks an asset: " + bits.error().message);
         return bits ? *bits : Handle<void>{}.bits();
     }
@@ -358,7 +361,7 @@ void Streamer::finish_tick(Writer<CellChanged> changes) {
     for (PlannedSource& source : state_->sources) {
         source.ready = std::ranges::all_of(state_->cells, [&](const CellRecord& record) {
             return !record.active || record.running ||
-                   manifest_->grid.distance(record.key.cell, source.position) > source.active ||
+                   manifest_->grid.distance(record.key.cell, source.position) > source.active_radius ||
                    has_ground_around(record.key.cell, Layers::All);
         });
     }

@@ -3,7 +3,7 @@
 #include "transfer.h"
 
 #include <orrery/scene/suspended.h>
-#include <orrery/streaming/detail/cell_status.h>
+#include <orrery/streaming/detail/streaming_access.h>
 
 #include <deque>
 
@@ -35,7 +35,8 @@ private:
     std::uint32_t pause_left_ = 0;
 };
 
-/// The system "stream_cells". All that it holds is a cache: made anew after a restore, it gives the same results.
+/// The system "orrery.stream_cells". All that it holds is a cache: made anew after a restore, it gives the same
+/// results.
 class Streamer {
 public:
     explicit Streamer(World& world);
@@ -72,7 +73,7 @@ private:
     struct BodyType {
         Pool* pool;
         std::unique_ptr<Tracker> added;
-        const Field* kind; ///< Null if all of them do.
+        const SchemaField* kind; ///< Null if all of them do.
         std::int64_t dynamic;
     };
 

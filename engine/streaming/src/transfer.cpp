@@ -1,6 +1,7 @@
 #include "transfer.h"
 
 #include <orrery/assets/assets.h>
+#include <orrery/assets/detail/asset_access.h>
 #include <orrery/scene/prefab.h>
 #include <orrery/scene/suspended.h>
 #include <orrery/serialize/detail/capture.h>
@@ -403,7 +404,7 @@ Result<std::shared_ptr<const Parcel>> Transfer::pack(std::span<const Entity> ent
         if (type == type_key<PhysicsSuspended> && world_.has<AwaitingGround>(entity)) return false;
         return !is_tag(type) || world_.parent(entity);
     };
-    Saved saved;
+    SaveReport saved;
     Result<SceneData> data = capture_selection(world_, selection, keeps, saved);
     for (const auto& [entity, position] : moved) world_.edit<Transform>(entity)->position = position;
     if (!data) return data.error();
@@ -414,7 +415,7 @@ Result<std::shared_ptr<const Parcel>> Transfer::pack(std::span<const Entity> ent
     const Assets& assets = world_.resource<Assets>();
     std::map<std::string, DetachedScene::Asset> by_file;
     for (const auto& [bits, type] : named) {
-        const Assets::Source source = assets.source(bits);
+        const AssetSource source = AssetAccess::source(assets, bits);
         if (source.file.empty()) continue;
         const std::string path = (assets.root() / source.name).lexically_normal().generic_string();
         by_file[source.file.generic_string() + source.part] = {path + source.part, type};

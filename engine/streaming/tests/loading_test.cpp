@@ -1,8 +1,9 @@
 #include "town.h"
 
 #include <orrery/rollback/checkpoint.h>
+#include <orrery/scene/detail/publisher.h>
 #include <orrery/scene/model.h>
-#include <orrery/scene/publisher.h>
+#include <orrery/scene/simulation.h>
 #include <orrery/scene/suspended.h>
 #include <orrery/testing/allocations.h>
 
@@ -25,7 +26,7 @@ using Faults = InATown;
 
 TEST_F(Loading, EachRadiusHasItsOwnReach) {
     add_posts();
-    begin(8, 8, {.loaded = 90, .visible = 60, .active = 10, .hysteresis = 0});
+    begin(8, 8, {.load_radius = 90, .visible_radius = 60, .active_radius = 10, .hysteresis = 0});
     // Cell x is 16 x - 8 metres away.
     for (int x = 0; x < 10; ++x) {
         SCOPED_TRACE(x);
@@ -48,7 +49,7 @@ TEST_F(Loading, EachRadiusHasItsOwnReach) {
 TEST_F(Loading, CrossingABorderToAndFroReloadsNothing) {
     add_posts();
     const Listener<CellChanged> changes = game.schedule.events().listener<CellChanged>();
-    begin(62, 8, {.loaded = 32, .visible = 16, .active = 0, .hysteresis = 6});
+    begin(62, 8, {.load_radius = 32, .visible_radius = 16, .active_radius = 0, .hysteresis = 6});
     const auto count_changes = [&] {
         game.go(66, 8);
         changes.poll();
@@ -163,12 +164,12 @@ TEST_F(Loading, ALayerThatIsSwitchedOffKeepsItsChanges) {
     town.add("vase", 8, 8, "", "props");
     begin();
     game.move("vase", 9, 9);
-    EXPECT_FALSE(game.streaming().set_layer("plants", false));
-    ASSERT_TRUE(game.streaming().set_layer("props", false));
+    EXPECT_FALSE(game.streaming().set_layer_enabled("plants", false));
+    ASSERT_TRUE(game.streaming().set_layer_enabled("props", false));
     game.settle();
     EXPECT_TRUE(game.find("post"));
     EXPECT_FALSE(game.find("vase"));
-    ASSERT_TRUE(game.streaming().set_layer("props", true));
+    ASSERT_TRUE(game.streaming().set_layer_enabled("props", true));
     game.settle();
     EXPECT_EQ(game.place("vase"), glm::dvec3(9, 0, 9));
 }
@@ -256,7 +257,7 @@ TEST_F(Loading, ACheckpointOfOneLoadCanBeRestoredDuringAnother) {
         visit.assets().set_unload_period(1);
         visit.open(8, 8);
         visit.tick(1 + round / 7);
-        Checkpoint checkpoint(visit.schedule);
+        SimulationCheckpoint checkpoint(visit.schedule);
         ASSERT_TRUE(succeeds(checkpoint.take()));
         const auto hashes = [&] {
             std::array<std::uint64_t, 6> next{};
@@ -276,15 +277,15 @@ TEST_F(Loading, ASnapshotOutlastsItsCell) {
     town.folder.write("tree.gltf", triangle);
     town.add("tree", 8, 8, drawn("tree.gltf"));
     SnapshotExchange exchange;
-    SnapshotPublisher publisher(world, exchange);
+    detail::SnapshotPublisher publisher(world, exchange);
     game.schedule.add_system("publish", [&](World&, const Time& time) { publisher.publish(time.tick); })
         .in(Phase::Publish);
     begin();
     const Entity tree = game.find("tree");
     const SnapshotLease lease = exchange.lease();
     const auto draw = [&] {
-        const Mesh* const mesh = lease->asset(lease->table<MeshInstance>().find(tree)->mesh);
-        return mesh && mesh->primitives.size() == 1 && lease->poses().find(tree)->current.position().x == 8;
+        const Mesh* const mesh = lease->asset(lease->table<MeshInstance>().get(tree)->mesh);
+        return mesh && mesh->primitives.size() == 1 && lease->poses().get(tree)->current.position().x == 8;
     };
     {
         const std::jthread renderer([&](const std::stop_token& stop) {
@@ -298,12 +299,12 @@ TEST_F(Loading, ASnapshotOutlastsItsCell) {
     }
     EXPECT_EQ(game.assets().size(), 0);
     EXPECT_TRUE(draw());
-    EXPECT_FALSE(exchange.lease()->poses().find(tree));
+    EXPECT_FALSE(exchange.lease()->poses().get(tree));
 }
 
 TEST_F(Loading, MovingAboutInLoadedCellsAllocatesNothing) {
     add_posts();
-    begin(8, 8, {.loaded = 40, .visible = 40, .active = 20, .hysteresis = 16});
+    begin(8, 8, {.load_radius = 40, .visible_radius = 40, .active_radius = 20, .hysteresis = 16});
     const auto stroll = [&] {
         for (int step = 0; step < 20; ++step) {
             game.move("player", 4 + step % 8, 8);
@@ -370,7 +371,7 @@ TEST_F(Faults, AFolderOfMissingFilesNeitherFloodsNorGoesUnreported) {
     }
     town.folder.write(CellManifest::file_name, R"({"cell_size": 16, "cells": [)" + cells + "]}");
     game.settings().reads_per_tick = 2000;
-    game.open(256, 256, {.loaded = 450});
+    game.open(256, 256, {.load_radius = 450});
     game.settle();
     game.go(256, 2000);
     game.tick(7000);

@@ -40,9 +40,9 @@ struct TownModel {
                     const auto within = [&](double radius, const std::set<Key>& before) {
                         return distance <= radius || (distance <= radius + margin && before.contains(key));
                     };
-                    if (within(wishes.loaded, was_loaded)) loaded.insert(key);
-                    if (within(wishes.visible, was_visible)) visible.insert(key);
-                    if (!within(wishes.active, was_active)) continue;
+                    if (within(wishes.load_radius, was_loaded)) loaded.insert(key);
+                    if (within(wishes.visible_radius, was_visible)) visible.insert(key);
+                    if (!within(wishes.active_radius, was_active)) continue;
                     active.insert(key);
                     for (int near = 0; near < 9; ++near)
                         loaded.insert({{key.first.x + near / 3 - 1, key.first.z + near % 3 - 1}, layer});
@@ -101,8 +101,9 @@ public:
         game->settings() = {1 + random.below(40), 1 + random.below(4), 1 + random.below(3), 40};
         ASSERT_TRUE(succeeds(open_streamed_world(game->world, ".")));
         model.sources = {
-            {any_place(), {.loaded = 30, .visible = 12, .active = 0, .hysteresis = 8}},
-            {any_place(), {.loaded = 14, .visible = 14, .active = 4, .hysteresis = 2, .layers = {"props"}}}};
+            {any_place(), {.load_radius = 30, .visible_radius = 12, .active_radius = 0, .hysteresis = 8}},
+            {any_place(),
+             {.load_radius = 14, .visible_radius = 14, .active_radius = 4, .hysteresis = 2, .layers = {"props"}}}};
         for (std::size_t index = 0; index < model.sources.size(); ++index) {
             const auto& [place, wishes] = model.sources[index];
             game->spawn("source" + std::to_string(index), place.x, place.z, wishes);
@@ -147,7 +148,7 @@ public:
             const glm::dvec3 place = model.sources[index].place = any_place();
             game->move("source" + std::to_string(index), place.x, place.z);
         } else if (kind < 14) {
-            game->streaming().set_layer("props", model.props = !model.props || random.chance(0.3F));
+            game->streaming().set_layer_enabled("props", model.props = !model.props || random.chance(0.3F));
         } else if (kind < 22) {
             const std::string id = "s" + std::to_string(step);
             const TownModel::Thing& thing = model.things[id] = {any_place(), "", any_layer()};
@@ -200,8 +201,8 @@ TEST_P(AgainstAModel, NothingIsLostDuplicatedOrOutOfPlace) {
         random.chance(0.15F) ? game->settle() : game->tick();
         ASSERT_NO_FATAL_FAILURE(compare());
     }
-    game->streaming().set_layer("props", model.props = true);
-    game->world.edit<StreamingSource>(game->find("source0"))->loaded = model.sources[0].wishes.loaded = 200;
+    game->streaming().set_layer_enabled("props", model.props = true);
+    game->world.edit<StreamingSource>(game->find("source0"))->load_radius = model.sources[0].wishes.load_radius = 200;
     model.choose_cells();
     game->settle();
     compare();

@@ -41,7 +41,7 @@ TEST_F(Origin, FollowsThePrimarySourceAndKeepsFarCellsExact) {
 
 TEST_F(Origin, AShiftIsNoChangeToACell) {
     town.add("crate", 1.1, 7.3);
-    begin(8, 8, {.loaded = 200, .visible = 0, .active = 0});
+    begin(8, 8, {.load_radius = 200, .visible_radius = 0, .active_radius = 0});
     game.settings().shift_distance = 0;
     game.go(150, 8);
     EXPECT_EQ(world_origin(world).position, glm::dvec3(144, 0, 0));
@@ -55,7 +55,7 @@ TEST_F(Origin, AShiftIsNoChangeToACell) {
 
 TEST_F(Origin, WhatAHandlerOfTheShiftDoesIsAChange) {
     town.add("crate", 8, 8);
-    begin(8, 8, {.loaded = 200, .visible = 0, .active = 0});
+    begin(8, 8, {.load_radius = 200, .visible_radius = 0, .active_radius = 0});
     game.schedule.on<OriginShifted>([&](World&, const OriginShifted&) {
         if (game.find("crate")) game.move("crate", 3, 4);
         world.propagate();

@@ -87,8 +87,8 @@ TEST_F(Ownership, PersistentEntitiesAndWhatTheyCarryBelongToNoCell) {
     EXPECT_EQ(world.entity_count(), 5);
     EXPECT_FALSE(world.has<RenderingSuspended>(game.find("statue")) || world.has<PhysicsSuspended>(game.find("horse")));
 
-    ASSERT_TRUE(succeeds(world.set_parent(game.find("player"), {}, Keep::World)));
-    ASSERT_TRUE(succeeds(world.set_parent(game.find("sword"), {}, Keep::World)));
+    ASSERT_TRUE(succeeds(world.set_parent(game.find("player"), {}, KeepTransform::World)));
+    ASSERT_TRUE(succeeds(world.set_parent(game.find("sword"), {}, KeepTransform::World)));
     game.settle();
     EXPECT_FALSE(game.find("horse") || game.find("sword"));
     game.go(8, 8);
@@ -215,7 +215,7 @@ TEST_F(Ownership, APositionThatIsNoNumberDoesNoHarm) {
     begin();
     game.move("crate", NAN, 8);
     game.spawn("comet", INFINITY, 8, Streamed{});
-    game.spawn("lost", NAN, NAN, StreamingSource{.loaded = NAN, .visible = -1});
+    game.spawn("lost", NAN, NAN, StreamingSource{.load_radius = NAN, .visible_radius = -1});
     game.leave_and_return();
     EXPECT_TRUE(std::isnan(game.place("crate").x));
     EXPECT_THAT(game.alerts, IsEmpty());

@@ -2,6 +2,7 @@
 #include <orrery/scene/origin.h>
 #include <orrery/scene/prefab.h>
 #include <orrery/scene/scene_files.h>
+#include <orrery/serialize/detail/save_world.h>
 #include <orrery/streaming/cell_writer.h>
 #include <orrery/streaming/streaming.h>
 #include <orrery/testing/files.h>
@@ -235,7 +236,8 @@ TEST_F(Cells, RandomScenesAndSavesComeBackAsTheyWere) {
         }
         before.destroy(all[random.below(60)]);
         const fs::path file = folder.path() / "in.scene.bin";
-        ASSERT_TRUE(seed % 2 == 0 ? save_scene(before, before.current_scene(), file) : save_world(before, file));
+        ASSERT_TRUE(seed % 2 == 0 ? save_scene(before, before.current_scene(), file)
+                                  : detail::save_world(before, file));
         const Result<Partitioned> result = cut(file, {.files = {.text = seed % 4 < 2}});
         ASSERT_TRUE(result) << result.error().message;
 
@@ -270,7 +272,7 @@ TEST_F(Cells, ASaveIsCutWhereItsOriginPutsIt) {
     ASSERT_TRUE(maker.world.identify(maker.world.spawn(Transform::at(12.25F, 1, -1)), PersistentId("rock")));
     ASSERT_TRUE(maker.world.identify(maker.world.spawn(Transform::at(0, 2, 3), CellPlacement{.persistent = true}),
                                      PersistentId("mast")));
-    ASSERT_TRUE(save_world(maker.world, folder.path() / "in.scene.bin"));
+    ASSERT_TRUE(detail::save_world(maker.world, folder.path() / "in.scene.bin"));
     const Result<Partitioned> result = cut(folder.path() / "in.scene.bin");
     ASSERT_TRUE(result) << result.error().message;
     ASSERT_THAT(result->manifest.files, ElementsAre(::testing::Field(&CellFile::cell, CellCoord{10'000'001, -101})));

@@ -37,7 +37,7 @@ public:
         RandomStream random(time.tick);
         const auto any_place = [&] { return world_origin(world).to_world({random.between(0, 96), 0, 8}); };
         if (time.tick % 16 == 0) world.edit<Transform>(world.resolve(soft("player")))->position = any_place();
-        if (time.tick % 25 == 0) world.resource<Streaming>().set_layer("props", time.tick % 50 == 0);
+        if (time.tick % 25 == 0) world.resource<Streaming>().set_layer_enabled("props", time.tick % 50 == 0);
         if (time.tick % 6 == 0) world.spawn(Transform::at(any_place()), Drift{{0, 0, 3}}, Streamed{});
         const Entity thing = world.resolve(soft("t" + std::to_string(random.below(120))));
         const Entity other = world.resolve(soft("t" + std::to_string(random.below(120))));
@@ -45,7 +45,7 @@ public:
         if (time.tick % 5 == 0) {
             world.destroy(thing);
         } else if (time.tick % 5 == 1 && other && other != thing && !world.parent(other)) {
-            EXPECT_TRUE(succeeds(world.set_parent(thing, other, Keep::World)));
+            EXPECT_TRUE(succeeds(world.set_parent(thing, other, KeepTransform::World)));
         } else {
             world.add(thing, Rope{other});
         }
@@ -121,14 +121,14 @@ TEST_F(Repeating, FromCheckpointsInAnyOrder) {
     const std::unique_ptr<Game> game = make();
     RandomStream random(1);
     // One at a time first, since they keep assets loaded for each other.
-    for (Checkpoint only(game->schedule); game->schedule.ticks() < length;) {
+    for (SimulationCheckpoint only(game->schedule); game->schedule.ticks() < length;) {
         ASSERT_NO_FATAL_FAILURE(expect_to_follow(*game, hashes, 3));
         ASSERT_TRUE(succeeds(only.take()));
         ASSERT_NO_FATAL_FAILURE(expect_to_follow(*game, hashes, 20));
         ASSERT_TRUE(succeeds(only.restore()));
     }
     const std::unique_ptr<Game> other = make();
-    std::vector<Checkpoint> checkpoints;
+    std::vector<SimulationCheckpoint> checkpoints;
     while (other->schedule.ticks() < length) {
         other->tick(5);
         ASSERT_TRUE(succeeds(checkpoints.emplace_back(other->schedule).take()));
@@ -143,7 +143,7 @@ TEST_F(Repeating, WithAHistoryThatKeepsAssetsLoaded) {
     const std::vector<std::uint64_t> hashes = plain_hashes();
     for (const std::uint32_t capacity : {4U, 60U}) {
         const std::unique_ptr<Game> game = make();
-        History history(game->schedule, capacity);
+        TickHistory history(game->schedule, capacity);
         for (std::size_t count = 1; game->schedule.ticks() < length; ++count) {
             ASSERT_TRUE(succeeds(history.tick(*game->workers)));
             ASSERT_TRUE(succeeds(history.check(count % 10 == 0 ? capacity : 2, *game->workers)));
@@ -159,7 +159,7 @@ TEST_F(Repeating, InARollbackOfFilesThatCameWhenTheyHadFinished) {
     const std::unique_ptr<Game> game = make();
     game->assets().set_arrival(Arrival::when_finished());
     game->settings().read_ticks = 1;
-    History history(game->schedule, 8);
+    TickHistory history(game->schedule, 8);
     for (std::size_t tick = 1; tick <= length; ++tick) {
         if (tick % 4 == 0) game->assets().wait_for_io();
         ASSERT_TRUE(succeeds(history.tick(*game->workers)));

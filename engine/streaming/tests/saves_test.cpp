@@ -1,7 +1,6 @@
 #include "town.h"
 
 #include <orrery/rollback/checkpoint.h>
-#include <orrery/scene/model.h>
 #include <orrery/scene/simulation.h>
 
 namespace orrery::fixtures {
@@ -22,7 +21,7 @@ TEST_F(Saves, HoldTheChangesOfUnloadedCellsAndShowLaterEdits) {
     game.spawn("spawned", 5, 6, Streamed{});
     game.go(8, 200);
     const fs::path save = town.folder.path() / "save.scene.json";
-    const Result<Saved> saved = save_simulation(game.schedule, save);
+    const Result<SaveReport> saved = save_simulation(game.schedule, save);
     ASSERT_TRUE(succeeds(saved));
 
     std::string text = town.folder.read(Town::file({0, 0}));
@@ -93,7 +92,7 @@ TEST_F(Saves, AddNoSchemaUnderTheReadersEvenIfARestoreCameBeforeTheFirstTick) {
     town.write();
     game.tick();
     game.open(8, 8);
-    Checkpoint checkpoint(game.schedule);
+    SimulationCheckpoint checkpoint(game.schedule);
     ASSERT_TRUE(succeeds(checkpoint.take()));
     ASSERT_TRUE(succeeds(checkpoint.restore()));
     game.tick();

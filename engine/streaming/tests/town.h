@@ -18,7 +18,7 @@ using testing::succeeds;
 
 inline constexpr CellGrid grid{16};
 /// It loads its own cell and the eight around it.
-inline const StreamingSource near_source{.loaded = 0, .visible = 0, .active = 0, .hysteresis = 0};
+inline const StreamingSource near_source{.load_radius = 0, .visible_radius = 0, .active_radius = 0, .hysteresis = 0};
 
 inline constexpr std::string_view triangle = R"({"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
   "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}], "bufferViews": [{"buffer": 0, "byteLength": 36}],

@@ -1,4 +1,4 @@
-#include <orrery/window/window.h>
+#include <orrery/window/detail/window.h>
 
 #ifdef ORRERY_WITH_WINDOW
 
@@ -14,7 +14,7 @@
 #include <mutex>
 #include <utility>
 
-namespace orrery {
+namespace orrery::detail {
 namespace {
 
 Error failure(const std::string& what) {
@@ -78,10 +78,10 @@ static_assert(GLFW_JOYSTICK_LAST + 1 == DeviceEvent::max_gamepads);
 static_assert(GLFW_GAMEPAD_BUTTON_DPAD_LEFT == static_cast<int>(GamepadButton::Left));
 
 /// Empty for a joystick that is absent, or whose layout GLFW does not know.
-std::optional<detail::GamepadReading> read_gamepad(int joystick) {
+std::optional<GamepadReading> read_gamepad(int joystick) {
     GLFWgamepadstate state;
     if (glfwGetGamepadState(joystick, &state) != GLFW_TRUE) return std::nullopt;
-    return detail::GamepadReading{std::to_array(state.buttons), std::to_array(state.axes)};
+    return GamepadReading{std::to_array(state.buttons), std::to_array(state.axes)};
 }
 
 } // namespace
@@ -146,7 +146,7 @@ struct Window::Native {
     std::shared_ptr<void> library;
     GLFWwindow* handle = nullptr;
     std::vector<DeviceEvent> events;
-    std::array<std::optional<detail::GamepadReading>, DeviceEvent::max_gamepads> gamepads;
+    std::array<std::optional<GamepadReading>, DeviceEvent::max_gamepads> gamepads;
     std::optional<glm::dvec2> pointer;
     bool captured = false;
     PointerShape shape = PointerShape::Arrow;
@@ -182,8 +182,8 @@ void Window::wait(double seconds) {
     seconds > 0 ? glfwWaitEventsTimeout(seconds) : glfwPollEvents();
     native_->measure();
     for (std::uint8_t gamepad = 0; gamepad < DeviceEvent::max_gamepads; ++gamepad) {
-        const std::optional<detail::GamepadReading> now = read_gamepad(gamepad);
-        detail::report_changes(gamepad, std::exchange(native_->gamepads[gamepad], now), now, native_->events);
+        const std::optional<GamepadReading> now = read_gamepad(gamepad);
+        report_changes(gamepad, std::exchange(native_->gamepads[gamepad], now), now, native_->events);
     }
 }
 
@@ -253,7 +253,7 @@ Result<std::uint64_t> Window::create_surface(void* instance) const {
 
 #else
 
-namespace orrery {
+namespace orrery::detail {
 
 struct Window::Native {};
 
@@ -307,4 +307,4 @@ Window::Window(std::unique_ptr<Native> native) : native_(std::move(native)) {}
 
 Window::~Window() = default;
 
-} // namespace orrery
+} // namespace orrery::detail

@@ -9,6 +9,7 @@
 namespace orrery {
 namespace {
 
+using detail::Window;
 using ::testing::ElementsAre;
 using ::testing::ElementsAreArray;
 using testing::succeeds;

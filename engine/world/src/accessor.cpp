@@ -2,7 +2,7 @@
 
 #include "world_state.h"
 
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 #include <orrery/reflect/detail/objects.h>
 #include <orrery/reflect/detail/validate.h>
 #include <orrery/world/detail/declared_resource.h>
@@ -24,7 +24,7 @@ Result<Accessor> Accessor::find(World& world, std::string_view type, std::string
     if (!schema) {
         std::vector<std::string_view> known;
         for (const auto& [id, other] : world.schemas().all()) known.emplace_back(other.name);
-        return Error{"there is no type \"" + std::string(type) + '"' + suggest_name(type, known)};
+        return Error{"there is no type \"" + std::string(type) + '"' + detail::suggest_name(type, known)};
     }
     Accessor accessor(world, *schema, path);
     for (std::string_view rest = path; !rest.empty();) {
@@ -52,12 +52,12 @@ Result<> Accessor::step_into(std::string_view name) {
         return step_into(axis);
     }
     const Schema* const owner = world_->schemas().find(type_->key);
-    const Field* const field = owner ? owner->field(name) : nullptr;
+    const SchemaField* const field = owner ? owner->field(name) : nullptr;
     if (!field) {
         std::vector<std::string_view> known;
         for (std::size_t index = 0; owner && index < owner->fields.size(); ++index)
             known.emplace_back(owner->fields[index].name);
-        return Error{"there is no field \"" + std::string(name) + '"' + suggest_name(name, known)};
+        return Error{"there is no field \"" + std::string(name) + '"' + detail::suggest_name(name, known)};
     }
     const ValueType* innermost = field->type;
     while (innermost->element) innermost = innermost->element;
@@ -95,7 +95,7 @@ Result<void*> Accessor::locate(std::optional<Entity> entity) const {
     if (!place)
         return failure(entity, entity ? ": the entity has no such component" : ": the world has no such resource");
     for (const auto [container, offset] : steps_) {
-        const auto [data, count] = container ? container->elements(place) : Elements{place, offset + 1};
+        const auto [data, count] = container ? container->elements(place) : ValueType::Elements{place, offset + 1};
         if (offset >= count)
             return failure(entity, count == 0 ? ": it is empty" : ": it has " + std::to_string(count) + " elements");
         place = static_cast<std::byte*>(const_cast<void*>(data)) + offset * (container ? container->element->size : 1);
@@ -103,18 +103,18 @@ Result<void*> Accessor::locate(std::optional<Entity> entity) const {
     return place;
 }
 
-Result<Value> Accessor::read(std::optional<Entity> entity) const {
+Result<AnyValue> Accessor::read(std::optional<Entity> entity) const {
     const Result<void*> place = locate(entity);
     if (!place) return place.error();
     return detail::read_value(*place, *type_, world_->schemas());
 }
 
-Result<> Accessor::write(std::optional<Entity> entity, const Value& value) const {
+Result<> Accessor::write(std::optional<Entity> entity, const AnyValue& value) const {
     const Result<void*> place = locate(entity);
     if (!place) return place.error();
     const Schemas& schemas = world_->schemas();
-    const Value before = detail::read_value(*place, *type_, schemas);
-    const Result<Value> after = detail::validate(value, before, *type_, attributes_, schemas);
+    const AnyValue before = detail::read_value(*place, *type_, schemas);
+    const Result<AnyValue> after = detail::validate(value, before, *type_, attributes_, schemas);
     if (!after) return failure(entity, after.error().message);
     if (*after == before) return {};
 

@@ -6,7 +6,7 @@
 
 namespace orrery {
 
-void Commands::destroy(CommandTarget target, Children children) const {
+void Commands::destroy(CommandTarget target, ChildPolicy children) const {
     const Deferred deferred = check(target);
     // Marking first is what drops the other commands for the entity, whichever system comes first.
     const bool early = deferred.spawned == nullptr;
@@ -23,7 +23,7 @@ void Commands::set_active(CommandTarget target, bool active) const {
     on(target, [active](World& world, Entity entity) { world.set_active(entity, active); });
 }
 
-void Commands::set_parent(CommandTarget child, CommandTarget parent, Keep keep) const {
+void Commands::set_parent(CommandTarget child, CommandTarget parent, KeepTransform keep) const {
     list_->record([below = check(child), above = check(parent), keep](World& world, CommandReport& report) {
         const bool parent_ended = (above.spawned || above.entity) && !world.alive(above.get());
         if (parent_ended || !world.alive(below.get()) || world.marked_for_destruction(below.get())) {

@@ -22,7 +22,7 @@ bool fits_in_floats(const glm::dmat4& matrix) {
 
 } // namespace
 
-Result<> World::set_parent(Entity child, Entity parent, Keep keep) {
+Result<> World::set_parent(Entity child, Entity parent, KeepTransform keep) {
     detail::WorldState& state = restructure();
     const auto refuse = [&](const char* cause) {
         const std::string place = parent ? "under " + detail::describe(*this, parent) : "at the root";
@@ -37,7 +37,7 @@ Result<> World::set_parent(Entity child, Entity parent, Keep keep) {
     }
 
     std::optional<Decomposition> new_local;
-    if (keep == Keep::World) {
+    if (keep == KeepTransform::World) {
         const glm::dmat4 above = state.compute_world_matrix(parent);
         if (!invertible(above)) return refuse("the parent's matrix is singular, so the world transform cannot be kept");
         const glm::dmat4 local = glm::inverse(above) * state.compute_world_matrix(child);

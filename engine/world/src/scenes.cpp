@@ -41,7 +41,7 @@ Result<> World::unload_scene(SceneId scene) {
     for (const Entity entity : state.entities.living()) {
         if (state.entities[entity].scene == scene.index() && !parent(entity)) roots.push_back(entity);
     }
-    state.destroy(roots, Children::Destroy);
+    state.destroy(roots, ChildPolicy::Destroy);
     state.scenes.erase(scene);
     return {};
 }

@@ -37,7 +37,7 @@ using Kind = detail::StatePart::Kind;
 /// Calls `visit(id, kind, add)` for each component type and resource in use, where `add(hasher)` hashes its values.
 /// A type that is not in use is left out, so no hash depends on which plugins registered schemas.
 template <class Visit>
-void each_type(const World& world, AssetIds asset_ids, Visit visit) {
+void each_type(const World& world, detail::AssetIds asset_ids, Visit visit) {
     const Schemas& schemas = world.schemas();
     for (const auto& [id, schema] : schemas.all()) {
         const detail::Pool* const pool = detail::WorldAccess::find_pool(world, schema.type->key);
@@ -47,13 +47,13 @@ void each_type(const World& world, AssetIds asset_ids, Visit visit) {
                 for (detail::Row row = 0; row < pool->rows(); ++row) {
                     if (!pool->entities()[row]) continue;
                     hasher.add(pool->entities()[row].bits());
-                    hash_fields(hasher, schema, pool->at(row), schemas, asset_ids);
+                    detail::hash_fields(hasher, schema, pool->at(row), schemas, asset_ids);
                 }
             });
         }
         if (const void* const resource = detail::WorldAccess::find_resource(world, schema.type->key))
             visit(id, Kind::Resource,
-                  [&](Hasher& hasher) { hash_fields(hasher, schema, resource, schemas, asset_ids); });
+                  [&](Hasher& hasher) { detail::hash_fields(hasher, schema, resource, schemas, asset_ids); });
     }
 }
 
@@ -67,29 +67,30 @@ void detail::add_builtin_schemas(Schemas& schemas) {
         .field(2, "rotation", &Transform::rotation)
         .field(3, "scale", &Transform::scale);
     schemas.add<Shear>("orrery.Shear").field(1, "matrix", &Shear::matrix);
-    schemas.add<WorldTransform>("orrery.WorldTransform", {.tier = Tier::Frequent}).field(1, "rows", &Affine::rows);
+    schemas.add<WorldTransform>("orrery.WorldTransform", {.tier = SnapshotTier::Frequent})
+        .field(1, "rows", &Affine::rows);
     schemas.add<Bounds>("orrery.Bounds").field(1, "min", &Box::min).field(2, "max", &Box::max);
-    schemas.add<WorldBounds>("orrery.WorldBounds", {.tier = Tier::Frequent})
+    schemas.add<WorldBounds>("orrery.WorldBounds", {.tier = SnapshotTier::Frequent})
         .field(1, "min", &Box::min)
         .field(2, "max", &Box::max);
 }
 
-std::uint64_t World::state_hash() const {
-    return state_hash([](std::uint64_t handle_bits) { return handle_bits; });
+std::uint64_t detail::hash_world(const World& world) {
+    return hash_world(world, [](std::uint64_t handle_bits) { return handle_bits; });
 }
 
-std::uint64_t World::state_hash(AssetIds asset_ids) const {
-    assert_not_in_system();
+std::uint64_t detail::hash_world(const World& world, detail::AssetIds asset_ids) {
+    WorldAccess::assert_not_in_system(world);
     Hasher hasher;
-    hash_structure(hasher, *state_);
-    each_type(*this, asset_ids, [&](std::uint64_t id, Kind kind, auto add) {
+    hash_structure(hasher, WorldAccess::state(const_cast<World&>(world)));
+    each_type(world, asset_ids, [&](std::uint64_t id, Kind kind, auto add) {
         hasher.add(kind == Kind::Resource ? ~id : id);
         add(hasher);
     });
     return hasher.digest();
 }
 
-void detail::hash_parts(const World& world, AssetIds asset_ids, StateParts& parts) {
+void detail::hash_parts(const World& world, detail::AssetIds asset_ids, StateParts& parts) {
     WorldAccess::assert_not_in_system(world);
     parts.clear();
     const auto add_part = [&](std::uint64_t id, Kind kind, auto add) {

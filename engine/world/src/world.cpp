@@ -25,7 +25,9 @@ std::string describe(const World& world, Entity entity) {
 
 } // namespace detail
 
-World::World(WorldOptions options) : state_(std::make_unique<detail::WorldState>(options)) {
+World::World() : World(detail::WorldOptions{}) {}
+
+World::World(detail::WorldOptions options) : state_(std::make_unique<detail::WorldState>(options)) {
     index_pools();
 }
 
@@ -95,7 +97,7 @@ bool World::create_in_bulk(std::span<Entity> entities, std::span<Pool* const> po
     return true;
 }
 
-bool World::destroy(Entity entity, Children children) {
+bool World::destroy(Entity entity, ChildPolicy children) {
     if (!alive(entity)) return false;
     if (state_->open_loops > 0 && !systems_running_) {
         state_->mark_for_destruction(entity, children);
@@ -105,7 +107,7 @@ bool World::destroy(Entity entity, Children children) {
     return true;
 }
 
-void World::destroy(std::span<const Entity> entities, Children children) {
+void World::destroy(std::span<const Entity> entities, ChildPolicy children) {
     if (state_->open_loops == 0) return restructure().destroy(entities, children);
     for (const Entity entity : entities) destroy(entity, children);
 }
@@ -196,7 +198,7 @@ std::uint64_t World::epoch() const {
     return state_->epoch;
 }
 
-const Registry& World::registry() const {
+const World::Registry& World::registry() const {
     assert_not_in_system();
     return state_->registry;
 }

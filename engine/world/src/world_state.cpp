@@ -92,7 +92,7 @@ void WorldState::end_id(PersistentId id) {
     if (ended_id_hook) ended_id_hook(id);
 }
 
-void WorldState::mark_for_destruction(Entity entity, Children children) {
+void WorldState::mark_for_destruction(Entity entity, ChildPolicy children) {
     if (entities[entity].marked) return;
     marked_.emplace_back(entity, children);
     entities[entity].marked = true;
@@ -110,16 +110,16 @@ void WorldState::destroy_marked() {
     marked_.clear();
 }
 
-void WorldState::destroy(Entity entity, Children children) {
+void WorldState::destroy(Entity entity, ChildPolicy children) {
     if (!hierarchy.contains(entity)) return release({&entity, 1});
-    if (children == Children::Detach) detach_children(entity);
+    if (children == ChildPolicy::Detach) detach_children(entity);
     ending_.clear();
     hierarchy.walk(entity, [&](Entity node) { return ending_.push_back(node), true; });
     hierarchy.erase(ending_);
     release(ending_);
 }
 
-void WorldState::destroy(std::span<const Entity> doomed, Children children) {
+void WorldState::destroy(std::span<const Entity> doomed, ChildPolicy children) {
     // In batches, which are small enough to stay in the cache from one pool to the next.
     std::array<Entity, 256> batch;
     std::size_t count = 0;

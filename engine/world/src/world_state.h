@@ -4,7 +4,7 @@
 #include "group.h"
 #include "hierarchy.h"
 
-#include <orrery/core/slot_map.h>
+#include <orrery/core/detail/slot_map.h>
 #include <orrery/world/detail/world_access.h>
 
 #include <entt/container/dense_map.hpp>
@@ -35,10 +35,10 @@ public:
     /// No other entity has the id.
     void set_id(Entity entity, PersistentId id);
 
-    void mark_for_destruction(Entity entity, Children children);
-    void destroy(Entity entity, Children children);
+    void mark_for_destruction(Entity entity, ChildPolicy children);
+    void destroy(Entity entity, ChildPolicy children);
     /// Skips stale and repeated handles.
-    void destroy(std::span<const Entity> doomed, Children children);
+    void destroy(std::span<const Entity> doomed, ChildPolicy children);
     /// Destroys the marked entities, unless a loop or a barrier is still open.
     void destroy_marked();
 
@@ -82,7 +82,7 @@ public:
     // Components end before the resources that they may point into.
     Resources resources;
     Schemas schemas;
-    Registry registry;
+    World::Registry registry;
     EntityTable entities;
     TransformPools transforms;
     Hierarchy hierarchy;
@@ -112,7 +112,7 @@ private:
     void release(std::span<const Entity> ending);
     bool set_inactive(Entity entity, bool inactive);
 
-    std::vector<std::pair<Entity, Children>> marked_;
+    std::vector<std::pair<Entity, ChildPolicy>> marked_;
     std::vector<Entity> ending_; // Scratch.
 };
 

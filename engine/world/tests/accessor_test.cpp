@@ -2,6 +2,7 @@
 
 #include <orrery/testing/results.h>
 #include <orrery/world/accessor.h>
+#include <orrery/world/detail/state_parts.h>
 
 namespace orrery {
 namespace {
@@ -55,13 +56,13 @@ public:
     }
 
     /// The error, or nothing.
-    std::string set(std::string_view path, const Value& value) {
+    std::string set(std::string_view path, const AnyValue& value) {
         const Result<Accessor> accessor = Accessor::find(world, "Guard", path);
         return (accessor ? accessor->set(guard, value) : accessor.error()).error().message;
     }
 
-    static Record record(std::uint32_t id, Value value) {
-        Record fields;
+    static FieldRecord record(std::uint32_t id, AnyValue value) {
+        FieldRecord fields;
         fields[id] = std::move(value);
         return fields;
     }
@@ -71,13 +72,13 @@ public:
 };
 
 TEST_F(AccessorTest, WritesAndReadsEveryKindOfField) {
-    const std::pair<const char*, Value> writes[] = {
+    const std::pair<const char*, AnyValue> writes[] = {
         {"level", 255},
         {"alert", 0.1F},
         {"armed", true},
         {"mood", "Angry"},
         {"title", "Sergeant"},
-        {"route[0].place", Value::list({1.0, 2.0, 3.0})},
+        {"route[0].place", AnyValue::list({1.0, 2.0, 3.0})},
         {"route[0].place.y", 5.0},
         {"target", guard},
         {"home", SoftRef{PersistentId("barracks")}},
@@ -98,9 +99,9 @@ TEST_F(AccessorTest, WritesAndReadsEveryKindOfField) {
 }
 
 TEST_F(AccessorTest, ARefusedWriteSaysWhyAndChangesNothing) {
-    Record half_good = record(5, "changed");
-    half_good[6] = Value::list({Record{}, record(2, -1)});
-    const std::tuple<const char*, Value, const char*> cases[] = {
+    FieldRecord half_good = record(5, "changed");
+    half_good[6] = AnyValue::list({FieldRecord{}, record(2, -1)});
+    const std::tuple<const char*, AnyValue, const char*> cases[] = {
         {"level", 256, "entity 0v0 \"Ada\", Guard.level: 256 does not fit in u8"},
         {"level", -1, "does not fit"},
         {"level", 1.5, "expected a whole number"},
@@ -109,8 +110,8 @@ TEST_F(AccessorTest, ARefusedWriteSaysWhyAndChangesNothing) {
         {"armed", 1, "expected true or false"},
         {"mood", "Angy", "did you mean \"Angry\""},
         {"title", 3, "expected a string"},
-        {"route[0].place", Value::list({0, 11, 0}), "place[1]: 11 is not in the range"},
-        {"route[0].place", Value::list({0, 1}), "expected a list of 3"},
+        {"route[0].place", AnyValue::list({0, 11, 0}), "place[1]: 11 is not in the range"},
+        {"route[0].place", AnyValue::list({0, 1}), "expected a list of 3"},
         {"route[0].serial", 8, "read-only"},
         {"route[0]", record(3, 8), "serial: it is read-only"},
         {"route[1].wait", 1, "it has 1 elements"},
@@ -121,11 +122,11 @@ TEST_F(AccessorTest, ARefusedWriteSaysWhyAndChangesNothing) {
         {"route[x]", 0, "write a path as in"},
         {"route[0].place[3]", 0, "it has 3 elements"},
     };
-    const std::uint64_t before = world.state_hash();
+    const std::uint64_t before = detail::hash_world(world);
     Watch<Changed<Guard>> changed(world);
-    changed.poll();
+    (void)changed.poll();
     for (const auto& [path, value, cause] : cases) EXPECT_THAT(set(path, value), HasSubstr(cause));
-    EXPECT_EQ(world.state_hash(), before);
+    EXPECT_EQ(detail::hash_world(world), before);
     EXPECT_TRUE(changed.poll().empty());
     EXPECT_THAT(Accessor::find(world, "transform").error().message, HasSubstr("did you mean \"orrery.Transform\""));
     world.destroy(guard);

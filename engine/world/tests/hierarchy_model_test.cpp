@@ -4,6 +4,7 @@
 
 #include <orrery/platform/worker_pool.h>
 #include <orrery/testing/geometry.h>
+#include <orrery/world/detail/state_parts.h>
 
 #include <glm/ext/matrix_transform.hpp>
 
@@ -41,11 +42,11 @@ public:
         if (living_.size() < target_size) spawn_tree(1 + random_.below(80), random_.chance(0.5F) ? pick() : Entity{});
         const Entity entity = pick();
         switch (random_.below(12)) {
-        case 0: return destroy(entity, Children::Destroy);
-        case 1: return destroy(entity, Children::Detach);
-        case 2: return reparent(entity, pick(), Keep::Local);
-        case 3: return reparent(entity, pick(), Keep::World);
-        case 4: return reparent(entity, {}, random_.chance(0.5F) ? Keep::World : Keep::Local);
+        case 0: return destroy(entity, ChildPolicy::Destroy);
+        case 1: return destroy(entity, ChildPolicy::Detach);
+        case 2: return reparent(entity, pick(), KeepTransform::Local);
+        case 3: return reparent(entity, pick(), KeepTransform::World);
+        case 4: return reparent(entity, {}, random_.chance(0.5F) ? KeepTransform::World : KeepTransform::Local);
         case 5: return world_.add(entity, Bounds{{glm::vec3(-1), testing::random_vector(random_, 0, 2)}}), void();
         case 6: return world_.remove<Bounds>(entity), void();
         case 7: return world_.set_active(entity, !(nodes_[entity].switched_off = random_.chance(0.3F))), void();
@@ -99,28 +100,28 @@ private:
         nodes_[entity].local = matrix_of(local);
     }
 
-    void move_in_model(Entity entity, Entity parent, Keep keep) {
+    void move_in_model(Entity entity, Entity parent, KeepTransform keep) {
         Node& node = nodes_[entity];
         if (node.parent == parent) return;
-        if (keep == Keep::World) node.local = glm::inverse(world_of(parent)) * world_of(entity);
+        if (keep == KeepTransform::World) node.local = glm::inverse(world_of(parent)) * world_of(entity);
         if (node.parent) std::erase(nodes_[node.parent].children, entity);
         if (parent) nodes_[parent].children.push_back(entity);
         node.parent = parent;
     }
 
-    void reparent(Entity entity, Entity parent, Keep keep) {
+    void reparent(Entity entity, Entity parent, KeepTransform keep) {
         bool cycle = false;
         for (Entity above = parent; above; above = nodes_[above].parent) cycle |= above == entity;
         ASSERT_EQ(static_cast<bool>(world_.set_parent(entity, parent, keep)), !cycle);
         if (!cycle) move_in_model(entity, parent, keep);
     }
 
-    void destroy(Entity entity, Children children) {
+    void destroy(Entity entity, ChildPolicy children) {
         world_.destroy(entity, children);
         for (const Entity child : std::vector(nodes_[entity].children)) {
-            children == Children::Detach ? move_in_model(child, {}, Keep::World) : destroy(child, children);
+            children == ChildPolicy::Detach ? move_in_model(child, {}, KeepTransform::World) : destroy(child, children);
         }
-        move_in_model(entity, {}, Keep::Local);
+        move_in_model(entity, {}, KeepTransform::Local);
         nodes_[living_.back()].position = nodes_[entity].position;
         living_[nodes_[entity].position] = living_.back();
         living_.pop_back();
@@ -178,7 +179,7 @@ TEST_P(HierarchyModel, ThreadsGiveTheSameBitsAsOne) {
         }
         serial.world().propagate();
         parallel.world().propagate(workers.get());
-        ASSERT_EQ(serial.world().state_hash(), parallel.world().state_hash());
+        ASSERT_EQ(detail::hash_world(serial.world()), detail::hash_world(parallel.world()));
     }
     parallel.check();
 }
@@ -192,7 +193,7 @@ TEST_P(HierarchyModel, TheBitsDoNotDependOnWhatElseWasDirty) {
         at_once.change(500);
     }
     at_once.world().propagate();
-    EXPECT_EQ(stepwise.world().state_hash(), at_once.world().state_hash());
+    EXPECT_EQ(detail::hash_world(stepwise.world()), detail::hash_world(at_once.world()));
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, HierarchyModel, ::testing::Range<std::uint64_t>(0, 3));

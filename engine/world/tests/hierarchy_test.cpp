@@ -2,6 +2,7 @@
 
 #include <orrery/platform/worker_pool.h>
 #include <orrery/testing/geometry.h>
+#include <orrery/world/detail/state_parts.h>
 
 namespace orrery::fixtures {
 namespace {
@@ -38,7 +39,7 @@ TEST_F(HierarchyTest, ANewEntityIsNeverSeenAtTheOrigin) {
 }
 
 TEST_F(HierarchyTest, KeepingWorldWorksBeforeAnyPropagation) {
-    ASSERT_TRUE(world.set_parent(child, other, Keep::World));
+    ASSERT_TRUE(world.set_parent(child, other, KeepTransform::World));
     EXPECT_EQ(local_x(child), 7);
     EXPECT_EQ(world_x(child), 12);
 }
@@ -46,12 +47,12 @@ TEST_F(HierarchyTest, KeepingWorldWorksBeforeAnyPropagation) {
 TEST_F(HierarchyTest, KeepingWorldUsesWritesThatHaveNotBeenPropagated) {
     world.propagate();
     world.edit<Transform>(parent)->position.x = 20;
-    ASSERT_TRUE(world.set_parent(child, other, Keep::World));
+    ASSERT_TRUE(world.set_parent(child, other, KeepTransform::World));
     EXPECT_EQ(local_x(child), 17);
 }
 
 TEST_F(HierarchyTest, KeepingLocalMovesTheChild) {
-    ASSERT_TRUE(world.set_parent(child, other, Keep::Local));
+    ASSERT_TRUE(world.set_parent(child, other, KeepTransform::Local));
     EXPECT_EQ(local_x(child), 2);
     EXPECT_EQ(world_x(child), 7);
 }
@@ -63,7 +64,7 @@ TEST_F(HierarchyTest, DetachingAloneIsNoticed) {
 }
 
 TEST_F(HierarchyTest, DetachingCanKeepWorld) {
-    ASSERT_TRUE(world.set_parent(child, {}, Keep::World));
+    ASSERT_TRUE(world.set_parent(child, {}, KeepTransform::World));
     EXPECT_EQ(world_x(child), 12);
 }
 
@@ -76,13 +77,13 @@ TEST_F(HierarchyTest, DetachingAndAttachingAgainChangesNothing) {
 
 TEST_F(HierarchyTest, CyclesAreRefusedByNameAndChangeNothing) {
     const Entity grandchild = world.spawn_child(child, Name{"grandchild"});
-    const std::uint64_t before = world.state_hash();
+    const std::uint64_t before = detail::hash_world(world);
     EXPECT_THAT(world.set_parent(child, child).error().message,
                 HasSubstr(R"(1v0 "child": an entity cannot be its own)"));
     EXPECT_THAT(world.set_parent(parent, grandchild).error().message,
                 HasSubstr(R"(0v0 "parent" under 3v0 "grandchild": that is its own descendant)"));
     EXPECT_THAT(world.set_parent(child, Entity(9, 9)).error().message, HasSubstr("the parent has ended"));
-    EXPECT_EQ(world.state_hash(), before);
+    EXPECT_EQ(detail::hash_world(world), before);
 }
 
 TEST_F(HierarchyTest, ShearIsKeptSoTheEightCornersStay) {
@@ -92,7 +93,7 @@ TEST_F(HierarchyTest, ShearIsKeptSoTheEightCornersStay) {
     const Affine before = *world.get<WorldTransform>(child);
 
     for (const Entity target : {Entity{}, parent}) {
-        ASSERT_TRUE(world.set_parent(child, target, Keep::World));
+        ASSERT_TRUE(world.set_parent(child, target, KeepTransform::World));
         world.propagate();
         EXPECT_EQ(world.has<Shear>(child), !target);
         for (const glm::vec3 corner : testing::corners(unit_box)) {
@@ -107,14 +108,14 @@ TEST_F(HierarchyTest, ScaleZeroIsLegalButWorldCannotBeKeptUnderIt) {
     world.edit<Transform>(other)->rotation = glm::quat(glm::vec3(0.3F, 0.7F, 1.1F));
     const Entity below = world.spawn_child(other, Transform{.rotation = glm::quat(glm::vec3(1, 2, 3))});
     for (const Entity target : {other, below}) {
-        EXPECT_THAT(world.set_parent(child, target, Keep::World).error().message, HasSubstr("singular"));
+        EXPECT_THAT(world.set_parent(child, target, KeepTransform::World).error().message, HasSubstr("singular"));
     }
     EXPECT_EQ(world.parent(child), parent);
     EXPECT_EQ(world_x(child), 12);
 
-    ASSERT_TRUE(world.set_parent(child, below, Keep::Local));
+    ASSERT_TRUE(world.set_parent(child, below, KeepTransform::Local));
     const Affine flattened = world.compute_world_transform(child);
-    ASSERT_TRUE(world.set_parent(child, {}, Keep::World));
+    ASSERT_TRUE(world.set_parent(child, {}, KeepTransform::World));
     world.propagate();
     EXPECT_TRUE(near(world.get<WorldTransform>(child)->matrix(), flattened.matrix()));
 }
@@ -122,7 +123,7 @@ TEST_F(HierarchyTest, ScaleZeroIsLegalButWorldCannotBeKeptUnderIt) {
 TEST_F(HierarchyTest, WorldIsKeptUnderAMirroredOrTinyParent) {
     for (const float scale : {-1.0F, 1e-6F}) {
         const Entity target = world.spawn(Transform{.scale = glm::vec3(scale)});
-        ASSERT_TRUE(world.set_parent(child, target, Keep::World));
+        ASSERT_TRUE(world.set_parent(child, target, KeepTransform::World));
         world.propagate();
         EXPECT_TRUE(near(world.get<WorldTransform>(child)->matrix(), Transform::at(12, 0, 0).matrix().matrix()));
     }
@@ -130,7 +131,7 @@ TEST_F(HierarchyTest, WorldIsKeptUnderAMirroredOrTinyParent) {
 
 TEST_F(HierarchyTest, DestroyingTakesTheChildrenOrDetachesThemInPlace) {
     const Entity grandchild = world.spawn_child(child, Transform::at(1, 0, 0));
-    world.destroy(parent, Children::Detach);
+    world.destroy(parent, ChildPolicy::Detach);
     EXPECT_FALSE(world.parent(child));
     EXPECT_EQ(world_x(grandchild), 13);
     world.destroy(child);

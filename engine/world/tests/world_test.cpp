@@ -1,6 +1,7 @@
 #include "fixtures.h"
 
 #include <orrery/world/detail/arrangement.h>
+#include <orrery/world/detail/state_parts.h>
 
 #include <set>
 
@@ -106,7 +107,7 @@ TEST(Components, KeepTheirAlignment) {
     };
     World world;
     EXPECT_EQ(reinterpret_cast<std::uintptr_t>(world.get<Wide>(world.spawn(Wide{}))) % 256, 0U);
-    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(world.get<Health>(world.spawn(Health{}))) % cache_line, 0U);
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(world.get<Health>(world.spawn(Health{}))) % detail::cache_line, 0U);
 }
 
 template <int Number>
@@ -207,7 +208,7 @@ TEST(Registry, ExistingEnttCodeReadsTheWorld) {
     world.destroy(gone);
     world.propagate();
 
-    const Registry& registry = world.registry();
+    const World::Registry& registry = world.registry();
     EXPECT_FALSE(registry.valid(gone));
     EXPECT_TRUE(registry.valid(plain));
     EXPECT_EQ(registry.get<WorldTransform>(plain).position().x, 2);
@@ -231,7 +232,7 @@ TEST(StateHash, SeesEveryPartOfTheState) {
         const Entity first = world.spawn(Health{1}, Transform{});
         const Entity second = world.spawn(Health{2}, Transform{});
         change(world, first, second);
-        return world.state_hash();
+        return detail::hash_world(world);
     };
     const std::set hashes{
         hash_after([](World&, Entity, Entity) {}),
@@ -257,7 +258,7 @@ TEST(StateHash, IgnoresUnusedSchemasAndNamesWhatItLeavesOut) {
     (void)second.query<Speed, Follows>();
     first.spawn(Health{1});
     second.spawn(Health{2});
-    EXPECT_EQ(first.state_hash(), second.state_hash());
+    EXPECT_EQ(detail::hash_world(first), detail::hash_world(second));
     EXPECT_THAT(second.unhashed_types(), ElementsAre(type_key<Health>));
 }
 

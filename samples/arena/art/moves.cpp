@@ -106,7 +106,7 @@ Handle<Clip> bake(const Workshop& shop, const std::string& asset, const std::str
     Clip clip{name, seconds};
     for (std::uint32_t bone = rig::hips; bone < rig::bone_count; ++bone)
         clip.tracks.push_back({.node = bone, .rotation = {times, std::move(rotations[bone])}});
-    clip.tracks.front().translation = {times, std::move(hips)};
+    clip.tracks.front().position = {times, std::move(hips)};
     const Handle<Clip> handle = shop.add(asset, std::move(clip));
     expect(set_markers(shop.assets, handle, std::move(markers)));
     return handle;

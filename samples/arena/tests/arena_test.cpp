@@ -115,17 +115,17 @@ TEST_F(Arena, AJumpGoesFromTheKeyToTheSnapshotInOneTick) {
     // The snapshot of this tick has the body, every bone, and the sword.
     const SnapshotLease snapshot = app.snapshots().lease();
     EXPECT_EQ(snapshot->tick(), 6U);
-    EXPECT_EQ(snapshot->poses().find(hero())->previous.position(), before);
-    EXPECT_EQ(snapshot->poses().find(hero())->current.position(), place());
+    EXPECT_EQ(snapshot->poses().get(hero())->previous.position(), before);
+    EXPECT_EQ(snapshot->poses().get(hero())->current.position(), place());
     std::vector<Entity> parts{*world.children(hand).begin()};
-    snapshot->table<Skeleton>().each([&](Entity entity, const Skeleton& skeleton) {
+    snapshot->table<SkinJoints>().each([&](Entity entity, const SkinJoints& skeleton) {
         if (world.get<ModelPart>(entity)->instance == hero())
             parts.insert(parts.end(), skeleton.joints.begin(), skeleton.joints.end());
     });
     EXPECT_GT(parts.size(), 10U);
     for (const Entity part : parts) {
         const glm::mat4 error =
-            snapshot->poses().find(part)->current.matrix() - world.compute_world_transform(part).matrix();
+            snapshot->poses().get(part)->current.matrix() - world.compute_world_transform(part).matrix();
         for (int column = 0; column < 4; ++column) EXPECT_LT(glm::length(error[column]), 1e-4F);
     }
 }
@@ -196,7 +196,7 @@ TEST_F(Arena, TheTeleporterSendsTheHeroToTheTowerAndIsNotDrawnOnTheWay) {
     run(1);
     put_hero(places::ground_pad);
     run(1);
-    const Pose pose = *app.snapshots().lease()->poses().find(hero());
+    const SnapshotPose pose = *app.snapshots().lease()->poses().get(hero());
     EXPECT_EQ(pose.previous, pose.current);
     run(30);
     EXPECT_NEAR(place().y, places::tower_height, 0.1F);
@@ -235,7 +235,7 @@ TEST_F(Arena, AGameWithAQuickSaveALoadAndARewindReplays) {
     game.options.autopilot = true;
     std::vector<std::uint64_t> ticks; // At each frame.
     std::map<std::uint64_t, glm::vec3> places_seen;
-    app.on_frame([&](const World&, FixedStep&, Exit&) {
+    app.on_frame([&](const World&, FixedStep&, AppExit&) {
         ticks.push_back(app.schedule().ticks());
         EXPECT_EQ(places_seen.emplace(ticks.back(), place()).first->second, place()) << "at tick " << ticks.back();
         if (ticks.size() == 100) tap(KeyCode::F5);
@@ -267,11 +267,11 @@ TEST_F(Arena, RealKeysInTheRealWindowMakeTheHeroJump) {
     std::atomic<float> height = ground;
     std::atomic<int> drawn = 0;
     app.on_snapshot([&](const Snapshot& snapshot) {
-        height = std::max(height.load(), snapshot.poses().find(jumper)->current.position().y);
+        height = std::max(height.load(), snapshot.poses().get(jumper)->current.position().y);
         ++drawn;
     });
     bool pressed = false;
-    app.on_frame([&](const World&, FixedStep&, Exit& exit) {
+    app.on_frame([&](const World&, FixedStep&, AppExit& exit) {
         exit.requested = height > ground + 1;
         if (drawn < 2 || std::exchange(pressed, true)) return;
         EXPECT_LT(height, ground + 0.1F);

@@ -7,11 +7,8 @@ namespace orrery::headertool {
 
 /// The structs that the engine registers itself, by the names of their schemas. In C++ the dot is `::`.
 inline constexpr auto engine_types = std::to_array<std::string_view>({
-    "orrery.Action",
     "orrery.ActionChanged",
     "orrery.Affine",
-    "orrery.AnimatedPart",
-    "orrery.AnimatedWeights",
     "orrery.Animator",
     "orrery.Appearance",
     "orrery.Bounds",
@@ -29,6 +26,7 @@ inline constexpr auto engine_types = std::to_array<std::string_view>({
     "orrery.HudBar",
     "orrery.HudPlace",
     "orrery.HudText",
+    "orrery.InputAction",
     "orrery.Layers",
     "orrery.Lighting",
     "orrery.MarkerReached",
@@ -44,11 +42,8 @@ inline constexpr auto engine_types = std::to_array<std::string_view>({
     "orrery.PrefabInstance",
     "orrery.PrefabPart",
     "orrery.RigidBody",
-    "orrery.ScriptData",
-    "orrery.ScriptEvent",
-    "orrery.ScriptField",
     "orrery.Shear",
-    "orrery.Skeleton",
+    "orrery.SkinJoints",
     "orrery.Streamed",
     "orrery.StreamingSettings",
     "orrery.StreamingSource",

@@ -118,5 +118,5 @@ int main(int argc, char** argv) try {
     const orrery::Result<Arguments> arguments = read_arguments({argv + 1, argv + argc});
     return arguments ? run(*arguments) : fail(arguments.error().message + "; see --help", 2);
 } catch (...) {
-    return orrery::headertool::fail(orrery::describe_exception(std::current_exception()));
+    return orrery::headertool::fail(orrery::detail::describe_exception(std::current_exception()));
 }

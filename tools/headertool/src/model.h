@@ -44,7 +44,7 @@ struct TypeOptions {
     std::string name;
     std::optional<std::uint64_t> id;
     std::uint32_t version = 1;
-    std::string tier; ///< An enumerator of `Tier`, or empty for the default.
+    std::string tier; ///< An enumerator of `SnapshotTier`, or empty for the default.
 };
 
 /// Enough of a struct's make-up for the compiler to see that a member was added.

@@ -1,7 +1,7 @@
 #include "options.h"
 
+#include <orrery/core/detail/nearest_name.h>
 #include <orrery/core/hash.h>
-#include <orrery/core/nearest_name.h>
 
 #include <algorithm>
 #include <array>
@@ -81,7 +81,7 @@ struct OptionReader {
         if (!option) return std::nullopt;
         std::string name = option->value->substr(option->value->find_last_of(": ") + 1);
         if (std::ranges::count(tiers, name) != 0) return name;
-        problems.add(annotation.place, "there is no tier " + *option->value + suggest_name(name, tiers));
+        problems.add(annotation.place, "there is no tier " + *option->value + detail::suggest_name(name, tiers));
         return std::nullopt;
     }
 
@@ -131,7 +131,7 @@ void check_option_names(const Annotation& annotation, Problems& problems) {
         } else if (annotation.macro == Macro::Field && name == "id") {
             problems.add(annotation.place, "a field's id comes first and has no name, as in ORRERY_FIELD(1)");
         } else if (std::ranges::count(known, name) == 0) {
-            problems.add(annotation.place, "there is no option \"" + name + '"' + suggest_name(name, known));
+            problems.add(annotation.place, "there is no option \"" + name + '"' + detail::suggest_name(name, known));
         } else if (std::ranges::count(annotation.options, name, &Option::name) > 1) {
             problems.add(annotation.place, name + " is given twice");
         } else if (option.value ? option.value->empty() : name != "read_only" && name != "transient") {

@@ -97,7 +97,7 @@ std::string type_options(const TypeOptions& options) {
     std::vector<std::string> set;
     if (options.id) set.push_back(".id = " + std::to_string(*options.id) + 'U');
     if (options.version != 1) set.push_back(".version = " + std::to_string(options.version));
-    if (!options.tier.empty()) set.push_back(".tier = ::orrery::Tier::" + options.tier);
+    if (!options.tier.empty()) set.push_back(".tier = ::orrery::SnapshotTier::" + options.tier);
     return options_argument(set);
 }
 

@@ -33,7 +33,7 @@ public:
         expect_field(schema<T>().field(id), name, value_type<Member>, &object, &(object.*member), attributes);
     }
 
-    static void expect_field(const Field* field, const char* name, const ValueType& type, const void* object,
+    static void expect_field(const SchemaField* field, const char* name, const ValueType& type, const void* object,
                              const void* member, FieldAttributes attributes) {
         SCOPED_TRACE(name);
         ASSERT_NE(field, nullptr);
@@ -53,7 +53,7 @@ public:
 TEST_F(Generated, FieldsHaveTheirIdsAndOptionsAndSkippedMembersAreLeftOut) {
     using game::Health;
     EXPECT_EQ(schema<Health>().version, 2U);
-    EXPECT_EQ(schema<Health>().tier, Tier::Rare);
+    EXPECT_EQ(schema<Health>().tier, SnapshotTier::Rare);
     EXPECT_EQ(schema<Health>().fields.size(), 3U);
     expect_field<Health>(1, "points", &Health::points, {.min = 0, .max = 100});
     expect_field<Health>(7, "attacker", &Health::attacker, {.read_only = true});
@@ -64,7 +64,7 @@ TEST_F(Generated, OptionsAreConstantExpressionsInTheScopeOfTheirStruct) {
     using game::Aim;
     EXPECT_EQ(schema<Aim>().id, 0xFFFF'FFFF'FFFF'FFF0);
     EXPECT_EQ(schema<Aim>().version, 3U);
-    EXPECT_EQ(schema<Aim>().tier, Tier::Frequent);
+    EXPECT_EQ(schema<Aim>().tier, SnapshotTier::Frequent);
     expect_field<Aim>(1, "angle", &Aim::angle, {.min = -game::half_turn, .max = 2 * game::half_turn});
     expect_field<Aim>(2, "range", &Aim::range, {.min = 0.1, .max = infinity, .read_only = true});
     expect_field<Aim>(3, "level", &Aim::level, {.max = 60});
@@ -92,7 +92,7 @@ TEST_F(Generated, FieldsOfBasesAreIncluded) {
 }
 
 TEST_F(Generated, EnumsListTheirEnumerators) {
-    using Enumerators = std::vector<Enumerator>;
+    using Enumerators = std::vector<SchemaEnumerator>;
     EXPECT_EQ(schema<items::Rarity>().enumerators, (Enumerators{{"Common", 1}, {"Rare", 7}, {"Usual", 1}}));
     EXPECT_EQ(schema<game::Bag::Size>().enumerators, (Enumerators{{"Small", 0}, {"Large", -5}}));
     EXPECT_EQ(schemas.find<EveryType::Plain>(), nullptr);
@@ -133,7 +133,7 @@ TEST_F(Generated, EveryKindOfValueCanBeAField) {
 
 TEST_F(Generated, TheEnginesStructsCanBeFields) {
     ASSERT_EQ(schema<EngineTypes>().fields.size(), 12U);
-    for (const Field& field : schema<EngineTypes>().fields) EXPECT_NE(schemas.find(field.type->key), nullptr);
+    for (const SchemaField& field : schema<EngineTypes>().fields) EXPECT_NE(schemas.find(field.type->key), nullptr);
 }
 
 TEST_F(Generated, AGameRegistersOnlyThoseTypesOfALibraryThatItHolds) {
@@ -144,7 +144,7 @@ TEST_F(Generated, AGameRegistersOnlyThoseTypesOfALibraryThatItHolds) {
 }
 
 TEST_F(Generated, ASecondCallChangesNothingAndKeepsMigrations) {
-    schemas.add_migration<game::Health>(1, [](Record& /*fields*/) {});
+    schemas.add_migration<game::Health>(1, [](FieldRecord& /*fields*/) {});
     const std::size_t count = schemas.all().size();
     reflect_headertool_tests(schemas);
     EXPECT_EQ(schemas.all().size(), count);

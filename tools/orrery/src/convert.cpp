@@ -26,7 +26,8 @@ Result<> convert(const ConvertRequest& request) {
     const Result<Entity> root = spawn_model(world, input->model);
     if (!root) return root.error();
     identify_by_names(world, *root);
-    const Result<Saved> saved = save_subtree(world, *root, request.to, {.compress = request.compress});
+    const Result<SaveReport> saved =
+        save_subtree(world, *root, std::filesystem::absolute(request.to), {.compress = request.compress});
     return saved ? Result<>{} : saved.error();
 }
 
@@ -45,7 +46,7 @@ int convert(int argc, const char* const* argv) {
                      const bool known = lower.ends_with(".json") || lower.ends_with(".bin");
                      return known ? Result<>{} : Error{"a name that ends in .scene.json or .scene.bin"};
                  });
-    flags.flag("--compress", request.compress, "Compress the binary form with zstd");
+    flags.flag("--compress", "Compress the binary form with zstd", request.compress);
     if (const std::optional<int> status = flags.parse(argc, argv)) return *status;
 
     const Result<> result = blaming_file(request.from, [&] { return convert(request); });

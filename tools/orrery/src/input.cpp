@@ -92,7 +92,7 @@ Result<> animate_models(World& world, const Input& input, std::span<const Entity
         const Handle<Clip> chosen = find_clip(assets, *model, clip.empty() ? "0" : clip);
         if (!chosen) continue;
         found = true;
-        if (Result<> animated = animate(world, entity, make(chosen)); !animated) return animated;
+        if (Result<> animated = set_animator(world, entity, make(chosen)); !animated) return animated;
     }
     if (found || clip.empty()) return {};
     return Error{input.file + ": there is no clip " + clip + "; it has " +
@@ -145,7 +145,7 @@ Result<> blaming_file(const std::string& file, FunctionRef<Result<>()> work) {
     try {
         return work();
     } catch (const std::exception&) {
-        return Error{file + ": " + describe_exception(std::current_exception())};
+        return Error{file + ": " + detail::describe_exception(std::current_exception())};
     }
 }
 

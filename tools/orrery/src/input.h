@@ -1,7 +1,8 @@
 #pragma once
 
-#include <orrery/core/lower_case.h>
+#include <orrery/core/detail/lower_case.h>
 #include <orrery/orrery.h>
+#include <orrery/streaming/streaming.h>
 
 namespace orrery::tool {
 

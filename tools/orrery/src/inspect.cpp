@@ -145,7 +145,7 @@ int inspect(int argc, const char* const* argv) {
     flags.option("--clip", "K", "The clip to pose by, by number or name (default with --time: the first)",
                  request.clip);
     flags.number("--time", "Seconds into the clip, which holds its last pose past its end (default: 0)", request.time);
-    flags.flag("--json", request.json, "Print one JSON object, with whole matrices");
+    flags.flag("--json", "Print one JSON object, with whole matrices", request.json);
     if (const std::optional<int> status = flags.parse(argc, argv)) return *status;
     if (request.time && request.clip.empty()) request.clip = "0";
 

@@ -44,6 +44,6 @@ int main(int argc, char** argv) try {
     std::cerr << usage;
     return 2;
 } catch (...) {
-    std::cerr << "orrery: " << orrery::describe_exception(std::current_exception()) << '\n';
+    std::cerr << "orrery: " << orrery::detail::describe_exception(std::current_exception()) << '\n';
     return 1;
 }

@@ -3,6 +3,7 @@
 
 #include <orrery/platform/interrupt.h>
 #include <orrery/scene/detail/capture_subtrees.h>
+#include <orrery/streaming/cell_writer.h>
 
 #include <unistd.h>
 
@@ -44,7 +45,7 @@ Result<std::vector<Entity>> take_apart(World& world, Entity root, double cell_si
         }
         const std::vector children(world.children(entity).begin(), world.children(entity).end());
         for (const Entity child : children | std::views::reverse) {
-            if (const Result<> freed = world.set_parent(child, {}, Keep::World); !freed) return freed.error();
+            if (const Result<> freed = world.set_parent(child, {}, KeepTransform::World); !freed) return freed.error();
             open.push_back(child);
         }
     }
@@ -57,10 +58,10 @@ Result<SceneFile> model_as_scene(World& world, const Input& input, double cell_s
     if (!root) return root.error();
     identify_by_names(world, *root);
     const bool moves =
-        !world.resource<Assets>().get(input.model)->clips.empty() || !world.query<const Skeleton>().empty();
+        !world.resource<Assets>().get(input.model)->clips.empty() || !world.query<const SkinJoints>().empty();
     const Result<std::vector<Entity>> roots = moves ? std::vector{*root} : take_apart(world, *root, cell_size);
     if (!roots) return Error{input.file + ": " + roots.error().message};
-    Saved saved;
+    SaveReport saved;
     Result<detail::SceneData> data = detail::capture_subtrees(world, *roots, {}, {}, saved);
     if (!data) return Error{input.file + ": " + data.error().message};
     return SceneFile(*std::move(data), std::filesystem::absolute(input.file));
@@ -126,11 +127,11 @@ int partition(int argc, const char* const* argv) {
                  CellGrid::max_size);
     flags.option("--layer", "NAME", "The layer of the roots that name none (default: main)",
                  [&](const std::string& name) { return files.layers = {name}, Result<>{}; });
-    flags.flag("--text", files.text, "Write .scene.json files, for people and version control");
-    flags.flag("--compress", files.compress, "Compress the binary files with zstd");
-    flags.flag("--drop-references", request.options.drop_references,
-               "Let an Entity field that leads into another cell become null, instead of failing");
-    flags.flag("--json", request.json, "Print the summary as one JSON object");
+    flags.flag("--text", "Write .scene.json files, for people and version control", files.text);
+    flags.flag("--compress", "Compress the binary files with zstd", files.compress);
+    flags.flag("--drop-references", "Let an Entity field that leads into another cell become null, instead of failing",
+               request.options.drop_references);
+    flags.flag("--json", "Print the summary as one JSON object", request.json);
     if (const std::optional<int> status = flags.parse(argc, argv)) return *status;
 
     const Result<> result = blaming_file(request.from, [&] { return partition(request); });

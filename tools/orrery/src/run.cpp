@@ -59,7 +59,8 @@ Result<> open_world(World& world, const CellManifest& manifest) {
 
     // Nobody waits at a door here, so it loads quickly, and as far as the size of a cell suggests.
     const auto size = static_cast<float>(manifest.grid.cell_size);
-    const StreamingSource source{.loaded = 4 * size, .visible = 4 * size, .active = size, .hysteresis = size / 4};
+    const StreamingSource source{
+        .load_radius = 4 * size, .visible_radius = 4 * size, .active_radius = size, .hysteresis = size / 4};
     world.resource<StreamingSettings>().entities_per_tick = 4096;
     world.resource<StreamingSettings>().reads_per_tick = 16;
     Entity viewer;
@@ -107,8 +108,8 @@ Result<> follow_file(App& app, const RunRequest& request, Input& input) {
         if (!scene) return scene.error();
         watched = scene->bits();
     }
-    app.on<AssetChange>([&, watched](World& world, const AssetChange& change) {
-        if (change.bits != watched || change.kind != AssetChange::Kind::Reloaded) return;
+    app.on<AssetChanged>([&, watched](World& world, const AssetChanged& change) {
+        if (change.bits != watched || change.kind != AssetChanged::Kind::Reloaded) return;
         Result<Input> reread = open_input(world, request.file, true);
         if (!reread) return app.alerts().raise(reread.error().message);
         const Result<> restarted = restart(world, request, *reread, RandomStream(app.schedule().seed()));
@@ -131,7 +132,8 @@ Result<> prepare(App& app, const RunRequest& request, const RunOptions& options,
         return {};
     }
     if (!options.load.empty())
-        return set_root_beside(app.assets(), request.file.empty() ? options.load : request.file), Result<>{};
+        return set_root_beside(app.assets(), request.file.empty() ? options.load : std::filesystem::path(request.file)),
+               Result<>{};
     Result<Input> opened = open_input(app.world(), request.file, options.opens_window() || !options.screenshot.empty());
     if (!opened) return opened.error();
     input = *std::move(opened);

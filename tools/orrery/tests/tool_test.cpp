@@ -102,7 +102,7 @@ TEST_F(Tool, RunReportsOneHashWhereverTheFileLiesAndAnotherForAnotherSeed) {
               report["state_hash"]);
     EXPECT_NE(run_json({"run", absolute, "--copies=50", "--headless", "--ticks=10", "--seed=1"})["state_hash"],
               report["state_hash"]);
-    EXPECT_THAT(run({"run", "m.gltf", "--headless", "--ticks", "0"}).out, HasSubstr("apply_clips"));
+    EXPECT_THAT(run({"run", "m.gltf", "--headless", "--ticks", "0"}).out, HasSubstr("orrery.apply_clips"));
 }
 
 #if ORRERY_WITH_EDITOR

@@ -1,6 +1,7 @@
 #pragma once
 
-// Everything that a game needs.
+// What most games need. These have headers of their own: the editor, editing, streaming, checkpoints, replay, render
+// and rhi.
 
 #include <orrery/animation/animation.h>
 #include <orrery/app/app.h>
@@ -9,17 +10,15 @@
 #include <orrery/platform/file.h>
 #include <orrery/platform/worker_pool.h>
 #include <orrery/reflect/annotate.h>
-#include <orrery/rollback/checkpoint.h>
 #include <orrery/scene/mesh.h>
 #include <orrery/scene/model.h>
 #include <orrery/scene/origin.h>
 #include <orrery/scene/prefab.h>
 #include <orrery/scene/scene_files.h>
+#include <orrery/scene/simulation.h>
 #include <orrery/scene/suspended.h>
 #include <orrery/snapshot/hud.h>
 #include <orrery/spatial/spatial.h>
-#include <orrery/streaming/cell_writer.h>
-#include <orrery/streaming/streaming.h>
 #include <orrery/world/accessor.h>
 #include <orrery/world/commands.h>
 #include <orrery/world/watch.h>

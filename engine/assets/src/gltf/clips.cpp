@@ -41,7 +41,7 @@ public:
         });
 
         Clip clip{.name = read_name(json)};
-        std::map<std::uint32_t, Track> tracks;
+        std::map<std::uint32_t, ClipTrack> tracks;
         json["channels"].each([&](Json channel) {
             const ChannelSampler& sampler = samplers[channel["sampler"].index(samplers.size(), "samplers")];
             // Channels that are left out count too, so that a clip loops at the length that its author gave it.
@@ -52,7 +52,7 @@ public:
             const std::uint32_t node = target["node"].index(nodes_.size(), "nodes");
             // Nodes outside the scene all land on one track, which is checked like the others and then dropped.
             const auto [track, added] = tracks.try_emplace(hierarchy_.place_in_scene[node]);
-            if (added) context_.spend(channel, 2, sizeof(Track));
+            if (added) context_.spend(channel, 2, sizeof(ClipTrack));
             if (track->first == Hierarchy::none) track->second = {};
             read_channel(target, sampler, nodes_[node], track->second);
         });
@@ -67,8 +67,9 @@ public:
     }
 
 private:
-    void read_channel(Json target, const ChannelSampler& sampler, const ModelNode& node, Track& track) {
-        const auto assign = [&]<class Value>(Curve<Value>& curve, const SharedArray<Value>& values, std::size_t lanes) {
+    void read_channel(Json target, const ChannelSampler& sampler, const ModelNode& node, ClipTrack& track) {
+        const auto assign = [&]<class Value>(ClipCurve<Value>& curve, const SharedArray<Value>& values,
+                                             std::size_t lanes) {
             const SharedArray<float>& times = read_times(sampler);
             const std::size_t expected = times.size() * sampler.values_per_key() * lanes;
             if (values.size() != expected) {
@@ -81,7 +82,7 @@ private:
 
         const std::string_view path = target["path"].text();
         if (path == "translation") {
-            assign(track.translation, read_vectors(sampler), 1);
+            assign(track.position, read_vectors(sampler), 1);
         } else if (path == "rotation") {
             assign(track.rotation, read_rotations(sampler), 1);
         } else if (path == "scale") {

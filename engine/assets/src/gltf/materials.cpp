@@ -22,19 +22,19 @@ Image read_picture(Context& context, Json json, const std::vector<BufferView>& v
     return {};
 }
 
-Sampler::Wrap read_wrap(Context& context, Json json) {
+TextureSampler::Wrap read_wrap(Context& context, Json json) {
     switch (json.integer_or(10497)) {
-    case 33071: return Sampler::Wrap::ClampToEdge;
-    case 33648: return Sampler::Wrap::MirroredRepeat;
+    case 33071: return TextureSampler::Wrap::ClampToEdge;
+    case 33648: return TextureSampler::Wrap::MirroredRepeat;
     case 10497: break;
     default: context.warn(json, "is not a wrap mode; the texture repeats");
     }
-    return Sampler::Wrap::Repeat;
+    return TextureSampler::Wrap::Repeat;
 }
 
 /// The filter within a level, and the one between levels.
-std::pair<Sampler::Filter, std::optional<Sampler::Filter>> read_filter(Context& context, Json json) {
-    using enum Sampler::Filter;
+std::pair<TextureSampler::Filter, std::optional<TextureSampler::Filter>> read_filter(Context& context, Json json) {
+    using enum TextureSampler::Filter;
     switch (json.integer_or(9987)) {
     case 9728: return {Nearest, std::nullopt};
     case 9729: return {Linear, std::nullopt};
@@ -47,7 +47,7 @@ std::pair<Sampler::Filter, std::optional<Sampler::Filter>> read_filter(Context& 
     return {Linear, Linear};
 }
 
-Sampler read_sampler(Context& context, Json json) {
+TextureSampler read_sampler(Context& context, Json json) {
     const auto [minify, mipmap] = read_filter(context, json["minFilter"]);
     return {.magnify = read_filter(context, json["magFilter"]).first,
             .minify = minify,
@@ -56,9 +56,9 @@ Sampler read_sampler(Context& context, Json json) {
             .wrap_v = read_wrap(context, json["wrapT"])};
 }
 
-Texture read_texture_use(const Context& context, Json json, const std::vector<Texture>& textures) {
+MaterialTexture read_texture_use(const Context& context, Json json, const std::vector<MaterialTexture>& textures) {
     if (!json) return {};
-    Texture texture = textures[json["index"].index(textures.size(), "textures")];
+    MaterialTexture texture = textures[json["index"].index(textures.size(), "textures")];
 
     const Json transform = json["extensions"]["KHR_texture_transform"];
     texture.transform = {.offset = transform["offset"].vector_or(glm::vec2(0)),
@@ -80,7 +80,7 @@ AlphaMode read_alpha_mode(Json json) {
     return AlphaMode::Opaque;
 }
 
-Material read_material(const Context& context, Json json, const std::vector<Texture>& textures) {
+Material read_material(const Context& context, Json json, const std::vector<MaterialTexture>& textures) {
     const auto texture = [&](Json use) { return read_texture_use(context, use, textures); };
     const Json surface = json["pbrMetallicRoughness"];
     const Material defaults;
@@ -113,12 +113,13 @@ std::vector<Image> read_images(Context& context, Json root, const std::vector<Bu
 
 std::vector<Material> read_materials(Context& context, Json root) {
     const std::size_t image_count = root["images"].size();
-    const std::vector<Sampler> samplers =
+    const std::vector<TextureSampler> samplers =
         context.read_list(root["samplers"], [&](Json json) { return read_sampler(context, json); });
-    const std::vector<Texture> textures = context.read_list(root["textures"], [&](Json json) {
+    const std::vector<MaterialTexture> textures = context.read_list(root["textures"], [&](Json json) {
         const Json sampler = json["sampler"];
-        return Texture{.image = read_reference<Image>(json["source"], image_count, "images"),
-                       .sampler = sampler ? samplers[sampler.index(samplers.size(), "samplers")] : Sampler{}};
+        return MaterialTexture{.image = read_reference<Image>(json["source"], image_count, "images"),
+                               .sampler =
+                                   sampler ? samplers[sampler.index(samplers.size(), "samplers")] : TextureSampler{}};
     });
     return context.read_list(root["materials"], [&](Json json) { return read_material(context, json, textures); });
 }

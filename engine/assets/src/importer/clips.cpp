@@ -44,13 +44,13 @@ public:
         }
 
         Clip clip{.name = std::string(to_text(animation_.mName))};
-        work_.spend(place_, motions_.size(), sizeof(Track));
+        work_.spend(place_, motions_.size(), sizeof(ClipTrack));
         for (auto& [node, motion] : motions_) {
-            Track& track =
+            ClipTrack& track =
                 clip.tracks.emplace_back(fold(motion.track, motion.whole ? Pivots{} : work_.sources[node].pivots));
             track.node = node;
             for (const SharedArray<float>& times :
-                 {track.translation.times, track.rotation.times, track.scale.times, track.weights.times}) {
+                 {track.position.times, track.rotation.times, track.scale.times, track.weights.times}) {
                 if (!times.empty()) clip.duration = std::max(clip.duration, times.back());
             }
         }
@@ -60,7 +60,7 @@ public:
 private:
     /// What the clip does to one node, in the file's space.
     struct Motion {
-        Track track;
+        ClipTrack track;
         bool whole = false; ///< The curves give the node's whole transform, not the parts between its pivots.
     };
 
@@ -73,13 +73,13 @@ private:
     float seconds(double ticks) const { return checked(static_cast<float>(ticks / animation_.mTicksPerSecond)); }
 
     template <class Value>
-    Curve<Value> make_curve(std::vector<float> times, std::vector<Value> values) {
+    ClipCurve<Value> make_curve(std::vector<float> times, std::vector<Value> values) {
         if (!std::ranges::is_sorted(times)) throw Failure(place_ + ": the times of its keys decrease");
         return {std::move(times), std::move(values)};
     }
 
     template <class Key, class Value>
-    void read_keys(const Key* keys, unsigned count, Curve<Value>& curve) {
+    void read_keys(const Key* keys, unsigned count, ClipCurve<Value>& curve) {
         work_.spend(place_, count, sizeof(float) + sizeof(Value));
         std::vector<float> times;
         std::vector<Value> values;
@@ -97,22 +97,22 @@ private:
         const std::optional<std::uint32_t> node = work_.find_node(place_, name);
         if (!node) return;
         Motion& motion = motions_[*node];
-        Track& track = motion.track;
+        ClipTrack& track = motion.track;
         motion.whole = step.empty();
         // The channel of a step has dummy keys for the other two parts.
         if (motion.whole || step == "Translation")
-            read_keys(channel.mPositionKeys, channel.mNumPositionKeys, track.translation);
+            read_keys(channel.mPositionKeys, channel.mNumPositionKeys, track.position);
         if (motion.whole || step == "Rotation")
             read_keys(channel.mRotationKeys, channel.mNumRotationKeys, track.rotation);
         if (motion.whole || step == "Scaling") read_keys(channel.mScalingKeys, channel.mNumScalingKeys, track.scale);
     }
 
     /// The times at which the origin of a node with these pivots needs a key.
-    std::vector<float> translation_times(const Track& track, const Pivots& pivots) {
-        std::vector<float> times(track.translation.times.begin(), track.translation.times.end());
+    std::vector<float> translation_times(const ClipTrack& track, const Pivots& pivots) {
+        std::vector<float> times(track.position.times.begin(), track.position.times.end());
         if (!pivots.swings()) return times;
         times.insert(times.end(), track.scale.times.begin(), track.scale.times.end());
-        const Curve<glm::quat>& turn = track.rotation;
+        const ClipCurve<glm::quat>& turn = track.rotation;
         for (std::size_t key = 0; key < turn.times.size(); ++key) {
             times.push_back(turn.times[key]);
             if (key == 0) continue;
@@ -129,7 +129,7 @@ private:
     }
 
     /// The track in the engine's space, with the pivots folded in.
-    Track fold(const Track& track, const Pivots& rest) {
+    ClipTrack fold(const ClipTrack& track, const Pivots& rest) {
         SharedArray<float> shared; // Sampling searches once for curves that share their times.
         const auto sampled = [&]<class Value>(const SharedArray<float>& times, Value Transform::* part) {
             work_.spend(place_, times.size(), sizeof(Value));
@@ -145,9 +145,9 @@ private:
                 values.push_back(checked(pivots.fold(work_.space).*part));
             }
             if (!std::ranges::equal(times, shared)) shared = times;
-            return Curve<Value>{shared, std::move(values)};
+            return ClipCurve<Value>{shared, std::move(values)};
         };
-        return {.translation = sampled(translation_times(track, rest), &Transform::position),
+        return {.position = sampled(translation_times(track, rest), &Transform::position),
                 .rotation = sampled(track.rotation.times, &Transform::rotation),
                 .scale = sampled(track.scale.times, &Transform::scale),
                 .weights = track.weights};
@@ -182,7 +182,7 @@ private:
         std::vector<float> weights(times.size() * order.size());
         for (std::size_t target = 0; target < order.size(); ++target) {
             auto& [own_times, own_weights] = own_keys[order[target]];
-            const Track own{.weights = make_curve(std::move(own_times), std::move(own_weights))};
+            const ClipTrack own{.weights = make_curve(std::move(own_times), std::move(own_weights))};
             for (std::size_t key = 0; key < times.size(); ++key) {
                 own.sample_weights(times[key], std::span(&weights[key * order.size() + target], 1));
             }

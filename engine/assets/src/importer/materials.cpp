@@ -53,7 +53,7 @@ private:
         const glm::vec3 diffuse = colour(AI_MATKEY_COLOR_DIFFUSE).value_or(glm::vec3(0.8F));
         const glm::vec3 base =
             usable(material.base_color_texture) ? glm::vec3(1) : colour(AI_MATKEY_BASE_COLOR).value_or(diffuse);
-        const Texture opacity = texture({aiTextureType_OPACITY});
+        const MaterialTexture opacity = texture({aiTextureType_OPACITY});
         float alpha = usable(opacity) ? 1 : number(AI_MATKEY_OPACITY).value_or(1);
         if (alpha <= 0) {
             work_.ledger.warn(place_, "has an opacity of 0, which some exporters write for 1; it is taken as opaque");
@@ -65,8 +65,8 @@ private:
     }
 
     void read_finish(Material& material) {
-        const Texture rough = texture({aiTextureType_DIFFUSE_ROUGHNESS});
-        const Texture metal = texture({aiTextureType_METALNESS});
+        const MaterialTexture rough = texture({aiTextureType_DIFFUSE_ROUGHNESS});
+        const MaterialTexture metal = texture({aiTextureType_METALNESS});
         // The roughness whose highlight is as wide as that of a Blinn-Phong exponent.
         const float exponent = std::max(number(AI_MATKEY_SHININESS).value_or(0), 0.F);
         const float roughness = number(AI_MATKEY_ROUGHNESS_FACTOR).value_or(std::sqrt(std::sqrt(2 / (exponent + 2))));
@@ -76,8 +76,8 @@ private:
     }
 
     /// Many exporters put a normal map where a height map belongs. A real height map is grey.
-    Texture bump_texture() {
-        const Texture bump = texture({aiTextureType_HEIGHT});
+    MaterialTexture bump_texture() {
+        const MaterialTexture bump = texture({aiTextureType_HEIGHT});
         if (!bump.image) return bump;
         const SharedArray<glm::u8vec4>& pixels = images_[bump.image.index()].pixels;
         const auto grey = [](glm::u8vec4 pixel) { return pixel.r == pixel.g && pixel.g == pixel.b; };
@@ -104,10 +104,10 @@ private:
         return finite;
     }
 
-    bool usable(const Texture& use) const { return use.image && images_[use.image.index()].width > 0; }
+    bool usable(const MaterialTexture& use) const { return use.image && images_[use.image.index()].width > 0; }
 
     /// The first of these that the material has.
-    Texture texture(std::initializer_list<aiTextureType> types) {
+    MaterialTexture texture(std::initializer_list<aiTextureType> types) {
         for (const aiTextureType type : types) {
             aiString path;
             unsigned set = 0;
@@ -118,7 +118,8 @@ private:
                 continue;
             }
             const auto wrap = [](aiTextureMapMode mode) {
-                return mode == aiTextureMapMode_Clamp ? Sampler::Wrap::ClampToEdge : Sampler::Wrap::Repeat;
+                return mode == aiTextureMapMode_Clamp ? TextureSampler::Wrap::ClampToEdge
+                                                      : TextureSampler::Wrap::Repeat;
             };
             return {.image = image(to_text(path)),
                     .sampler = {.wrap_u = wrap(modes[0]), .wrap_v = wrap(modes[1])},
@@ -167,12 +168,14 @@ private:
     }
 
     /// Makes one texture of two, as `Material` wants them. At least one is usable.
-    Texture pack(Packing packing, const Texture& first, const Texture& second) {
-        Texture packed = usable(first) ? first : second;
+    MaterialTexture pack(Packing packing, const MaterialTexture& first, const MaterialTexture& second) {
+        MaterialTexture packed = usable(first) ? first : second;
         if (first.image == second.image) return packed; // Its author has packed it.
         const auto [known, is_new] = packed_.try_emplace({packing, first.image.bits(), second.image.bits()});
         if (is_new) {
-            const auto picture = [&](const Texture& use) { return usable(use) ? images_[use.image.index()] : Image{}; };
+            const auto picture = [&](const MaterialTexture& use) {
+                return usable(use) ? images_[use.image.index()] : Image{};
+            };
             known->second = add(combine(packing, picture(first), picture(second)));
         }
         packed.image = known->second;

@@ -7,6 +7,8 @@
 #include "saving.h"
 #include "ui.h"
 
+#include <orrery/assets/detail/asset_access.h>
+
 #include <imgui_internal.h>
 
 #include <algorithm>
@@ -285,7 +287,8 @@ private:
                     std::to_string(model->meshes.size()) + ", clips " + std::to_string(model->clips.size());
             if (!model->warnings.empty()) line += "  |  " + model->warnings.front();
         }
-        if (assets.state(bits) == LoadState::Ready && assets.source(bits).file.empty()) line += "  |  made by the game";
+        if (assets.state(bits) == LoadState::Ready && detail::AssetAccess::source(assets, bits).file.empty())
+            line += "  |  made by the game";
         return line;
     }
 

@@ -2,6 +2,8 @@
 
 #include "listing_words.h"
 
+#include <orrery/assets/detail/asset_access.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -13,7 +15,9 @@ void AssetBrowser::update(Workspace& space, double now) {
         root_ = assets.root();
         open_folder({});
         refresh();
-        const auto is_made = [&](Handle<Model> model) { return assets.source(model.bits()).file.empty(); };
+        const auto is_made = [&](Handle<Model> model) {
+            return detail::AssetAccess::source(assets, model.bits()).file.empty();
+        };
         if (std::ranges::any_of(assets.all<Model>(), is_made)) shelf_ = CatalogEntry::Kind::Model;
     }
     stale_ |= update_store(space, now);

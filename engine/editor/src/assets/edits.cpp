@@ -1,5 +1,6 @@
 #include "edits.h"
 
+#include <orrery/assets/detail/asset_access.h>
 #include <orrery/scene/detail/for_editing.h>
 #include <orrery/scene/prefab.h>
 #include <orrery/scene/scene_files.h>
@@ -28,7 +29,7 @@ Result<Placeable> placeable_of(const Assets& assets, const CatalogEntry& entry) 
     if (entry.kind == Kind::Folder || entry.kind == Kind::Other) return refuse("it is no model, prefab or mesh");
     if (!entry.type) return Placeable{name_from_asset_file(entry.name), assets.root() / entry.name};
 
-    const Assets::Source source = assets.source(entry.bits);
+    const detail::AssetSource source = detail::AssetAccess::source(assets, entry.bits);
     Placeable placeable{source.file.empty() ? entry.name : name_from_asset_file(source.file) + source.part};
     if (assets.state(entry.bits) != LoadState::Ready) {
         if (entry.kind == Kind::Mesh || source.file.empty()) return refuse("it is not loaded");
@@ -81,7 +82,7 @@ Result<> save_as_prefab(Workspace& space, Entity entity, const std::filesystem::
         }
     }
     space.touch();
-    const Result<Saved> saved = save_subtree(space.world, entity, path);
+    const Result<SaveReport> saved = save_subtree(space.world, entity, path);
     if (!saved) return saved.error();
     space.log(Message::Kind::Note, "Saved " + path.string());
     for (const TypeKey type : saved->left_out)

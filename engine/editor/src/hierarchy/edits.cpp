@@ -48,7 +48,7 @@ Result<> move_in_tree(Workspace& space, const Selection& moved, TreeSpot spot) {
 
     Transaction all(space.edits, "Reparent");
     for (const Entity entity : tops) {
-        if (Result<> done = space.edits.reparent(entity, slot, Keep::World); !done) return done;
+        if (Result<> done = space.edits.reparent(entity, slot, KeepTransform::World); !done) return done;
     }
     all.commit();
     return {};
@@ -66,7 +66,7 @@ Result<> unparent_selection(Workspace& space) {
         });
         const HierarchySlot slot{{}, index + 1 < roots.size() ? roots[index + 1] : Entity{}};
         for (const Entity entity : leaving) {
-            if (Result<> done = space.edits.reparent(entity, slot, Keep::World); !done) return done;
+            if (Result<> done = space.edits.reparent(entity, slot, KeepTransform::World); !done) return done;
         }
     }
     all.commit();

@@ -26,7 +26,7 @@ ImRect next_box(float width) {
 }
 
 /// Returns whether the text is cut short.
-bool draw_number_box(const ImRect& box, ImU32 background, const Value& value, const NumberRules& rules,
+bool draw_number_box(const ImRect& box, ImU32 background, const AnyValue& value, const NumberRules& rules,
                      const BoxLook& look) {
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const float rounding = ImGui::GetStyle().FrameRounding;
@@ -45,7 +45,7 @@ bool draw_number_box(const ImRect& box, ImU32 background, const Value& value, co
     if (ImGui::CalcTextSize(shown.c_str()).x > room) shown = rules.brief(value, letters - 1);
     const bool disabled = (ImGui::GetItemFlags() & ImGuiItemFlags_Disabled) != 0;
     const ImVec4 plain = ImGui::GetStyleColorVec4(disabled ? ImGuiCol_TextDisabled : ImGuiCol_Text);
-    ImGui::PushStyleColor(ImGuiCol_Text, look.mixed ? ImColor(colors::warning).Value : plain);
+    ImGui::PushStyleColor(ImGuiCol_Text, look.mixed ? ImColor(colors::warning).AnyValue : plain);
     ImGui::RenderTextClipped({box.Min.x + edge, box.Min.y}, {box.Max.x - edge, box.Max.y}, shown.c_str(), nullptr,
                              nullptr, {0.5F, 0.5F});
     ImGui::PopStyleColor();
@@ -81,8 +81,8 @@ void draw_field_icon(FieldIcon icon, ImVec2 middle, ImU32 color) {
 
 } // namespace
 
-std::optional<Result<Value>> FieldBoxes::number(const char* label, const Value& value, const NumberRules& rules,
-                                                const BoxLook& look, double speed) {
+std::optional<Result<AnyValue>> FieldBoxes::number(const char* label, const AnyValue& value, const NumberRules& rules,
+                                                   const BoxLook& look, double speed) {
     ImGuiContext& context = *ImGui::GetCurrentContext();
     const ImGuiIO& io = ImGui::GetIO();
     const ImGuiID id = ImGui::GetID(label);
@@ -104,7 +104,7 @@ std::optional<Result<Value>> FieldBoxes::number(const char* label, const Value& 
         return type_number(label, box.Min, box.Max, rules);
     }
 
-    std::optional<Result<Value>> asked;
+    std::optional<Result<AnyValue>> asked;
     if (held && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
         used_ = id;
         typing_ = false;
@@ -116,7 +116,7 @@ std::optional<Result<Value>> FieldBoxes::number(const char* label, const Value& 
         if (ImGui::IsMousePosValid()) pixels_ += io.MouseDelta.x;
         moved_ = moved_ || ImGui::IsMouseDragPastThreshold(ImGuiMouseButton_Left, ImGui::GetFontSize() / 5);
         const double gear = io.KeyShift ? 0.1 : io.KeyCtrl ? 10 : 1;
-        if (const Value next = moved_ ? rules.drag(dragged_, pixels_, speed_ * gear) : dragged_; next != dragged_)
+        if (const AnyValue next = moved_ ? rules.drag(dragged_, pixels_, speed_ * gear) : dragged_; next != dragged_)
             asked = dragged_ = next;
     }
     if (hovered || held) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
@@ -130,8 +130,8 @@ std::optional<Result<Value>> FieldBoxes::number(const char* label, const Value& 
     return asked;
 }
 
-std::optional<Result<Value>> FieldBoxes::type_number(const char* label, ImVec2 low, ImVec2 high,
-                                                     const NumberRules& rules) {
+std::optional<Result<AnyValue>> FieldBoxes::type_number(const char* label, ImVec2 low, ImVec2 high,
+                                                        const NumberRules& rules) {
     const ImGuiID id = ImGui::GetID(label);
     // Typing "5" over "5" changes no text, but is meant for the other selected entities too.
     const bool letters = !ImGui::GetIO().InputQueueCharacters.empty();

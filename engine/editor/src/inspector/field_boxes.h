@@ -21,8 +21,8 @@ struct BoxLook {
 class FieldBoxes {
 public:
     /// A dragged number is in range, and a typed one need not be. `speed` is for a pixel; 0 leaves it to the rules.
-    std::optional<Result<Value>> number(const char* label, const Value& value, const NumberRules& rules,
-                                        const BoxLook& look, double speed = 0);
+    std::optional<Result<AnyValue>> number(const char* label, const AnyValue& value, const NumberRules& rules,
+                                           const BoxLook& look, double speed = 0);
     std::optional<std::string> text(const char* label, const std::string& value, const BoxLook& look,
                                     const char* hint = "");
 
@@ -35,13 +35,13 @@ public:
     void end_frame();
 
 private:
-    std::optional<Result<Value>> type_number(const char* label, ImVec2 low, ImVec2 high, const NumberRules& rules);
+    std::optional<Result<AnyValue>> type_number(const char* label, ImVec2 low, ImVec2 high, const NumberRules& rules);
 
     ImGuiID used_ = 0;
     std::string typed_;
     bool typing_ = false;
     bool several_lines_ = false;
-    Value dragged_;
+    AnyValue dragged_;
     double speed_ = 0;
     double pixels_ = 0;
     bool moved_ = false;

@@ -78,17 +78,17 @@ FieldEdit FieldForm::edit(const FieldPlace& place, Change change) const {
             [&space = *space_, place, change = std::move(change)](Entity entity) -> Result<> {
                 const void* const present = place.in(find_object(space.world, entity, *place.schema));
                 if (!present) return {};
-                const Value value = change(entity, present);
+                const AnyValue value = change(entity, present);
                 return entity ? space.edits.set(entity, place.schema->name, place.path, value)
                               : space.edits.set_resource(place.schema->name, place.path, value);
             }};
 }
 
-FieldEdit FieldForm::edit(const FieldPlace& place, Value value) const {
+FieldEdit FieldForm::edit(const FieldPlace& place, AnyValue value) const {
     return edit(place, [value = std::move(value)](Entity, const void*) { return value; });
 }
 
-Value FieldForm::read(const FieldPlace& place) const {
+AnyValue FieldForm::read(const FieldPlace& place) const {
     return detail::read_value(place.in(object_), *place.type, space_->world.schemas());
 }
 
@@ -145,8 +145,9 @@ void FieldForm::section(const FormSection& section) {
     object_ = find_object(space_->world, shown_, schema);
     const FieldPlace whole(schema, section.engine_kept || section.read_only);
     const bool added = section.overridden(nullptr);
-    const bool changed =
-        added || std::ranges::any_of(schema.fields, [&](const Field& field) { return section.overridden(&field); });
+    const bool changed = added || std::ranges::any_of(schema.fields, [&](const SchemaField& field) {
+                             return section.overridden(&field);
+                         });
 
     ImGui::PushID(&schema);
     const ImU32 plain = ImGui::GetColorU32(section.engine_kept ? ImGuiCol_TextDisabled : ImGuiCol_Text);

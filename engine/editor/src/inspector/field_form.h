@@ -23,8 +23,8 @@ struct FormSection {
     /// Offered if set.
     std::function<void()> remove;
     /// Whether a field differs from the prefab, or for null whether the prefab lacks the whole component.
-    std::function<bool(const Field*)> overridden = [](const Field*) { return false; };
-    std::function<void(const Field*)> revert;
+    std::function<bool(const SchemaField*)> overridden = [](const SchemaField*) { return false; };
+    std::function<void(const SchemaField*)> revert;
 };
 
 /// The widgets for the fields of the selection's components, or of the resources. They read the world in place, so no
@@ -64,7 +64,7 @@ public:
 
 private:
     /// From what an entity has at a place, which is not null, to what it is to have.
-    using Change = std::function<Value(Entity, const void* present)>;
+    using Change = std::function<AnyValue(Entity, const void* present)>;
 
     using ListEdit = std::function<Result<>(Edits&, const ListPath&, std::size_t length)>;
 
@@ -86,8 +86,8 @@ private:
 
     std::span<const Entity> targets() const;
     FieldEdit edit(const FieldPlace& place, Change change) const;
-    FieldEdit edit(const FieldPlace& place, Value value) const;
-    Value read(const FieldPlace& place) const;
+    FieldEdit edit(const FieldPlace& place, AnyValue value) const;
+    AnyValue read(const FieldPlace& place) const;
     BoxLook look(const FieldPlace& place, float width);
 
     // field_rows.cpp
@@ -130,8 +130,8 @@ private:
     FieldBout bout_;
     ImGuiID bout_widget_ = 0;
     Turn turn_;
-    std::unordered_map<std::string, const Field*> script_members_; // Which one each script field was seen to use.
-    std::array<float, 4> picked_color_{};                          // As the colour picker shows it.
+    std::unordered_map<std::string, const SchemaField*> script_members_; // Which one each script field was seen to use.
+    std::array<float, 4> picked_color_{};                                // As the colour picker shows it.
     float picked_intensity_ = 1;
     Entity shown_; // Null for the resources.
     std::array<std::uint64_t, 2> era_{};

@@ -12,7 +12,7 @@ namespace {
 /// Holds every signed and unsigned integer, and their sums.
 __extension__ using WideInteger = __int128;
 
-WideInteger widen_integer(const Value& integer) {
+WideInteger widen_integer(const AnyValue& integer) {
     const auto* const large = integer.get<std::uint64_t>();
     return large ? WideInteger{*large} : WideInteger{integer.as<std::int64_t>()};
 }
@@ -22,7 +22,7 @@ WideInteger widen_real(double real) {
 }
 
 /// Saturates.
-Value narrow_integer(WideInteger wide) {
+AnyValue narrow_integer(WideInteger wide) {
     if (wide < 0) return static_cast<std::int64_t>(std::max<WideInteger>(wide, INT64_MIN));
     return static_cast<std::uint64_t>(std::min<WideInteger>(wide, UINT64_MAX));
 }
@@ -37,12 +37,12 @@ double power_of_ten_below(double number) {
 NumberRules::NumberRules(const ValueType& type, const FieldAttributes& range)
     : kind_(type.kind), size_(type.size), min_(range.min), max_(range.max) {}
 
-std::string NumberRules::exact(const Value& number) const {
+std::string NumberRules::exact(const AnyValue& number) const {
     if (whole() || size_ == sizeof(double)) return number.describe();
     return std::format("{}", static_cast<float>(number.number()));
 }
 
-std::string NumberRules::brief(const Value& number, std::size_t letters) const {
+std::string NumberRules::brief(const AnyValue& number, std::size_t letters) const {
     if (whole() && exact(number).size() <= letters) return exact(number);
     const double real = number.number();
     if (real == 0) return "0";
@@ -57,7 +57,7 @@ std::string NumberRules::brief(const Value& number, std::size_t letters) const {
                               : std::format("{:.{}g}", real, std::abs(real) < 1e5 ? 5 : 1);
 }
 
-Result<Value> NumberRules::parse(std::string_view text) const {
+Result<AnyValue> NumberRules::parse(std::string_view text) const {
     std::string_view rest = text.substr(0, text.find_last_not_of(' ') + 1);
     rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
     const bool negative = rest.starts_with('-');
@@ -76,10 +76,10 @@ Result<Value> NumberRules::parse(std::string_view text) const {
         return Error{std::format("\"{}\" is not a {}number", text, whole() ? "whole " : "")};
     const WideInteger wide = negative ? -WideInteger{magnitude} : WideInteger{magnitude};
     if (error != std::errc() || wide < INT64_MIN) return Error{std::format("{} does not fit in 64 bits", text)};
-    return whole() ? narrow_integer(wide) : Value(negative ? -real : real);
+    return whole() ? narrow_integer(wide) : AnyValue(negative ? -real : real);
 }
 
-Value NumberRules::clamp(const Value& number) const {
+AnyValue NumberRules::clamp(const AnyValue& number) const {
     if (!whole()) {
         const double largest =
             size_ == sizeof(float) ? double{std::numeric_limits<float>::max()} : std::numeric_limits<double>::max();
@@ -96,7 +96,7 @@ std::optional<double> NumberRules::span() const {
     return std::isfinite(length) && length > 0 ? std::optional(length) : std::nullopt;
 }
 
-double NumberRules::speed(const Value& start) const {
+double NumberRules::speed(const AnyValue& start) const {
     constexpr double pixels_for_range = 200;
     const double size = std::abs(start.number());
     // An integer may be a count, a mask or an id, so its size says nothing of how fast it should go.
@@ -107,7 +107,7 @@ double NumberRules::speed(const Value& start) const {
     return open;
 }
 
-Value NumberRules::drag(const Value& number, double& pixels, double per_pixel) const {
+AnyValue NumberRules::drag(const AnyValue& number, double& pixels, double per_pixel) const {
     const double step = whole() ? 1 : power_of_ten_below(per_pixel);
     const double steps = std::trunc(pixels * per_pixel / step + std::copysign(1e-6, pixels));
     if (steps == 0) return number;
@@ -118,7 +118,7 @@ Value NumberRules::drag(const Value& number, double& pixels, double per_pixel) c
     return clamp(step < 1 ? count / std::round(1 / step) : count * step);
 }
 
-std::optional<float> NumberRules::share(const Value& number) const {
+std::optional<float> NumberRules::share(const AnyValue& number) const {
     const std::optional<double> length = span();
     if (!length || std::isnan(number.number())) return std::nullopt;
     return static_cast<float>(std::clamp(1 - (max_ - number.number()) / *length, 0.0, 1.0));

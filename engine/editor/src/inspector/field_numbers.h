@@ -19,23 +19,23 @@ public:
     bool whole() const { return kind_ != ValueKind::Float; }
 
     /// The shortest text that reads back as the same number.
-    std::string exact(const Value& number) const;
+    std::string exact(const AnyValue& number) const;
     /// As many digits as tell a person something, in at most `letters` characters if that can be done.
-    std::string brief(const Value& number, std::size_t letters) const;
+    std::string brief(const AnyValue& number, std::size_t letters) const;
 
     /// Takes a finite number, and for an integer also one in hexadecimal. It may be out of range.
-    Result<Value> parse(std::string_view text) const;
+    Result<AnyValue> parse(std::string_view text) const;
 
     /// The nearest number that the type and the range allow. For an integer type it must be an integer.
-    Value clamp(const Value& number) const;
+    AnyValue clamp(const AnyValue& number) const;
 
     /// How far a pixel of dragging moves a number that was `start` when the drag began.
-    double speed(const Value& start) const;
+    double speed(const AnyValue& start) const;
     /// Moves a number by whole steps that suit `per_pixel`, and leaves in `pixels` what was too little for another.
-    Value drag(const Value& number, double& pixels, double per_pixel) const;
+    AnyValue drag(const AnyValue& number, double& pixels, double per_pixel) const;
 
     /// How far along its range a number is, from 0 to 1, if that has two ends.
-    std::optional<float> share(const Value& number) const;
+    std::optional<float> share(const AnyValue& number) const;
     /// "0 to 100", "at least 0", or nothing.
     std::string describe_range() const;
 

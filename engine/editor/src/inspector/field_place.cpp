@@ -2,7 +2,7 @@
 
 #include "field_numbers.h"
 
-#include <orrery/core/lower_case.h>
+#include <orrery/core/detail/lower_case.h>
 #include <orrery/reflect/detail/numbers.h>
 #include <orrery/reflect/detail/objects.h>
 #include <orrery/world/detail/world_access.h>
@@ -25,10 +25,10 @@ bool is_glm_matrix(const ValueType& type) {
     return type.kind == ValueKind::Array && type.key->name.starts_with("glm::mat<");
 }
 
-Value read_writable(const void* object, const ValueType& type, const Schemas& schemas) {
+AnyValue read_writable(const void* object, const ValueType& type, const Schemas& schemas) {
     if (type.kind != ValueKind::Struct) return detail::read_value(object, type, schemas);
-    Record record;
-    for (const Field& field : schemas.find(type.key)->fields) {
+    FieldRecord record;
+    for (const SchemaField& field : schemas.find(type.key)->fields) {
         if (!field.attributes.read_only && !field.attributes.transient)
             record[field.id] = read_writable(field.in(object), *field.type, schemas);
     }
@@ -47,7 +47,7 @@ const void* FieldPlace::Step::from(const void* object) const {
 FieldPlace::FieldPlace(const Schema& whole, bool read_only)
     : schema(&whole), type(whole.type), attributes{.read_only = read_only}, default_(whole.defaults.get()) {}
 
-FieldPlace FieldPlace::member(const Schema& owner, const Field& inner) const {
+FieldPlace FieldPlace::member(const Schema& owner, const SchemaField& inner) const {
     FieldPlace place = *this;
     place.type = inner.type;
     place.attributes = inner.attributes;
@@ -78,7 +78,7 @@ const void* FieldPlace::in(const void* object) const {
     return object;
 }
 
-Value FieldPlace::default_value(const Schemas& schemas) const {
+AnyValue FieldPlace::default_value(const Schemas& schemas) const {
     return default_ ? read_writable(default_, *type, schemas) : fresh_value(*type, attributes, schemas);
 }
 
@@ -110,28 +110,28 @@ const void* find_object(const World& world, Entity entity, const Schema& schema)
     return pool && pool->contains(entity) ? pool->at(pool->find_row(entity)) : nullptr;
 }
 
-Value fresh_value(const ValueType& type, const FieldAttributes& attributes, const Schemas& schemas) {
+AnyValue fresh_value(const ValueType& type, const FieldAttributes& attributes, const Schemas& schemas) {
     const Schema* const schema = schemas.find(type.key);
     switch (type.kind) {
     case ValueKind::Bool: return false;
     case ValueKind::Signed:
     case ValueKind::Unsigned:
     case ValueKind::Float: return NumberRules(type, attributes).clamp(0);
-    case ValueKind::Enum: return schema && !schema->enumerators.empty() ? Value(schema->enumerators[0].name) : 0;
+    case ValueKind::Enum: return schema && !schema->enumerators.empty() ? AnyValue(schema->enumerators[0].name) : 0;
     case ValueKind::String: return "";
     case ValueKind::EntityHandle: return Entity{};
     case ValueKind::SceneHandle: return SceneId{};
     case ValueKind::AssetHandle: return AssetRef{};
     case ValueKind::SoftReference: return SoftRef{};
-    case ValueKind::Quaternion: return Value::list({0.0, 0.0, 0.0, 1.0});
-    case ValueKind::Vector: return Value::List{};
+    case ValueKind::Quaternion: return AnyValue::list({0.0, 0.0, 0.0, 1.0});
+    case ValueKind::Vector: return AnyValue::List{};
     case ValueKind::Optional: return {};
     case ValueKind::Struct: return read_writable(schema->defaults.get(), type, schemas);
     case ValueKind::Array: break;
     }
-    Value::List list(type.count, fresh_value(*type.element, attributes, schemas));
+    AnyValue::List list(type.count, fresh_value(*type.element, attributes, schemas));
     for (std::size_t index = 0; is_glm_matrix(type) && index < std::min(type.count, type.element->count); ++index)
-        list[index].as<Value::List>()[index] = NumberRules(*type.element->element, attributes).clamp(1);
+        list[index].as<AnyValue::List>()[index] = NumberRules(*type.element->element, attributes).clamp(1);
     return list;
 }
 

@@ -16,7 +16,7 @@ public:
     FieldPlace(const Schema& whole, bool read_only);
 
     /// A field of this place, which is of the type `owner`.
-    FieldPlace member(const Schema& owner, const Field& inner) const;
+    FieldPlace member(const Schema& owner, const SchemaField& inner) const;
     /// An element of a list, or with 0 what an optional holds.
     FieldPlace element(std::size_t index) const;
 
@@ -27,7 +27,7 @@ public:
     std::string name() const { return schema->name + (path.empty() ? "" : ".") + path; }
 
     /// What resets it. Read-only fields within it are left out.
-    Value default_value(const Schemas& schemas) const;
+    AnyValue default_value(const Schemas& schemas) const;
 
     bool is_number() const;
     /// Two to four numbers, which fit side by side.
@@ -38,9 +38,9 @@ public:
 
     const Schema* schema;
     const ValueType* type;
-    FieldAttributes attributes; ///< Read-only and transient are inherited.
-    std::string path;           ///< As `Accessor` takes it.
-    const Field* top = nullptr; ///< The first field on the path.
+    FieldAttributes attributes;       ///< Read-only and transient are inherited.
+    std::string path;                 ///< As `Accessor` takes it.
+    const SchemaField* top = nullptr; ///< The first field on the path.
 
 private:
     /// Into a field by its offset, or into a container by an index.
@@ -52,7 +52,7 @@ private:
     };
 
     std::vector<Step> steps_;
-    const Field* field_ = nullptr;
+    const SchemaField* field_ = nullptr;
     const void* default_; // Null in an element that the default object lacks.
 };
 
@@ -60,7 +60,7 @@ private:
 const void* find_object(const World& world, Entity entity, const Schema& schema);
 
 /// What a new element of a list or optional starts as: zero as far as the range allows, or the identity.
-Value fresh_value(const ValueType& type, const FieldAttributes& attributes, const Schemas& schemas);
+AnyValue fresh_value(const ValueType& type, const FieldAttributes& attributes, const Schemas& schemas);
 
 /// "f32", "list of Waypoint".
 std::string describe_type(const ValueType& type, const Schemas& schemas);

@@ -4,6 +4,7 @@
 #include "field_form.h"
 #include "ui.h"
 
+#include <orrery/assets/detail/asset_access.h>
 #include <orrery/assets/detail/inventory.h>
 
 #include <algorithm>
@@ -67,7 +68,7 @@ std::optional<std::uint64_t> dragged_handle_for(const Placeable& dragged, TypeKe
 
 /// "Fox.glb#mesh/0" for "models/Fox.glb#mesh/0".
 std::string_view without_folders(std::string_view asset) {
-    return asset.substr(Assets::split_part(asset).first.rfind('/') + 1);
+    return asset.substr(detail::split_asset_path(asset).first.rfind('/') + 1);
 }
 
 bool dragged_file_suits(const Placeable& dragged, TypeKey type) {
@@ -92,7 +93,7 @@ void FieldForm::refer_to(const FieldPlace& place, Entity target) {
     if (!world.alive(target)) return space_->log(Message::Kind::Failure, place.name() + ": that entity has ended");
     if (!can_refer_to(*space_, place, target))
         return space_->log(Message::Kind::Failure, place.name() + ": that entity is not saved with this scene");
-    if (place.type->kind == ValueKind::EntityHandle) return submit(edit(place, Value(target)));
+    if (place.type->kind == ValueKind::EntityHandle) return submit(edit(place, AnyValue(target)));
     // Not before the edit is made, since giving out an id is a change of structure.
     submit(edit(place, [&world, target](Entity, const void*) { return SoftRef{world.identify(target)}; }));
 }
@@ -100,7 +101,7 @@ void FieldForm::refer_to(const FieldPlace& place, Entity target) {
 void FieldForm::show_entity(const FieldPlace& place, float width) {
     Workspace& space = *space_;
     const World& world = space.world;
-    const Value value = read(place);
+    const AnyValue value = read(place);
     const auto* const soft = value.get<SoftRef>();
     const Entity target = soft ? world.resolve(*soft) : value.as<Entity>();
     const bool set = soft ? static_cast<bool>(*soft) : static_cast<bool>(target);
@@ -140,7 +141,7 @@ void FieldForm::show_entity(const FieldPlace& place, float width) {
         return {space.name_of(entity), parent ? "in " + space.name_of(parent) : id_text_of(world, entity)};
     };
     if (const auto picked = pick(pressed, {find, describe})) {
-        picked->key == typed_in_picker ? submit(edit(place, Value(SoftRef{PersistentId(picked->search)})))
+        picked->key == typed_in_picker ? submit(edit(place, AnyValue(SoftRef{PersistentId(picked->search)})))
                                        : refer_to(place, Entity(picked->key));
     }
 
@@ -169,14 +170,14 @@ void FieldForm::show_asset(const FieldPlace& place, float width) {
     const auto use = [&](std::uint64_t handle) {
         if (assets.state(handle) == LoadState::Absent)
             return space.log(Message::Kind::Failure, place.name() + ": that asset has been unloaded");
-        submit(edit(place, Value(AssetRef{handle, type, {}})));
+        submit(edit(place, AnyValue(AssetRef{handle, type, {}})));
     };
     const auto load = [&](const std::filesystem::path& file) {
         later([this, &assets, place, file, type] {
-            const Result<std::uint64_t> loaded = assets.load(file, type);
+            const Result<std::uint64_t> loaded = detail::AssetAccess::load(assets, file, type);
             space_->touch();
             if (space_->report(loaded))
-                apply_to_all(*space_, targets(), edit(place, Value(AssetRef{*loaded, type, {}})));
+                apply_to_all(*space_, targets(), edit(place, AnyValue(AssetRef{*loaded, type, {}})));
         });
     };
 
@@ -199,7 +200,8 @@ void FieldForm::show_asset(const FieldPlace& place, float width) {
     const auto find = [&](std::string_view search) {
         std::vector<std::uint64_t> found = detail::ready_of_type(assets, type);
         std::erase_if(found, [&](std::uint64_t handle) { return !matches_search(assets.name(handle), search); });
-        if (search.find('.') != std::string_view::npos && !assets.find(search, type)) found.push_back(typed_in_picker);
+        if (search.find('.') != std::string_view::npos && !detail::AssetAccess::find(assets, search, type))
+            found.push_back(typed_in_picker);
         return found;
     };
     const auto describe = [&](std::uint64_t key, std::string_view search) -> PickerRow {
@@ -231,7 +233,7 @@ void FieldForm::show_scene(const FieldPlace& place, float width) {
         return std::vector(scenes.begin(), scenes.end());
     };
     const auto describe = [&](std::uint64_t key, std::string_view) { return PickerRow{name_of(SceneId(key))}; };
-    if (const auto picked = pick(pressed, {find, describe})) submit(edit(place, Value(SceneId(picked->key))));
+    if (const auto picked = pick(pressed, {find, describe})) submit(edit(place, AnyValue(SceneId(picked->key))));
     show_clear(place, scene || style.mixed);
 }
 

@@ -36,7 +36,8 @@ std::string describe_place(const FieldPlace& place, const Schemas& schemas) {
 } // namespace
 
 void FieldForm::show_fields(const FieldPlace& place, const Schema& schema, int depth) {
-    for (const Field& field : schema.fields) show_row({place.member(schema, field), field_title(field.name), depth});
+    for (const SchemaField& field : schema.fields)
+        show_row({place.member(schema, field), field_title(field.name), depth});
 }
 
 void FieldForm::show_row(const Row& row) {
@@ -185,7 +186,7 @@ void FieldForm::show_summary(const FieldPlace& place, float width) {
     if (!grows) return;
     beside();
     if (icon_button("add", FieldIcon::Plus, "Add an element")) {
-        const Value fresh = fresh_value(*place.type->element, place.attributes, schemas);
+        const AnyValue fresh = fresh_value(*place.type->element, place.attributes, schemas);
         change_list(place, "Add to ", 0, [fresh](Edits& edits, const ListPath& path, std::size_t length) {
             return edits.insert_element(path, length, fresh);
         });

@@ -10,18 +10,18 @@ namespace orrery::editor {
 FieldForm::Row FieldForm::script_row(Row row) {
     const Schemas& schemas = space_->world.schemas();
     const Schema* const schema = schemas.find(row.place.type->key);
-    const Field* const name = schema && schema->name == "orrery.ScriptField" ? schema->field("name") : nullptr;
+    const SchemaField* const name = schema && schema->name == "orrery.ScriptField" ? schema->field("name") : nullptr;
     if (!name) return row;
     const void* const element = row.place.in(object_);
     const auto& title = *static_cast<const std::string*>(name->in(element));
     if (title.empty()) return row;
     row.title = title;
 
-    const Field*& member = script_members_[title];
+    const SchemaField*& member = script_members_[title];
     // A row must keep its shape while it is dragged or typed into.
     if (!boxes_.in_use()) {
         std::size_t used = 0;
-        for (const Field& field : schema->fields) {
+        for (const SchemaField& field : schema->fields) {
             const auto value_in = [&](const void* object) {
                 return detail::read_value(field.in(object), *field.type, schemas);
             };

@@ -23,8 +23,8 @@ float share_of_row(float width, std::size_t index, std::size_t count) {
     return std::round(each * static_cast<float>(index + 1)) - std::round(each * static_cast<float>(index)) - gap;
 }
 
-glm::dquat quaternion_in(const Value& value) {
-    const auto& parts = value.as<Value::List>();
+glm::dquat quaternion_in(const AnyValue& value) {
+    const auto& parts = value.as<AnyValue::List>();
     return glm::dquat::wxyz(parts[3].number(), parts[0].number(), parts[1].number(), parts[2].number());
 }
 
@@ -74,11 +74,11 @@ void FieldForm::show_number(const FieldPlace& place, float width, ImU32 stripe) 
     BoxLook style = look(place, width);
     style.stripe = stripe;
     const std::string label = "##" + place.path;
-    const std::optional<Result<Value>> asked = boxes_.number(label.c_str(), read(place), rules, style);
+    const std::optional<Result<AnyValue>> asked = boxes_.number(label.c_str(), read(place), rules, style);
     mark(panel_, place.name());
     if (!asked) return;
     if (!*asked) return propose(ImGui::GetID(label.c_str()), refusal_of(place, asked->error()));
-    const Value allowed = rules.clamp(**asked);
+    const AnyValue allowed = rules.clamp(**asked);
     FieldEdit change = edit(place, allowed);
     if (allowed != **asked) {
         change.warning = std::format("{}: {} is out of range, so it is {}", place.name(), (*asked)->describe(),
@@ -105,7 +105,7 @@ void FieldForm::show_switch(const FieldPlace& place) {
     ImGui::EndDisabled();
     mark(panel_, place.name() + (optional ? ":present" : ""));
     if (!pressed) return;
-    if (!optional || !on) return submit(edit(place, optional ? Value() : Value(on)));
+    if (!optional || !on) return submit(edit(place, optional ? AnyValue() : AnyValue(on)));
     const Schemas& schemas = space_->world.schemas();
     submit(edit(place, [&schemas, type = place.type,
                         fresh = place.element(0).default_value(schemas)](Entity, const void* present) {
@@ -125,15 +125,15 @@ void FieldForm::show_text(const FieldPlace& place, float width) {
     }
     std::optional<std::string> typed = boxes_.text("##text", value, look(place, width));
     mark(panel_, place.name());
-    if (typed) propose(ImGui::GetID("##text"), edit(place, Value(*std::move(typed))));
+    if (typed) propose(ImGui::GetID("##text"), edit(place, AnyValue(*std::move(typed))));
 }
 
 void FieldForm::show_enum(const FieldPlace& place, float width) {
     const Schema* const schema = space_->world.schemas().find(place.type->key);
     if (!schema || schema->enumerators.empty()) return show_number(place, width);
-    const std::vector<Enumerator>& named = schema->enumerators;
+    const std::vector<SchemaEnumerator>& named = schema->enumerators;
     const NumberRules rules(*place.type->element, {});
-    const Value value = read(place);
+    const AnyValue value = read(place);
     const bool pressed = choice_button("enum", value.get<std::string>() ? value.as<std::string>() : value.describe(),
                                        ImGui::GetColorU32(ImGuiCol_Text), look(place, width));
     mark(panel_, place.name());
@@ -149,10 +149,11 @@ void FieldForm::show_enum(const FieldPlace& place, float width) {
     };
     const auto describe = [&](std::uint64_t index, std::string_view search) -> PickerRow {
         if (index == named.size()) return {std::string(search), "as a number"};
-        return {named[index].name, Value(named[index].name) == value ? "current" : ""};
+        return {named[index].name, AnyValue(named[index].name) == value ? "current" : ""};
     };
     if (const auto picked = pick(pressed, {find, describe}))
-        submit(edit(place, picked->key < named.size() ? Value(named[picked->key].name) : *rules.parse(picked->search)));
+        submit(
+            edit(place, picked->key < named.size() ? AnyValue(named[picked->key].name) : *rules.parse(picked->search)));
 }
 
 void FieldForm::show_rotation(const FieldPlace& place, float width) {
@@ -188,14 +189,14 @@ void FieldForm::show_rotation(const FieldPlace& place, float width) {
                     glm::dvec3 angles = starts->try_emplace(entity, own).first->second;
                     angles[axis] = angle;
                     const glm::dquat turned = rotation_of(angles);
-                    return Value::list({turned.x, turned.y, turned.z, turned.w});
+                    return AnyValue::list({turned.x, turned.y, turned.z, turned.w});
                 }));
     }
 }
 
 // Colours are linear, and a light's may be above 1. The picker shows sRGB, and leaves such an intensity as it is.
 void FieldForm::show_swatch(const FieldPlace& place) {
-    const Value::List parts = read(place).as<Value::List>();
+    const AnyValue::List parts = read(place).as<AnyValue::List>();
     std::array<float, 4> color{0, 0, 0, 1};
     for (std::size_t index = 0; index < parts.size(); ++index) {
         const double part = parts[index].number();
@@ -229,11 +230,11 @@ void FieldForm::show_swatch(const FieldPlace& place) {
     mark(panel_, "color");
     if (picked && !subject_changed_) {
         const NumberRules rules(*place.type->element, place.attributes);
-        Value::List linear(parts.size());
+        AnyValue::List linear(parts.size());
         for (std::size_t index = 0; index < linear.size(); ++index)
             linear[index] =
                 rules.clamp(index < 3 ? decode_srgb(picked_color_[index]) * picked_intensity_ : picked_color_[3]);
-        propose(ImGui::GetActiveID(), edit(place, Value(std::move(linear))));
+        propose(ImGui::GetActiveID(), edit(place, AnyValue(std::move(linear))));
     }
     if (subject_changed_ || ImGui::IsKeyPressed(ImGuiKey_Escape, false)) ImGui::CloseCurrentPopup();
     ImGui::EndPopup();

@@ -36,7 +36,7 @@ struct InspectedComponents {
         if (const auto* const unknown = world.get<detail::UnknownData>(entity)) {
             for (const detail::UnknownData::Item& item : unknown->items) {
                 const auto stored = item.types->find(item.type);
-                if (item.value.null() || stored == item.types->end()) continue;
+                if (item.value.is_null() || stored == item.types->end()) continue;
                 unshown.emplace_back(stored->second.name,
                                      world.schemas().find(item.type) ? "unknown fields" : "unknown");
             }
@@ -113,7 +113,7 @@ private:
 
     void show_name(Workspace& space, Entity entity) {
         const Schema& schema = *space.world.schemas().find<Name>();
-        const Field& field = schema.fields.front();
+        const SchemaField& field = schema.fields.front();
         const auto* const name = space.world.get<Name>(entity);
         const BoxLook look{ImGui::GetContentRegionAvail().x,
                            form_.differs(FieldPlace(schema, false).member(schema, field))};
@@ -163,9 +163,9 @@ private:
             .schema = &schema,
             .read_only = read_only,
             .remove = [&] { form_.submit({"Remove " + std::string(type_title(schema.name)), remove}); },
-            .overridden = [&](const Field* field) { return overrides_.find(schema, field) != nullptr; },
+            .overridden = [&](const SchemaField* field) { return overrides_.find(schema, field) != nullptr; },
             .revert =
-                [&](const Field* field) {
+                [&](const SchemaField* field) {
                     InspectorOverrides::revert_selected(space, form_, *overrides_.find(schema, field));
                 },
         });

@@ -61,7 +61,7 @@ const PrefabOverride* InspectorOverrides::find(PrefabOverride::Kind kind, std::s
     return found == overrides_.end() ? nullptr : &*found;
 }
 
-const PrefabOverride* InspectorOverrides::find(const Schema& schema, const Field* field) const {
+const PrefabOverride* InspectorOverrides::find(const Schema& schema, const SchemaField* field) const {
     return field ? find(PrefabOverride::Kind::Field, schema.name, field->name)
                  : find(PrefabOverride::Kind::AddedComponent, schema.name);
 }

@@ -19,7 +19,7 @@ public:
     const PrefabOverride* find(PrefabOverride::Kind kind, std::string_view component = {},
                                std::string_view field = {}) const;
     /// Likewise for a field, or for null the whole component.
-    const PrefabOverride* find(const Schema& schema, const Field* field) const;
+    const PrefabOverride* find(const Schema& schema, const SchemaField* field) const;
 
     /// Reverts the like of `which` in each selected part that has one, as one step.
     static void revert_selected(Workspace& space, FieldForm& form, const PrefabOverride& which);

@@ -21,7 +21,7 @@ constexpr auto engine_plain_components =
     std::to_array<std::string_view>({"Animator",   "Appearance", "Bounds",       "Camera",       "CharacterController",
                                      "ClipMixer",  "Collider",   "HudBar",       "HudText",      "Layers",
                                      "Lighting",   "MeshCopies", "MeshInstance", "MorphWeights", "RigidBody",
-                                     "ScriptData", "Shear",      "Skeleton",     "Streamed",     "StreamingSource",
+                                     "ScriptData", "Shear",      "SkinJoints",   "Streamed",     "StreamingSource",
                                      "Transform"});
 
 bool is_engine_type(const Schema& schema) {
@@ -34,7 +34,7 @@ bool is_engine_type_among(const Schema& schema, std::span<const std::string_view
 
 bool is_type_of_a_field(const Schema& schema, const Schemas& schemas) {
     for (const auto& [id, owner] : schemas.all()) {
-        for (const Field& field : owner.fields) {
+        for (const SchemaField& field : owner.fields) {
             for (const ValueType* type = field.type; type && &owner != &schema; type = type->element) {
                 if (type->key == schema.type->key) return true;
             }

@@ -1,7 +1,7 @@
 #include "cells_map.h"
 
 #include <orrery/core/hash.h>
-#include <orrery/streaming/detail/cell_status.h>
+#include <orrery/streaming/detail/streaming_access.h>
 
 #include <algorithm>
 
@@ -71,14 +71,14 @@ void CellMap::read_files() {
 }
 
 void CellMap::update(const Streaming& streaming, std::optional<std::uint32_t> layer) {
-    if (manifest_ != streaming.state.manifest || layer_ != layer) {
-        manifest_ = streaming.state.manifest;
+    if (manifest_ != detail::state_of(streaming).manifest || layer_ != layer) {
+        manifest_ = detail::state_of(streaming).manifest;
         layer_ = layer;
         read_files();
     }
     const std::uint64_t layer_key = layer ? hash_name(manifest_->layers[*layer]) : 0;
     live.clear();
-    for (const detail::CellRecord& record : streaming.state.cells) {
+    for (const detail::CellRecord& record : detail::state_of(streaming).cells) {
         if (!layer || record.key.layer == layer_key) live.add(record.key.cell, cell_look(detail::status_of(record)));
     }
 

@@ -5,6 +5,7 @@
 #include "ui.h"
 
 #include <orrery/scene/origin.h>
+#include <orrery/streaming/detail/streaming_access.h>
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
@@ -18,6 +19,8 @@
 namespace orrery::editor {
 namespace {
 
+using detail::state_of;
+
 /// The world from above, with +X to the right and +Z down. The map's unit is a cell.
 class CellsPanel final : public Panel {
 public:
@@ -27,7 +30,7 @@ public:
             return centred_notice("cells", "No world is streamed",
                                   "A game opens one with streaming_plugin() and open_streamed_world().");
         }
-        const CellManifest& manifest = *streaming->state.manifest;
+        const CellManifest& manifest = *state_of(*streaming).manifest;
         if (layer_ && *layer_ >= manifest.layers.size()) layer_.reset();
         if (std::exchange(revision_, space.revision()) != space.revision()) {
             map_.update(*streaming, layer_);
@@ -81,9 +84,11 @@ private:
             const bool leads = source_count_++ == 0 || rank < lead;
             if (sources_.size() == most_sources && !leads) return;
             const auto cells = [&](float metres) { return metres > 0 ? std::min(metres / grid.cell_size, 128.0) : 0; };
-            const double loaded = std::max({cells(source.loaded), cells(source.visible), cells(source.active)});
+            const double loaded =
+                std::max({cells(source.load_radius), cells(source.visible_radius), cells(source.active_radius)});
             sources_.resize(std::min(sources_.size() + 1, most_sources));
-            sources_.back() = {entity, {position.x, position.z}, {loaded, cells(source.visible), cells(source.active)}};
+            sources_.back() = {
+                entity, {position.x, position.z}, {loaded, cells(source.visible_radius), cells(source.active_radius)}};
             if (!leads) return;
             lead = rank;
             std::swap(sources_.front(), sources_.back());
@@ -116,7 +121,7 @@ private:
         draw_tiles(map_.files);
         draw_tiles(map_.live);
         const Source* const source = draw_sources(space);
-        draw_ruler(streaming.state.manifest->grid, {low.x, high.y});
+        draw_ruler(state_of(streaming).manifest->grid, {low.x, high.y});
         const CellCoord cell = cell_under(view_.to_plane(ImGui::GetMousePos()));
         if (view_.hovered() && !source) {
             const glm::dvec2 corner(cell.x, cell.z);
@@ -198,7 +203,7 @@ private:
     }
 
     static void describe(const Streaming& streaming, CellCoord cell) {
-        const CellManifest& manifest = *streaming.state.manifest;
+        const CellManifest& manifest = *state_of(streaming).manifest;
         const glm::dvec3 low = manifest.grid.corner(cell);
         const glm::dvec3 high = low + manifest.grid.cell_size;
         text("Cell " + to_string(cell));
@@ -211,7 +216,8 @@ private:
             const CellStatus status = streaming.status(cell, manifest.layers[layer]);
             const CellLook look = cell_look(status);
             const CellFile* const file = manifest.find(cell, layer);
-            const bool off = std::ranges::binary_search(streaming.state.layers_off, hash_name(manifest.layers[layer]));
+            const bool off =
+                std::ranges::binary_search(state_of(streaming).layers_off, hash_name(manifest.layers[layer]));
             ImGui::TableNextColumn();
             text(manifest.layers[layer] + (off ? " (off)" : ""));
             ImGui::TableNextColumn();
@@ -225,7 +231,7 @@ private:
     }
 
     static void describe(const Workspace& space, const Streaming& streaming, const Source& source) {
-        const double size = streaming.state.manifest->grid.cell_size;
+        const double size = state_of(streaming).manifest->grid.cell_size;
         text(space.name_of(source.entity));
         ImGui::Separator();
         if (!ImGui::BeginTable("facts", 2, ImGuiTableFlags_SizingFixedFit)) return;
@@ -262,10 +268,12 @@ private:
     void show_legend(const Streaming& streaming) const {
         constexpr std::array order{CellLook::Active,    CellLook::Visible, CellLook::Loaded,  CellLook::Loading,
                                    CellLook::Unloading, CellLook::Failed,  CellLook::Unloaded};
-        const char* const progress = streaming.state.cells.empty() ? "Idle" : streaming.settled() ? "Settled" : "Busy";
+        const char* const progress = state_of(streaming).cells.empty() ? "Idle"
+                                     : streaming.settled()             ? "Settled"
+                                                                       : "Busy";
         const std::array<std::pair<const char*, std::string>, 4> totals{
             {{"Sources", count_readout(source_count_)},
-             {"Cell size", std::format("{:g} m", streaming.state.manifest->grid.cell_size)},
+             {"Cell size", std::format("{:g} m", state_of(streaming).manifest->grid.cell_size)},
              {"Stored entities", count_readout(streaming.stored_entities())},
              {"Streaming", progress}}};
         const float em = ImGui::GetFontSize();

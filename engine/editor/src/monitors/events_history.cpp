@@ -29,15 +29,7 @@ void EventHistory::record(std::uint64_t tick, const Events& events, const Alerts
 
 void EventHistory::refresh(const Events& events, const Alerts& alerts) {
     read_counters(events, alerts);
-    // The bus tells its budget only in a copy of all that is queued, so that is made twice in sixty ticks.
-    if (!events.bus().budgeted()) {
-        budget_ = {};
-        budget_read_.reset();
-    } else if (std::exchange(budget_read_, last_tick_ / 30) != last_tick_ / 30) {
-        detail::BusCopy copy;
-        events.bus().copy_to(copy);
-        budget_ = copy.budget;
-    }
+    budget_ = events.budget();
 }
 
 void EventHistory::read_counters(const Events& events, const Alerts& alerts) {

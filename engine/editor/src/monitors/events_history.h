@@ -6,7 +6,6 @@
 #include <array>
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -54,7 +53,6 @@ private:
     std::array<Bucket, 4> buckets_;
     std::uint64_t last_tick_ = 0;
     EventBudget budget_;
-    std::optional<std::uint64_t> budget_read_;
 };
 
 } // namespace orrery::editor

@@ -138,7 +138,7 @@ private:
         text(row.report.name);
         ImGui::Separator();
         if (ImGui::BeginTable("facts", 2, ImGuiTableFlags_SizingFixedFit)) {
-            readout_row("Past its limit", row.report.options.overflow == Overflow::Fail
+            readout_row("Past its limit", row.report.options.overflow == ChannelOverflow::Fail
                                               ? "Reliable: the run stops"
                                               : "Lossy: the oldest are dropped");
             readout_row("Held by the budget", count_readout(row.held));

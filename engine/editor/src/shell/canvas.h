@@ -4,6 +4,7 @@
 
 #include <orrery/app/detail/imgui_painter.h>
 #include <orrery/app/detail/overlay.h>
+#include <orrery/render/renderer.h>
 
 namespace orrery::editor {
 

@@ -17,12 +17,12 @@ public:
     explicit Screen(const RunOptions& options) : options_(options) {}
 
     Result<> open() {
-        rhi::DeviceOptions wanted{.validation = options_.validate};
+        rhi::DeviceOptions wanted{.validate = options_.validate};
         if (!options_.headless) {
             const Result<rhi::VulkanFunction> vulkan = rhi::vulkan_entry_point();
             if (!vulkan) return vulkan.error();
-            Result<std::unique_ptr<Window>> opened =
-                Window::open(options_.title, {options_.width, options_.height}, *vulkan);
+            Result<std::unique_ptr<detail::Window>> opened =
+                detail::Window::open(options_.title, {options_.width, options_.height}, *vulkan);
             if (!opened) return opened.error();
             window_ = *std::move(opened);
             wanted.instance_extensions = window_->vulkan_extensions();
@@ -34,12 +34,12 @@ public:
         return {};
     }
 
-    Window* window() const { return window_.get(); }
+    detail::Window* window() const { return window_.get(); }
     rhi::Device& device() const { return *device_; }
 
     Surface surface() const {
         if (!window_) return {{options_.width, options_.height}};
-        const WindowState state = window_->state();
+        const detail::WindowState state = window_->state();
         return {state.size, state.scale};
     }
 
@@ -82,7 +82,7 @@ private:
     }
 
     const RunOptions& options_;
-    std::unique_ptr<Window> window_;
+    std::unique_ptr<detail::Window> window_;
     std::unique_ptr<rhi::Device> device_;
     Clock::time_point last_frame_ = Clock::now();
     Clock::time_point stirred_ = last_frame_;

@@ -2,7 +2,7 @@
 
 #include "ui.h"
 
-#include <orrery/core/lower_case.h>
+#include <orrery/core/detail/lower_case.h>
 
 #include <imgui_stdlib.h>
 

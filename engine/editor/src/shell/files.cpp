@@ -135,7 +135,7 @@ void Files::write(const std::filesystem::path& path, Overwrite overwrite, const 
             return;
         }
     }
-    const Result<Saved> saved = document.save_as(path, overwrite);
+    const Result<SaveReport> saved = document.save_as(path, overwrite);
     if (!saved) return tell("Not saved", saved.error());
     untitled_ = false;
     space_.touch();

@@ -8,7 +8,7 @@ namespace orrery::editor {
 
 using detail::EditorAccess;
 
-Shell::Shell(Workspace& space, bool untitled, const EditorOptions& options, Tick tick, Window* window)
+Shell::Shell(Workspace& space, bool untitled, const EditorOptions& options, Tick tick, detail::Window* window)
     : space_(space),
       tick_(std::move(tick)),
       window_(window),
@@ -67,7 +67,7 @@ void Shell::run_ticks(double seconds) {
         controls->begin_frame();
     }
     if (!playback.playing()) return;
-    const auto exiting = [&] { return space_.world.resource<Exit>().requested; };
+    const auto exiting = [&] { return space_.world.resource<AppExit>().requested; };
     // A system that stops the clock stops it at its own tick, however many the frame had left.
     const bool stepping = by_hand || app.clock().paused();
     for (std::uint32_t due = by_hand ? playback.take_steps() : app.clock().advance(seconds);
@@ -80,11 +80,11 @@ void Shell::run_ticks(double seconds) {
         space_.touch();
         break;
     }
-    const CommandReport& commands = app.schedule().commands();
+    const CommandReport& commands = app.schedule().command_report();
     for (; refusals_ < commands.messages.size(); ++refusals_)
         space_.log(Message::Kind::Warning, "A command was refused: " + commands.messages[refusals_]);
     if (!exiting()) return;
-    space_.world.resource<Exit>() = {};
+    space_.world.resource<AppExit>() = {};
     space_.end_gesture();
     if (space_.report(playback.stop())) space_.log(Message::Kind::Note, "The game has asked to exit.");
 }

@@ -12,7 +12,7 @@ public:
     using Tick = std::function<Result<double>()>;
 
     /// An `untitled` document is in no file yet. The window may be null.
-    Shell(Workspace& space, bool untitled, const EditorOptions& options, Tick tick, Window* window);
+    Shell(Workspace& space, bool untitled, const EditorOptions& options, Tick tick, detail::Window* window);
     /// Finishes, for an editor that an exception has ended.
     ~Shell() { std::ignore = finish(); }
     Shell(const Shell&) = delete;
@@ -45,7 +45,7 @@ private:
 
     Workspace& space_;
     Tick tick_;
-    Window* window_;
+    detail::Window* window_;
     UiContext ui_;
     Files files_;
     Menus menus_{space_, files_};

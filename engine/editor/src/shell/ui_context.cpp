@@ -13,6 +13,8 @@
 namespace orrery::editor {
 namespace {
 
+using detail::PointerShape;
+
 static_assert(scene_picture == detail::ImGuiPainter::picture_id);
 
 ImGuiKey imgui_key(KeyCode key) {
@@ -62,7 +64,7 @@ PointerShape pointer_shape(ImGuiMouseCursor cursor) {
 
 } // namespace
 
-UiContext::UiContext(Window* window) : window_(window) {
+UiContext::UiContext(detail::Window* window) : window_(window) {
     const auto lock = detail::enter_imgui(nullptr);
     imgui_ = detail::create_imgui_context();
     implot_ = ImPlot::CreateContext();

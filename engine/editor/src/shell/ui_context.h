@@ -4,7 +4,7 @@
 #include "ui.h"
 
 #include <orrery/core/function_ref.h>
-#include <orrery/window/window.h>
+#include <orrery/window/detail/window.h>
 
 #include <bitset>
 #include <deque>
@@ -24,7 +24,7 @@ struct Surface {
 class UiContext {
 public:
     /// Without a window, it has a clipboard of its own.
-    explicit UiContext(Window* window);
+    explicit UiContext(detail::Window* window);
     ~UiContext();
     UiContext(const UiContext&) = delete;
     UiContext& operator=(const UiContext&) = delete;
@@ -48,7 +48,7 @@ private:
     void pass_on_events(glm::vec2 size);
     void feed_key(KeyCode key, bool down);
 
-    Window* window_;
+    detail::Window* window_;
     ImGuiContext* imgui_ = nullptr;
     ImPlotContext* implot_ = nullptr;
     std::optional<Fonts> fonts_;

@@ -70,16 +70,16 @@ struct LocalMotion {
     bool only_turns;
 };
 
-Value field_value(glm::vec3 vector) {
-    return Value::list({vector.x, vector.y, vector.z});
+AnyValue field_value(glm::vec3 vector) {
+    return AnyValue::list({vector.x, vector.y, vector.z});
 }
 
-Value field_value(glm::quat rotation) {
-    return Value::list({rotation.x, rotation.y, rotation.z, rotation.w});
+AnyValue field_value(glm::quat rotation) {
+    return AnyValue::list({rotation.x, rotation.y, rotation.z, rotation.w});
 }
 
-Value field_value(const glm::mat3& matrix) {
-    return Value::list({field_value(matrix[0]), field_value(matrix[1]), field_value(matrix[2])});
+AnyValue field_value(const glm::mat3& matrix) {
+    return AnyValue::list({field_value(matrix[0]), field_value(matrix[1]), field_value(matrix[2])});
 }
 
 } // namespace

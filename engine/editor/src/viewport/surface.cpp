@@ -66,7 +66,7 @@ bool Surface::take(Entity entity) {
 
     joints_.clear();
     const Skin* const bones = instance->skin ? assets_.get(instance->skin) : nullptr;
-    const Skeleton* const skeleton = bones ? world_.get<Skeleton>(entity) : nullptr;
+    const SkinJoints* const skeleton = bones ? world_.get<SkinJoints>(entity) : nullptr;
     if (skeleton && std::ranges::any_of(mesh_->primitives, sets_of_joints)) {
         for (const Affine& inverse_bind : bones->inverse_bind_matrices) {
             const std::size_t index = joints_.size();

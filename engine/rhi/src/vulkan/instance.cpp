@@ -120,7 +120,7 @@ Instance::~Instance() {
 
 Result<> Instance::prepare(const DeviceOptions& options) {
     if (const auto entry = vulkan_entry_point(); !entry) return entry.error();
-    if (!options.validation || find_validation_layer()) return {};
+    if (!options.validate || find_validation_layer()) return {};
     return Error{"Vulkan's validation layer was not found. Install it (vulkan-validationlayers on Debian and Ubuntu), "
                  "or name the folder of its manifest in VK_ADD_LAYER_PATH"};
 }
@@ -169,7 +169,7 @@ Result<> Instance::open_instance(const DeviceOptions& options, Drivers drivers) 
                                                                VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
                                                 .pfnUserCallback = report,
                                                 .pUserData = this};
-    if (options.validation) {
+    if (options.validate) {
         extensions.insert(extensions.end(), {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_LAYER_SETTINGS_EXTENSION_NAME});
         create.enabledLayerCount = 1;
         create.ppEnabledLayerNames = &validation_layer;
@@ -186,7 +186,7 @@ Result<> Instance::open_instance(const DeviceOptions& options, Drivers drivers) 
     ORRERY_VULKAN_INSTANCE_FUNCTIONS(ORRERY_LOAD)
 #undef ORRERY_LOAD
 
-    if (options.validation) {
+    if (options.validate) {
         listener.pNext = nullptr;
         listener.messageType |= VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT;
         result = vkCreateDebugUtilsMessengerEXT(instance, &listener, nullptr, &messenger);

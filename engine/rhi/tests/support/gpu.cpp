@@ -16,7 +16,7 @@ bool wants_gpu() {
 }
 
 rhi::DeviceOptions validated_options() {
-    return {.validation = true,
+    return {.validate = true,
             .on_message = [](std::string_view message) { ADD_FAILURE() << "Vulkan: " << message; },
             .software = !wants_gpu()};
 }

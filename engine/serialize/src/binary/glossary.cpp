@@ -11,8 +11,8 @@ Result<Glossary::Type> spell(const StoredType& type, const TypeTable& types, Ass
     Glossary::Type spelt{type.id, type.version, type.name, {}, type.enumerators};
     if (type.is_enum()) spelt.integer = to_string(*type.fields.front().shape.element, types);
     for (const StoredField& field : std::span(type.fields).subspan(type.is_enum() ? 1 : 0)) {
-        spelt.fields.push_back({field.id, field.name, to_string(field.shape, types), !field.default_value.null()});
-        if (field.default_value.null()) continue;
+        spelt.fields.push_back({field.id, field.name, to_string(field.shape, types), !field.default_value.is_null()});
+        if (field.default_value.is_null()) continue;
         const Result<> packed =
             pack(spelt.fields.back().default_value, field.default_value, field.shape, types, assets);
         if (!packed) return Error{"the default of " + type.name + '.' + field.name + packed.error().message};
@@ -47,7 +47,7 @@ Result<> add_defaults(const Glossary::Type& spelt, const AssetPaths& assets, Typ
     auto stored = types.at(spelt.id).fields.begin() + (spelt.integer.empty() ? 0 : 1);
     for (const Glossary::Field& field : spelt.fields) {
         std::span<const std::byte> bytes = field.default_value;
-        Result<Value> value = field.has_default ? unpack(bytes, stored->shape, types, assets) : Value();
+        Result<AnyValue> value = field.has_default ? unpack(bytes, stored->shape, types, assets) : AnyValue();
         if (value && !bytes.empty()) value = Error{": bytes are left over"};
         if (!value) return Error{"the default of " + spelt.name + '.' + field.name + value.error().message};
         (stored++)->default_value = *std::move(value);

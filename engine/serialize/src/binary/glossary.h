@@ -21,7 +21,7 @@ struct Glossary {
         std::uint32_t version = 0;
         std::string name;
         std::string integer; ///< Of an enum, whose own field it replaces. Empty for a struct.
-        std::vector<Enumerator> enumerators;
+        std::vector<SchemaEnumerator> enumerators;
         std::vector<Field> fields;
     };
 

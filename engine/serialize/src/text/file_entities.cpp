@@ -2,7 +2,7 @@
 
 #include "scalars.h"
 
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 
 #include <algorithm>
 

@@ -59,7 +59,7 @@ void FileTypes::read_fields(Json schema, FileType& type) {
     for (const Json field : schema.members_of("fields")) {
         report_.check_keys(field, {"id", "type", "default"});
         const std::uint32_t id = read_u32(field.at("id"));
-        if (id == 0 || id > Field::max_id) field.at("id").expected("an id from 1 to 2147483647");
+        if (id == 0 || id > SchemaField::max_id) field.at("id").expected("an id from 1 to 2147483647");
         if (const StoredField* const other = type.stored->field(id)) {
             field.fail("it has the same id as " + quote(other->name));
         }

@@ -21,8 +21,8 @@ std::vector<Entity> read_handles(Json::Children list) {
     return read_each(list, [](Json handle) { return read_handle(handle); });
 }
 
-Moment read_moment(Json state) {
-    Moment moment;
+SavedMoment read_moment(Json state) {
+    SavedMoment moment;
     if (const std::optional<Json> tick = state.find("tick")) moment.tick = read_u64(*tick);
     if (const std::optional<Json> seed = state.find("seed")) moment.seed = read_u64(*seed);
     if (const std::optional<Json> step = state.find("step")) {

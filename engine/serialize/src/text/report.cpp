@@ -1,6 +1,6 @@
 #include "report.h"
 
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 
 #include "file_types.h"
 
+#include <orrery/core/detail/nearest_name.h>
 #include <orrery/core/hash.h>
-#include <orrery/core/nearest_name.h>
 
 #include <algorithm>
 
@@ -25,7 +25,7 @@ std::string suggest_field(std::string_view name, const FileType& type) {
     known.reserve(type.stored->fields.size());
     for (const StoredField& field : type.stored->fields) known.emplace_back(field.name);
     if (type.program) {
-        for (const Field& field : type.program->fields) known.emplace_back(field.name);
+        for (const SchemaField& field : type.program->fields) known.emplace_back(field.name);
     }
     return suggest_name(name, known);
 }
@@ -34,7 +34,7 @@ std::string suggest_field(std::string_view name, const FileType& type) {
 void add_untyped_fields(FileType& type) {
     for (const std::string_view name : type.unknown_fields) {
         StoredField field = StoredField::untyped(std::string(name));
-        while (type.stored->field(field.id)) field.id = (field.id + 1) | (Field::max_id + 1);
+        while (type.stored->field(field.id)) field.id = (field.id + 1) | (SchemaField::max_id + 1);
         type.field_ids.emplace(name, field.id);
         type.stored->add_field(std::move(field));
     }
@@ -125,7 +125,7 @@ void FileTypes::survey(Json value, const Shape& shape) {
 void FileTypes::add_field(Json member, FileType& type) {
     const std::string_view name = member.key();
     const bool comparable = type.program && type.stored->is_enum() == (type.program->type->kind == ValueKind::Enum);
-    const Field* const field = comparable ? type.program->field(name) : nullptr;
+    const SchemaField* const field = comparable ? type.program->field(name) : nullptr;
     if (field && !field->attributes.transient) {
         type.field_ids.emplace(name, field->id);
         if (type.stored->field(field->id)) return;
@@ -147,9 +147,9 @@ void FileTypes::add_field(Json member, FileType& type) {
 }
 
 void FileTypes::add_enumerator(std::string_view name, const FileType& type) {
-    std::vector<Enumerator>& listed = type.stored->enumerators;
-    if (!type.program || std::ranges::find(listed, name, &Enumerator::name) != listed.end()) return;
-    const auto found = std::ranges::find(type.program->enumerators, name, &Enumerator::name);
+    std::vector<SchemaEnumerator>& listed = type.stored->enumerators;
+    if (!type.program || std::ranges::find(listed, name, &SchemaEnumerator::name) != listed.end()) return;
+    const auto found = std::ranges::find(type.program->enumerators, name, &SchemaEnumerator::name);
     if (found == type.program->enumerators.end()) return;
 
     // Only the name counts on loading, so any free number that fits will do where the program's does not.
@@ -158,14 +158,15 @@ void FileTypes::add_enumerator(std::string_view name, const FileType& type) {
         ~std::uint64_t{0} >> (64 - integer.size * 8 + (integer.kind == ValueKind::Signed ? 1 : 0));
     for (std::uint64_t tried = 0; tried <= listed.size(); ++tried) {
         const auto value = static_cast<std::int64_t>((static_cast<std::uint64_t>(found->value) + tried) & mask);
-        if (std::ranges::count(listed, value, &Enumerator::value) == 0) return listed.push_back({found->name, value});
+        if (std::ranges::count(listed, value, &SchemaEnumerator::value) == 0)
+            return listed.push_back({found->name, value});
     }
 }
 
 void FileTypes::finish() {
     for (auto& [id, type] : types_) {
         add_untyped_fields(type);
-        std::ranges::stable_sort(type.stored->enumerators, {}, &Enumerator::value);
+        std::ranges::stable_sort(type.stored->enumerators, {}, &SchemaEnumerator::value);
     }
     check();
 }

@@ -4,7 +4,7 @@
 #include "json_writer.h"
 #include "scalars.h"
 
-#include <orrery/core/nearest_name.h>
+#include <orrery/core/detail/nearest_name.h>
 #include <orrery/reflect/detail/numbers.h>
 #include <orrery/reflect/detail/validate.h>
 
@@ -51,7 +51,8 @@ void ValueReader::settle_defaults(FileType& type) {
         std::span<const std::byte> bytes = type.packed_defaults.emplace_back(pack_default(type, field));
         spend(allowance_, bytes.size(), type.origin);
         if (type.stored->is_enum()) continue;
-        field.default_value = unpack(bytes, array_of_one(field.shape), *types_.table(), {})->as<Value::List>().front();
+        field.default_value =
+            unpack(bytes, array_of_one(field.shape), *types_.table(), {})->as<AnyValue::List>().front();
     }
 }
 
@@ -62,8 +63,8 @@ Bytes ValueReader::pack_default(const FileType& type, const StoredField& field) 
         return bytes;
     }
     const TypeTable& table = *types_.table();
-    const Value value = field.default_value.null() ? zero_value(field.shape, table) : field.default_value;
-    if (!pack(bytes, Value::list({value}), array_of_one(field.shape), table, data_.assets)) {
+    const AnyValue value = field.default_value.is_null() ? zero_value(field.shape, table) : field.default_value;
+    if (!pack(bytes, AnyValue::list({value}), array_of_one(field.shape), table, data_.assets)) {
         type.origin.fail("the program's default for " + quote(field.name) + " does not fit the file's " +
                          to_string(field.shape, table) + "; bring that entry of \"schemas\" up to date");
     }
@@ -144,13 +145,13 @@ std::uint64_t ValueReader::read_enum(Json json, const Shape& shape) {
     if (json.kind() == JsonKind::Number) return read_number_bits(json, *shape.element);
     if (json.kind() != JsonKind::String) json.expected("the name of an enumerator");
     const FileType& type = types_[shape.type];
-    const std::vector<Enumerator>& listed = type.stored->enumerators;
-    const auto found = std::ranges::find(listed, json.text(), &Enumerator::name);
+    const std::vector<SchemaEnumerator>& listed = type.stored->enumerators;
+    const auto found = std::ranges::find(listed, json.text(), &SchemaEnumerator::name);
     if (found != listed.end()) return static_cast<std::uint64_t>(found->value);
 
     std::vector<std::string_view> known;
     for (const auto* const enumerators : {&listed, type.program ? &type.program->enumerators : &listed}) {
-        for (const Enumerator& enumerator : *enumerators) known.emplace_back(enumerator.name);
+        for (const SchemaEnumerator& enumerator : *enumerators) known.emplace_back(enumerator.name);
     }
     json.fail(type.stored->name + " has no enumerator " + quote(json.text()) + suggest_name(json.text(), known));
 }
@@ -175,7 +176,7 @@ std::uint32_t ValueReader::read_asset(Json json) {
 /// Null where there is none to hold the field to. A save holds what the program made, and a migration may change units.
 const FieldAttributes* ValueReader::range_of(const FileType& type, const StoredField& field) const {
     if (data_.state || in_defaults_ || !type.program || type.program->version != type.stored->version) return nullptr;
-    const Field* const own = type.program->field(field.id);
+    const SchemaField* const own = type.program->field(field.id);
     const bool bounded = own && (std::isfinite(own->attributes.min) || std::isfinite(own->attributes.max));
     return bounded ? &own->attributes : nullptr;
 }
@@ -183,8 +184,8 @@ const FieldAttributes* ValueReader::range_of(const FileType& type, const StoredF
 void ValueReader::check_range(Json json, std::uint64_t bits, const Shape& shape, const FieldAttributes& range) {
     if (is_in_range(read_number(&bits, shape.kind, shape.size).number(), shape.kind, shape.size, range)) return;
     report_.warn(json, [&] {
-        return spell_number(bits, shape) + " is outside the range from " + Value(range.min).describe() + " to " +
-               Value(range.max).describe();
+        return spell_number(bits, shape) + " is outside the range from " + AnyValue(range.min).describe() + " to " +
+               AnyValue(range.max).describe();
     });
 }
 

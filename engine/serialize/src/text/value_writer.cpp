@@ -97,8 +97,8 @@ void ValueWriter::write(JsonWriter& json, Input& in, const Shape& shape) {
     case ValueKind::Float: return json.raw(spell_number(take_number(in, shape), shape));
     case ValueKind::Enum: {
         const std::uint64_t bits = take_number(in, *shape.element);
-        const std::vector<Enumerator>& listed = types_.at(shape.type).enumerators;
-        const auto found = std::ranges::find(listed, static_cast<std::int64_t>(bits), &Enumerator::value);
+        const std::vector<SchemaEnumerator>& listed = types_.at(shape.type).enumerators;
+        const auto found = std::ranges::find(listed, static_cast<std::int64_t>(bits), &SchemaEnumerator::value);
         return found != listed.end() ? json.string(found->name) : json.raw(spell_number(bits, *shape.element));
     }
     case ValueKind::String: return json.string(take_string(in));
@@ -169,8 +169,8 @@ void ValueWriter::write_schema(JsonWriter& json, const StoredType& type) {
     if (type.is_enum()) {
         const Shape& integer = *type.fields.front().shape.element;
         json.key("enum").string(to_string(integer, types_));
-        std::vector<Enumerator> enumerators = type.enumerators;
-        std::ranges::stable_sort(enumerators, {}, &Enumerator::value);
+        std::vector<SchemaEnumerator> enumerators = type.enumerators;
+        std::ranges::stable_sort(enumerators, {}, &SchemaEnumerator::value);
         json.key("values").open_object();
         for (const auto& [name, value] : enumerators) {
             json.key(name).raw(spell_number(static_cast<std::uint64_t>(value), integer));
@@ -191,10 +191,10 @@ void ValueWriter::write_schema(JsonWriter& json, const StoredType& type) {
 }
 
 void ValueWriter::write_default(JsonWriter& json, const StoredField& field) {
-    const Value value = field.default_value.null() ? zero_value(field.shape, types_) : field.default_value;
+    const AnyValue value = field.default_value.is_null() ? zero_value(field.shape, types_) : field.default_value;
     Bytes bytes;
     AssetPaths unused;
-    if (!pack(bytes, Value::list({value}), array_of_one(field.shape), types_, unused)) {
+    if (!pack(bytes, AnyValue::list({value}), array_of_one(field.shape), types_, unused)) {
         throw Unwritable{"the default of " + quote(field.name) + " does not fit its type"};
     }
     Input in = bytes;

@@ -34,7 +34,7 @@ struct Health;
 
 } // namespace v2
 
-class ORRERY_REFLECT(id = 0xFFFF'FFFF'FFFF'FFF0, version = latest, tier = orrery::Tier::Frequent) Aim final {
+class ORRERY_REFLECT(id = 0xFFFF'FFFF'FFFF'FFF0, version = latest, tier = orrery::SnapshotTier::Frequent) Aim final {
 public:
     Aim() : angle(1) {}
 

@@ -48,7 +48,7 @@ struct ORRERY_REFLECT() EveryType {
 };
 
 struct ORRERY_REFLECT() EngineTypes {
-    ORRERY_FIELD(1) AnimatedPart animated_part;
+    ORRERY_FIELD(1) Appearance appearance;
     ORRERY_FIELD(2) Animator animator;
     ORRERY_FIELD(3) Bounds bounds;
     ORRERY_FIELD(4) Layers layers;

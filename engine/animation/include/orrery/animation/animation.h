@@ -6,12 +6,13 @@
 
 namespace orrery {
 
-/// Adds the systems "advance_clips", "apply_clips" and "apply_morphs" to the Animation phase, and the scene plugin.
-Plugin animation_plugin();
+/// Adds the systems "orrery.advance_clips", "orrery.apply_clips" and "orrery.apply_morphs" to the Animation phase, and
+/// the scene plugin.
+[[nodiscard]] Plugin animation_plugin();
 
 /// Gives a spawned model a plain animator, and takes away any `ClipMixer`. Fails if `instance` is none, or if the clip
 /// is not that model's.
-Result<> animate(World& world, Entity instance, const Animator& animator);
+Result<> set_animator(World& world, Entity instance, const Animator& animator);
 
 // In what follows, `owner` is a spawned model or an ancestor of one. Of several, the first counts, depth first.
 
@@ -27,15 +28,16 @@ struct PlayOptions {
 /// Starts a clip or a blend, and aims the animator's events at `owner`. A model's first starts without a fade. It is a
 /// change of structure. Fails, and changes nothing, without a model, for what is not that model's, and for an option
 /// that is not finite or a negative `fade` or `skip`.
-Result<> play_animation(World& world, Entity owner, const Playable& what, const PlayOptions& options = {});
+Result<> play_animation(World& world, Entity owner, const ClipChoice& what, const PlayOptions& options = {});
 
 /// The same from a system, at the next barrier. A failure is a refused command; an owner that has ended is none.
-void play_animation(const Commands& commands, CommandTarget owner, Playable what, const PlayOptions& options = {});
+void play_animation(const Commands& commands, CommandTarget owner, ClipChoice what, const PlayOptions& options = {});
 
 /// The same as an action of a state machine:
 ///
 ///     body.on_enter<Attacking>(play_animation("attack", {.fade = 0, .loop = false}));
-[[nodiscard]] std::function<void(const Transition&)> play_animation(Playable what, const PlayOptions& options = {});
+[[nodiscard]] std::function<void(const StateTransition&)> play_animation(ClipChoice what,
+                                                                         const PlayOptions& options = {});
 
 /// A guard for a state machine: `body.from<Raising>().on<MarkerReached>().when(marker_is("strike")).to<Striking>()`.
 [[nodiscard]] std::function<bool(const World&, const MarkerReached&)> marker_is(std::string_view name);

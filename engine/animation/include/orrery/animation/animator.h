@@ -6,7 +6,8 @@
 
 namespace orrery {
 
-/// Plays one of a model's clips. `animate` and `play_animation` attach it; after that, systems may change every field.
+/// Plays one of a model's clips. `set_animator` and `play_animation` attach it; after that, systems may change every
+/// field.
 struct Animator {
     Handle<Clip> clip; ///< Null for the blend of a `ClipMixer`, or else the rest pose.
     float time = 0;    ///< Seconds into the clip. For a blend, the share of its cycle, from 0 to 1.
@@ -43,26 +44,11 @@ struct Fades {
 
 /// Beside an `Animator`, for blends and cross-fades. `play_animation` attaches it.
 struct ClipMixer {
-    /// Where along the blend. Set it before "advance_clips". It lasts from one `play_animation` to the next.
+    /// Where along the blend. Set it before "orrery.advance_clips". It lasts from one `play_animation` to the next.
     float parameter = 0;
     Entity owner;            ///< The target of the animator's events.
     Handle<ClipBlend> blend; ///< Plays while `Animator::clip` is null.
     detail::Fades fades;     ///< For the engine.
-};
-
-/// On each node that some clip of its model moves. The animator overwrites its `Transform` on every tick.
-struct AnimatedPart {
-    Entity animator;
-    std::uint32_t node = 0; ///< An index into `Model::nodes`.
-    Transform rest;         ///< Where the clip says nothing.
-};
-
-/// On each node whose morph targets some clip of its model weights. The animator overwrites its `MorphWeights` on every
-/// tick, and widens its `Bounds` for a weight below 0 or above 1.
-struct AnimatedWeights {
-    Entity animator;
-    std::uint32_t node = 0;  ///< An index into `Model::nodes`.
-    std::vector<float> rest; ///< Where the clip says nothing.
 };
 
 } // namespace orrery

@@ -20,11 +20,11 @@ struct ClipBlend {
 };
 
 /// One of a model's clips or blends, by its handle or its name.
-struct Playable {
-    Playable(Handle<Clip> handle) : clip(handle) {}
-    Playable(Handle<ClipBlend> handle) : blend(handle) {}
-    Playable(std::string text) : name(std::move(text)) {}
-    Playable(const char* text) : name(text) {}
+struct ClipChoice {
+    ClipChoice(Handle<Clip> handle) : clip(handle) {}
+    ClipChoice(Handle<ClipBlend> handle) : blend(handle) {}
+    ClipChoice(std::string text) : name(std::move(text)) {}
+    ClipChoice(const char* text) : name(text) {}
 
     Handle<Clip> clip;
     Handle<ClipBlend> blend;
@@ -33,7 +33,7 @@ struct Playable {
 
 /// A clip, and the value of the parameter at which a blend is that clip alone.
 struct BlendPoint {
-    Playable clip;
+    ClipChoice clip;
     float at = 0;
 };
 

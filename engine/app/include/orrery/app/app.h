@@ -6,10 +6,11 @@
 #include <orrery/assets/assets.h>
 #include <orrery/input/controls.h>
 #include <orrery/rollback/history.h>
-#include <orrery/scene/publisher.h>
+#include <orrery/scene/detail/publisher.h>
 #include <orrery/schedule/fixed_step.h>
 #include <orrery/schedule/schedule.h>
-#include <orrery/serialize/save.h>
+#include <orrery/serialize/save_report.h>
+#include <orrery/serialize/scene_file.h>
 
 namespace orrery {
 
@@ -60,15 +61,16 @@ public:
     /// For binding devices to actions. The first call gives the world its `Input` resource, so make it before a load.
     Controls& controls();
 
-    /// For loading Lua scripts. Make the first call before a load. A build without Lua lacks this function.
+    /// For loading Lua scripts. Make the first call before a load. In a build without Lua, a call fails to link.
     Scripts& scripts();
 
-    /// The game's own flags. They are parsed before start-up systems run.
+    /// The game's own flags. They are parsed before start-up systems run. One that has the name of an engine's flag
+    /// takes its place.
     CommandLine& flags() { return flags_; }
 
     /// See `Schedule::add_system`.
     template <class Function>
-    SystemOptions add_system(std::string name, Function function) {
+    SystemBuilder add_system(std::string name, Function function) {
         return schedule_.add_system(std::move(name), std::move(function));
     }
 
@@ -85,7 +87,7 @@ public:
 
     /// Adds a `StateMachine` as a system.
     template <class Machine>
-    SystemOptions add_machine(const Machine& machine) {
+    SystemBuilder add_machine(const Machine& machine) {
         return machine.install(schedule_);
     }
 
@@ -104,9 +106,9 @@ public:
 
     void add_plugin(const Plugin& plugin) { schedule_.add_plugin(plugin); }
 
-    /// Puts a component into the snapshots that has no schema to give it a `Tier`.
+    /// Puts a component into the snapshots that has no schema to give it a `SnapshotTier`.
     template <class T>
-    void publish() {
+    void include_in_snapshots() {
         publisher_.include<T>();
     }
 
@@ -117,7 +119,7 @@ public:
     /// Calls `hook` on the app's thread before each frame's ticks, also while paused. Frames follow the display, so it
     /// cannot change the simulation, only when it runs. A run whose clock is stopped fails unless it has a hook or a
     /// window.
-    void on_frame(std::function<void(const World&, FixedStep&, Exit&)> hook) {
+    void on_frame(std::function<void(const World&, FixedStep&, AppExit&)> hook) {
         frame_hooks_.push_back(std::move(hook));
     }
 
@@ -128,9 +130,9 @@ public:
     /// For leasing snapshots yourself, from any thread. A lease held during a run needs a slot of its own.
     SnapshotExchange& snapshots() { return exchange_; }
 
-    /// Writes the whole state of the simulation, as `save_world` does. Between ticks only: before or after a run, or
-    /// in `on_frame`.
-    Result<Saved> save(const std::filesystem::path& path, const WriteOptions& options = {});
+    /// Writes the whole state of the simulation, as `save_simulation` does. Between ticks only: before or after a run,
+    /// or in `on_frame`. Here and in `load`, a relative path starts from the working folder.
+    Result<SaveReport> save(const std::filesystem::path& path, const SaveOptions& options = {});
 
     /// Goes on exactly from a save, with its tick, seed and step; or switches to a scene. Either way start-up systems
     /// do not run. Returns the warnings. On failure nothing has changed. Between ticks only, and not in a replay.
@@ -139,15 +141,15 @@ public:
 
     /// From now on, keeps the last `ticks` ticks of each run to go back to. Call it before a run or in `before_run`.
     /// The history lasts as long as the app.
-    History& keep_history(std::uint32_t ticks);
+    TickHistory& keep_history(std::uint32_t ticks);
 
     /// Null unless a history is kept.
-    History* history() { return history_.get(); }
+    TickHistory* history() { return history_.get(); }
 
-    /// `History::rewind`, after which the snapshots show the result. Between ticks only, and not in a replay.
+    /// `TickHistory::rewind`, after which the snapshots show the result. Between ticks only, and not in a replay.
     Result<> rewind(std::uint32_t ticks);
 
-    /// `History::resimulate` on the run's workers, likewise. Call it in `before_tick` or `on_frame`. Refused while
+    /// `TickHistory::resimulate` on the run's workers, likewise. Call it in `before_tick` or `on_frame`. Refused while
     /// recording, since the recording holds those ticks as they were.
     Result<> resimulate(std::uint32_t ticks);
 
@@ -171,7 +173,7 @@ private:
     friend class detail::Ticker;
     friend struct detail::EditorAccess;
 
-    void add_startup(FunctionRef<SystemOptions(const std::string& name)> add);
+    void add_startup(FunctionRef<SystemBuilder(const std::string& name)> add);
     /// All that comes before the first tick of a run.
     Result<> begin_run(const RunOptions& options);
     Result<> begin_scripts(const RunOptions& options);
@@ -197,16 +199,16 @@ private:
     World world_;
     Schedule schedule_;
     SnapshotExchange exchange_;
-    SnapshotPublisher publisher_{world_, exchange_};
+    detail::SnapshotPublisher publisher_{world_, exchange_};
     FixedStep clock_;
     CommandLine flags_;
     std::unique_ptr<Controls> controls_;
     std::shared_ptr<Scripts> scripts_; // Not unique, which would need the type in a build without Lua.
-    std::unique_ptr<History> history_;
+    std::unique_ptr<TickHistory> history_;
     detail::Ticker* ticker_ = nullptr; // During a run.
     std::vector<std::function<void(const World&)>> tick_hooks_;
     std::vector<std::function<void(const Snapshot&)>> readers_;
-    std::vector<std::function<void(const World&, FixedStep&, Exit&)>> frame_hooks_;
+    std::vector<std::function<void(const World&, FixedStep&, AppExit&)>> frame_hooks_;
     std::vector<std::function<Result<>(const RunOptions&)>> run_hooks_;
     std::vector<std::function<void(const Alert&)>> alert_hooks_;
     std::function<Result<>(detail::EditorRun&)> editor_;

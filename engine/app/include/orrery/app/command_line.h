@@ -3,6 +3,7 @@
 #include <orrery/core/result.h>
 
 #include <charconv>
+#include <filesystem>
 #include <functional>
 #include <limits>
 #include <map>
@@ -13,21 +14,22 @@
 namespace orrery {
 
 /// A program's flags. Each is bound to a variable, which keeps its value if the flag is absent and must last until
-/// `parse`.
+/// `parse`. `flag`, `option` and `number` abort on a name that has been added already.
 class CommandLine {
 public:
-    /// Takes a flag's text, or says what was expected instead.
+    /// Takes a flag's text, or says what was expected instead: the error's message completes "--name takes ...".
     using Parser = std::function<Result<>(const std::string& text)>;
 
     /// What `--help` says first.
     void describe(std::string description) { description_ = std::move(description); }
 
     /// `--name`, without a value.
-    void flag(std::string name, bool& target, std::string help);
+    void flag(std::string name, std::string help, bool& target);
 
     /// `--name VALUE`. A name without dashes is an argument by position, which is required unless it is "[NAME]".
     void option(std::string name, std::string placeholder, std::string help, Parser parser);
     void option(std::string name, std::string placeholder, std::string help, std::string& target);
+    void option(std::string name, std::string placeholder, std::string help, std::filesystem::path& target);
 
     /// `--name N`, into a number or an optional one. A value outside [lowest, highest] is wrong usage.
     template <class Target, class Number = typename decltype(std::optional(std::declval<Target>()))::value_type>
@@ -71,7 +73,10 @@ private:
         return text;
     }
 
+    bool has(const std::string& name) const;
     void add(Entry entry);
+    /// Adds those of `others` whose names are still free.
+    void add_missing(const CommandLine& others);
     std::optional<int> parse(int argc, const char* const* argv, Given& given) const;
     /// Those of `given` that are this program's, as pairs of name and text.
     std::vector<std::string> words(const Given& given) const;

@@ -4,10 +4,11 @@
 #include <orrery/events/alerts.h>
 #include <orrery/events/channel.h>
 #include <orrery/platform/worker_pool.h>
-#include <orrery/render/renderer.h>
+#include <orrery/render/options.h>
 #include <orrery/schedule/profile.h>
-#include <orrery/world/commands.h>
+#include <orrery/world/command_report.h>
 
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -19,13 +20,14 @@ enum class Latency : std::uint8_t {
     SameFrame, ///< Each frame waits until its own ticks have been read and drawn.
 };
 
-/// How to run an app. Each is also a flag.
+/// How to run an app. Each but `title` and `game_flags` is also a flag. A relative path starts from the working folder,
+/// and an empty one stands for none.
 struct RunOptions {
     /// Opens no window, and does not wait for the clock: every frame is taken to last 1 / `fps` seconds.
     bool headless = false;
     /// Keeps time with the clock, but opens no window: for a server. A run without a display warns, and does the same.
     bool no_window = false;
-    /// Stops after this many ticks. Without it, the run ends when a system asks through `Exit`.
+    /// Stops after this many ticks. Without it, the run ends when a system asks through `AppExit`.
     std::optional<std::uint64_t> ticks;
     /// Threads that run systems, the caller included; 0 for every core.
     unsigned workers = 0;
@@ -38,30 +40,30 @@ struct RunOptions {
     /// Reloads assets and scripts whose files change. Such a run does not repeat.
     bool watch = false;
     /// A Lua script to load; and a file to write for the Lua language server, which describes the game's types.
-    std::string script;
-    std::string script_stubs;
+    std::filesystem::path script;
+    std::filesystem::path script_stubs;
     /// Opens the editor, which `add_editor` must have given the app. `ticks` then counts its frames; a headless run
     /// without it draws a few.
     bool edit = false;
     /// Files to write: the order of systems as DOT, and a Chrome trace.
-    std::string graph;
-    std::string trace;
+    std::filesystem::path graph;
+    std::filesystem::path trace;
     /// A save or a scene to start from, in place of start-up; and where to save at the end. See `App::load`.
-    std::string load;
-    std::string save;
+    std::filesystem::path load;
+    std::filesystem::path save;
     bool compress = false; ///< Whether a binary `save` is compressed.
     /// A file to record the run in; and a recording to replay, which gives the seed, the start and the most ticks.
-    std::string record;
-    std::string replay;
+    std::filesystem::path record;
+    std::filesystem::path replay;
     /// After each tick, goes back this many, simulates them again, and fails if a hash differs. 0 for none.
     std::uint32_t check_rollback = 0;
     /// A PNG file for a picture of the last tick. It needs Vulkan, but no display.
-    std::string screenshot;
+    std::filesystem::path screenshot;
     /// Of the window and the screenshot.
     std::uint32_t width = 1280;
     std::uint32_t height = 720;
     std::string title = "Orrery"; ///< Of the window, and the program's name in a recording.
-    /// The game's own flags, each followed by its value, for a recording to note.
+    /// For the engine: the game's own flags, each followed by its value, for a recording to note.
     std::vector<std::string> game_flags;
     Latency latency = Latency::OneFrame;
     bool vsync = true;
@@ -116,7 +118,7 @@ struct RunReport {
 };
 
 /// A resource of every app. A system that sets `requested` ends the run after the current tick.
-struct Exit {
+struct AppExit {
     bool requested = false;
 };
 

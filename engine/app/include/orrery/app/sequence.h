@@ -28,7 +28,7 @@ public:
     }
 
 private:
-    SystemSequence& place(SystemOptions system, const std::string& name) {
+    SystemSequence& place(SystemBuilder system, const std::string& name) {
         system.in(phase_);
         if (!last_.empty()) system.after(last_);
         return after(name);

@@ -4,7 +4,6 @@
 #include <orrery/assets/load_context.h>
 #include <orrery/assets/model.h>
 #include <orrery/assets/model_limits.h>
-#include <orrery/assets/pins.h>
 #include <orrery/core/function_ref.h>
 #include <orrery/core/handle.h>
 #include <orrery/core/result.h>
@@ -31,7 +30,7 @@ enum class LoadState : std::uint8_t {
 };
 
 /// What `Assets::advance` did to one asset. Each part of a model has a change of its own, before the model's.
-struct AssetChange {
+struct AssetChanged {
     enum class Kind : std::uint8_t {
         Loaded,
         Failed,
@@ -44,7 +43,7 @@ struct AssetChange {
     TypeKey type = nullptr;
     Kind kind = Kind::Loaded;
 
-    friend bool operator==(const AssetChange&, const AssetChange&) = default;
+    friend bool operator==(const AssetChanged&, const AssetChanged&) = default;
 };
 
 /// Follows the clock, so it is for display only: the simulation must not read it.
@@ -69,6 +68,7 @@ struct Arrival {
 namespace detail {
 
 class AssetStore;
+struct AssetAccess;
 
 using OwnedAsset = std::shared_ptr<const void>;
 using AssetLoader = std::function<Result<OwnedAsset>(LoadContext&)>;
@@ -130,7 +130,7 @@ public:
         return Handle<T>(*bits);
     }
 
-    /// `load<Model>` with limits of your choice, which also hold for its reloads.
+    /// `load<Model>` with limits of your choice, which also hold for its reloads. It fails likewise, and past a limit.
     Result<Handle<Model>> load_model(const std::filesystem::path& path, const ModelLimits& limits = {});
 
     /// Takes over `value`. A name belongs to one asset: an earlier one that is ready and of this type is replaced
@@ -178,12 +178,12 @@ public:
     /// Calls `mark(handle_bits)` for each asset that is in use without a hold.
     using FindUses = FunctionRef<void(FunctionRef<void(std::uint64_t)> mark)>;
 
-    /// Call at the start of each tick; with a world, call `update_assets` instead. Cancels the loads that nothing uses
-    /// any more, unloads, and makes results and reloads visible. Returns what changed since the last call, in a
+    /// Call at the start of each tick; the scene plugin does so for a world's store. Cancels the loads that nothing
+    /// uses any more, unloads, and makes results and reloads visible. Returns what changed since the last call, in a
     /// repeatable order; the span lasts until the next. With nothing to do, it neither allocates, locks nor calls the
     /// system. `find_uses` is called only when something would go otherwise.
-    std::span<const AssetChange> advance(std::uint64_t tick);
-    std::span<const AssetChange> advance(std::uint64_t tick, FindUses find_uses);
+    std::span<const AssetChanged> advance(std::uint64_t tick);
+    std::span<const AssetChanged> advance(std::uint64_t tick, FindUses find_uses);
 
     /// Blocks until the I/O threads have done what they can before the next `advance`, and the changes to files so far
     /// have been noticed. Makes nothing visible. For tools and tests.
@@ -198,7 +198,8 @@ public:
         return found ? static_cast<const T*>(found->value) : nullptr;
     }
 
-    /// The null handle unless a `T` of this name is ready.
+    /// The null handle unless a `T` of this name is ready. A file's name is its path from the root, such as
+    /// "models/Fox.glb".
     template <class T>
     Handle<T> find(std::string_view name) const {
         const Handle<T> handle(bits_of(name));
@@ -262,36 +263,9 @@ public:
     [[nodiscard]] AnyAssetHold request(const std::filesystem::path& path, TypeKey type);
     [[nodiscard]] AnyAssetHold hold(std::uint64_t handle_bits) const;
 
-    struct Source {
-        std::string name;           ///< Without the part. Empty for a null or stale handle.
-        std::filesystem::path file; ///< Absolute. Empty for an asset that was added, not loaded.
-        std::string part;           ///< Such as "#mesh/0", or empty.
-    };
-
-    Source source(std::uint64_t handle_bits) const;
-
-    /// Cuts "Fox.glb#mesh/0" into the file and the part. Any other # belongs to the file.
-    static std::pair<std::string_view, std::string_view> split_part(std::string_view path);
-
-    /// A save gives the `name` that the file had, so that the state hash stays the same wherever the root lies now.
-    /// An asset of that name serves if there is one; else the file at `path`, or else the one that the name leads to.
-    /// With `may_fail`, an asset that cannot be loaded is no error: it stays, as `Failed`, while it is used.
-    Result<std::uint64_t> load(const std::filesystem::path& path, TypeKey type, std::string_view name = {},
-                               bool may_fail = false);
-
-    /// Fails unless an asset of this type has the name.
-    Result<std::uint64_t> find(std::string_view name, TypeKey type) const;
-
-    /// For an asset whose contents another module keeps: makes a `Reloaded` of the last `advance` a `ReloadFailed`.
-    void reject_reload(std::uint64_t handle_bits, const Error& reason);
-
-    /// For snapshots: all that can be drawn, as it is now. The same object until one of those assets changes.
-    std::shared_ptr<const detail::AssetPins> pins();
-
-    /// For the engine: see detail/timeline.h.
-    detail::AssetStore& store() { return *store_; }
-
 private:
+    friend struct detail::AssetAccess;
+
     template <class T>
     const detail::AssetSlot* slot(Handle<T> handle) const {
         if (handle.index() >= slots_->size()) return nullptr;
@@ -300,6 +274,7 @@ private:
     }
 
     void set_loader(TypeKey type, detail::AssetLoader loader);
+    Result<std::uint64_t> load(const std::filesystem::path& path, TypeKey type);
     std::uint64_t add(std::string name, TypeKey type, detail::OwnedAsset value);
     void remove(std::uint64_t handle_bits);
     std::uint64_t bits_of(std::string_view name) const;

@@ -15,7 +15,7 @@ enum class Interpolation : std::uint8_t { Step, Linear, CubicSpline };
 
 /// Keys over time. A curve without keys animates nothing.
 template <class Value>
-struct Curve {
+struct ClipCurve {
     SharedArray<float> times; ///< Seconds, never decreasing.
     /// One for each key; for `CubicSpline` three: the tangent in, the value and the tangent out, per second.
     SharedArray<Value> values;
@@ -26,15 +26,15 @@ struct Curve {
 
 /// All that a clip does to one node. Sampling holds each curve's first and last value outside its keys,
 /// allocates nothing, and may run on any number of threads at once.
-struct Track {
+struct ClipTrack {
     std::uint32_t node = 0; ///< An index into `Model::nodes`.
-    Curve<glm::vec3> translation;
-    Curve<glm::quat> rotation; ///< Keep `Step` and `Linear` keys at or near unit length.
-    Curve<glm::vec3> scale;
-    Curve<float> weights; ///< Each value or tangent is a run of `weight_count()` numbers.
+    ClipCurve<glm::vec3> position;
+    ClipCurve<glm::quat> rotation; ///< Keep `Step` and `Linear` keys at or near unit length.
+    ClipCurve<glm::vec3> scale;
+    ClipCurve<float> weights; ///< Each value or tangent is a run of `weight_count()` numbers.
 
     /// Whether `sample` writes anything.
-    bool moves() const { return !translation.empty() || !rotation.empty() || !scale.empty(); }
+    bool moves() const { return !position.empty() || !rotation.empty() || !scale.empty(); }
 
     /// Overwrites the animated parts of `transform` with their values at `time`.
     void sample(float time, Transform& transform) const;
@@ -50,8 +50,8 @@ struct Track {
 /// One animation of a model.
 struct Clip {
     std::string name;
-    float duration = 0;        ///< From zero to the last key, in seconds.
-    std::vector<Track> tracks; ///< One for each animated node, sorted by node.
+    float duration = 0;            ///< From zero to the last key, in seconds.
+    std::vector<ClipTrack> tracks; ///< One for each animated node, sorted by node.
 };
 
 } // namespace orrery

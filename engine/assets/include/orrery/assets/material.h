@@ -14,7 +14,7 @@
 namespace orrery {
 
 /// How a texture is read between its texels and beyond its edges.
-struct Sampler {
+struct TextureSampler {
     enum class Filter : std::uint8_t { Nearest, Linear };
     enum class Wrap : std::uint8_t { Repeat, MirroredRepeat, ClampToEdge };
 
@@ -24,7 +24,7 @@ struct Sampler {
     Wrap wrap_u = Wrap::Repeat;
     Wrap wrap_v = Wrap::Repeat;
 
-    friend bool operator==(const Sampler&, const Sampler&) = default;
+    friend bool operator==(const TextureSampler&, const TextureSampler&) = default;
 };
 
 /// Texture coordinates are scaled, then rotated, then offset, as in KHR_texture_transform.
@@ -37,9 +37,9 @@ struct TextureTransform {
 };
 
 /// A material's use of an image.
-struct Texture {
+struct MaterialTexture {
     Handle<Image> image; ///< Null where the material has no such texture.
-    Sampler sampler;
+    TextureSampler sampler;
     std::uint32_t texcoord = 0; ///< Which of `Primitive::texcoords` to use. A primitive may lack that set.
     TextureTransform transform;
 };
@@ -52,20 +52,20 @@ struct Material {
     std::string name;
 
     glm::vec4 base_color{1};
-    Texture base_color_texture; ///< sRGB, with linear alpha.
+    MaterialTexture base_color_texture; ///< sRGB, with linear alpha.
 
     float metallic = 1;
     float roughness = 1;
-    Texture metallic_roughness_texture; ///< Roughness in green, metalness in blue.
+    MaterialTexture metallic_roughness_texture; ///< Roughness in green, metalness in blue.
 
     float normal_scale = 1;
-    Texture normal_texture; ///< In tangent space.
+    MaterialTexture normal_texture; ///< In tangent space.
 
     float occlusion_strength = 1;
-    Texture occlusion_texture; ///< In red.
+    MaterialTexture occlusion_texture; ///< In red.
 
     glm::vec3 emissive{0};
-    Texture emissive_texture; ///< sRGB.
+    MaterialTexture emissive_texture; ///< sRGB.
 
     AlphaMode alpha_mode = AlphaMode::Opaque;
     float alpha_cutoff = 0.5F; ///< For `AlphaMode::Mask`: a lower alpha is not drawn.

@@ -47,7 +47,7 @@ struct Box {
     }
 
     /// The smallest box around the eight corners as `matrix.transform_point` rounds them. Empty stays empty.
-    Box transformed(const Affine& matrix) const;
+    [[nodiscard]] Box transformed(const Affine& matrix) const;
 
     friend bool operator==(const Box&, const Box&) = default;
 };

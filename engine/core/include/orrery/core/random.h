@@ -10,7 +10,9 @@ public:
     constexpr explicit RandomStream(std::uint64_t key) : state_(mix(key)) {}
 
     /// An independent stream, decided by this one's state and `key`. This one does not advance.
-    constexpr RandomStream fork(std::uint64_t key) const { return RandomStream(state_ ^ mix(key + increment)); }
+    [[nodiscard]] constexpr RandomStream fork(std::uint64_t key) const {
+        return RandomStream(state_ ^ mix(key + increment));
+    }
 
     constexpr std::uint64_t bits() { return mix(state_ += increment); }
 

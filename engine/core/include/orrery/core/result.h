@@ -15,8 +15,10 @@ struct Error {
     std::string message;
 };
 
+namespace detail {
 /// An exception as the cause in an `Error`.
 std::string describe_exception(const std::exception_ptr& exception);
+} // namespace detail
 
 /// A value or an `Error`. Test it before use: taking the value of a failure aborts with its message.
 template <class T = void>

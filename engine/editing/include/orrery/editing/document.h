@@ -1,7 +1,9 @@
 #pragma once
 
 #include <orrery/editing/edits.h>
-#include <orrery/serialize/save.h>
+#include <orrery/serialize/save_report.h>
+#include <orrery/serialize/scene_file.h>
+#include <orrery/world/world.h>
 
 namespace orrery {
 
@@ -12,6 +14,7 @@ enum class Overwrite : std::uint8_t { No, Yes };
 ///
 /// Use it between ticks, and run ticks only while it is `playing`. The schedule needs the scene plugin, and must
 /// outlive it. What reads or writes the scene, and `play`, fail while it is playing or a transaction is open.
+/// A relative path starts from the working folder.
 class Document {
 public:
     using Warnings = std::vector<std::string>;
@@ -43,8 +46,8 @@ public:
     Result<> open_empty(const std::filesystem::path& path);
 
     /// Writes as `save_scene` does. The steps can still be undone afterwards.
-    Result<Saved> save(Overwrite overwrite = Overwrite::No) { return save_as(path_, overwrite); }
-    Result<Saved> save_as(const std::filesystem::path& path, Overwrite overwrite = Overwrite::No);
+    Result<SaveReport> save(Overwrite overwrite = Overwrite::No) { return save_as(path_, overwrite); }
+    Result<SaveReport> save_as(const std::filesystem::path& path, Overwrite overwrite = Overwrite::No);
 
     /// Whether the file has other bytes than were last read or written, or has come or gone. It reads the file.
     bool changed_on_disk() const;
@@ -68,7 +71,7 @@ public:
     // Playing
 
     /// Autosaves if it can, and sets the edited world and its steps aside. Edits from here on have steps of their own.
-    /// Fails as `Checkpoint::take` does; start-up counts as run once a scene has been opened.
+    /// Fails as `SimulationCheckpoint::take` does; start-up counts as run once a scene has been opened.
     Result<> play();
 
     /// Brings back the world, with its handles, and the steps as they were at `play`. Fails if it is not playing,
@@ -82,7 +85,7 @@ private:
 
     Result<> check_idle(const char* action) const;
     Result<Warnings> load(std::string bytes, const std::filesystem::path& path);
-    Result<Saved> encode(const std::filesystem::path& path, bool as_named, std::string& bytes);
+    Result<SaveReport> encode(const std::filesystem::path& path, bool as_named, std::string& bytes);
     void remove_own_autosave();
 
     Schedule& schedule_;

@@ -44,10 +44,10 @@ public:
     // Components and resources. An edit of a `MeshInstance`, `MorphWeights` or `MeshCopies` also fits the `Bounds`.
 
     /// Writes as `Accessor::set` does. Undoing it restores that path alone.
-    Result<> set(Entity entity, std::string_view type, std::string_view path, const Value& value);
+    Result<> set(Entity entity, std::string_view type, std::string_view path, const AnyValue& value);
 
     /// The same for a resource, which from then on is saved with the current scene.
-    Result<> set_resource(std::string_view type, std::string_view path, const Value& value);
+    Result<> set_resource(std::string_view type, std::string_view path, const AnyValue& value);
 
     /// Adds a component with its defaults. Fails if the entity has one, or if only the engine keeps the type.
     Result<> add(Entity entity, std::string_view type);
@@ -63,7 +63,7 @@ public:
     // and the members that its schema leaves out. Undoing one fails if the game has changed the list's length.
 
     /// `value` is checked as by `set`, and what it leaves out has its default. `index` may be the length.
-    Result<> insert_element(const ListPath& list, std::size_t index, const Value& value);
+    Result<> insert_element(const ListPath& list, std::size_t index, const AnyValue& value);
     Result<> remove_element(const ListPath& list, std::size_t index);
     /// `to` is its index afterwards.
     Result<> move_element(const ListPath& list, std::size_t from, std::size_t to);
@@ -84,7 +84,7 @@ public:
     Result<Entity> place(Handle<Mesh> mesh, const Transform& placement = {}, HierarchySlot slot = {});
 
     /// Moves an entity to another parent, or among its siblings. Fails as `World::set_parent` does.
-    Result<> reparent(Entity entity, HierarchySlot slot, Keep keep = Keep::World);
+    Result<> reparent(Entity entity, HierarchySlot slot, KeepTransform keep = KeepTransform::World);
 
     Result<> set_active(Entity entity, bool active);
 
@@ -140,7 +140,7 @@ private:
 /// Transactions nest, and must end innermost first. An inner one becomes part of the outer, whose label counts.
 class Transaction {
 public:
-    Transaction(Edits& edits, std::string label);
+    [[nodiscard]] Transaction(Edits& edits, std::string label);
     ~Transaction() { cancel(); }
     Transaction(const Transaction&) = delete;
     Transaction& operator=(const Transaction&) = delete;

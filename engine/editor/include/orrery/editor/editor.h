@@ -7,8 +7,9 @@ namespace orrery {
 
 class App;
 
+/// A relative path starts from the working folder.
 struct EditorOptions {
-    /// A scene to open, in place of what start-up has made. `--load` goes before it.
+    /// A scene to open, in place of what start-up has made. `--load` overrides it.
     std::filesystem::path open;
     /// Where a scene that came from no file is offered to be saved. Without it, that is the program's name with
     /// ".scene.json".

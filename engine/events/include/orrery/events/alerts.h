@@ -54,6 +54,7 @@ struct AlertReport {
 /// system can read it. Any thread or system may call `raise`, `quit` and `fatal`, which neither lock nor allocate.
 class Alerts {
 public:
+    /// Aborts unless `per_second` is from 0.001 to 1e9 and `burst` is above 0, and on `CallBack` without `on_flood`.
     explicit Alerts(AlertOptions options = {});
     ~Alerts();
     Alerts(const Alerts&) = delete;
@@ -79,7 +80,7 @@ public:
     /// A failure after a fatal alert, and while the breaker is open under `FloodPolicy::Stop`.
     Result<> health() const;
 
-    /// For ticks that are repeated: the same alerts, through which `raise` does nothing.
+    /// For the engine, in ticks that are repeated: the same alerts, through which `raise` does nothing.
     Alerts muted() const { return {state_, true}; }
 
 private:

@@ -1,6 +1,7 @@
 #pragma once
 
-// Each type of event has one channel. An event is plain data: refer to anything larger by handle.
+// Each type of event has one channel. An event is trivially copyable, and at most 1,024 bytes: refer to anything
+// larger by handle.
 
 #include <cstdint>
 #include <string>
@@ -8,20 +9,20 @@
 namespace orrery {
 
 /// The bucket that a channel's events wait in under a budget. P0 is not a channel: see `Alerts`.
-enum class Priority : std::uint8_t {
+enum class ChannelPriority : std::uint8_t {
     Physics = 1,
     Logic = 2,
     Render = 3, ///< These also travel with the snapshots.
 };
 
-enum class Overflow : std::uint8_t {
+enum class ChannelOverflow : std::uint8_t {
     Fail,       ///< Reliable: the run stops, with an error that names the channel.
     DropOldest, ///< Lossy: the newest stay, and each reader is told how many it missed.
 };
 
 struct ChannelOptions {
-    Priority priority = Priority::Logic;
-    Overflow overflow = Overflow::Fail;
+    ChannelPriority priority = ChannelPriority::Logic;
+    ChannelOverflow overflow = ChannelOverflow::Fail;
     /// The most events that may wait for the slowest reader.
     std::uint32_t limit = 1U << 20;
 

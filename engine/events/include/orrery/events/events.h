@@ -31,7 +31,8 @@ public:
     Events(const Events&) = delete;
     Events& operator=(const Events&) = delete;
 
-    /// Sets a channel's options, before it has an event or a `Sender`. Without this it is reliable game logic.
+    /// Sets a channel's options. Without this it is reliable game logic. Aborts on a limit of 0, or once the channel
+    /// has had an event or a `Sender`.
     template <class T>
     void configure(const ChannelOptions& options) {
         configure(detail::event_type<T>(), options);
@@ -39,6 +40,7 @@ public:
 
     /// Under a budget, events are delivered only at barriers, to the bucket that ranks first by priority and age.
     void set_budget(const EventBudget& budget);
+    EventBudget budget() const;
 
     /// Queues an event.
     template <class T>
@@ -65,20 +67,20 @@ public:
     }
 
     template <class T>
-    Listener<T> listener() {
+    [[nodiscard]] Listener<T> listener() {
         return Listener<T>(add_listener(detail::event_type<T>()));
     }
 
     /// Any thread may call this, at any time.
     template <class T>
-    Sender<T> sender() {
+    [[nodiscard]] Sender<T> sender() {
         return Sender<T>(add_producer(detail::event_type<T>(), false));
     }
 
     /// A sender for what happens each frame. Its channel is lossy, so that a pause cannot fill it: with a limit of
     /// 4,096 unless it has been configured. Aborts if it was configured as reliable.
     template <class T>
-    Sender<T> frame_sender() {
+    [[nodiscard]] Sender<T> frame_sender() {
         return Sender<T>(add_producer(detail::event_type<T>(), true));
     }
 

@@ -38,7 +38,7 @@ public:
         bool empty() const { return bytes.empty() && lost == 0; }
 
         detail::EventType type;
-        AlignedVector<std::byte> bytes;
+        detail::AlignedVector<std::byte> bytes;
         std::uint64_t lost = 0; ///< How many a lossy channel dropped before they could enter.
     };
 

@@ -10,7 +10,7 @@ namespace orrery {
 ///     body.from_any().on<Killed>().to<Dead>();
 ///     body.from<Idle>().on<Hurt>().when(is_heavy).to<Staggered>();
 ///     body.from<Staggered>().after(30).to<Idle>();
-///     body.on_enter<Dead>([](const Transition& step) { step.commands.destroy(step.entity); });
+///     body.on_enter<Dead>([](const StateTransition& step) { step.commands.destroy(step.entity); });
 ///     app.add_machine(body);
 ///
 /// An entity joins by getting any of the states, and a state that is added from outside takes the place of the one that
@@ -81,8 +81,8 @@ public:
 
         /// When the entity has been in the state for this many runs of the machine, and at least one. They do not
         /// count while it is inactive.
-        Trigger<Timeout> after(std::uint32_t ticks) const {
-            return machine_->template trigger<Timeout>({.from = from_, .ticks = ticks});
+        Trigger<StateTimeout> after(std::uint32_t ticks) const {
+            return machine_->template trigger<StateTimeout>({.from = from_, .ticks = ticks});
         }
 
     private:
@@ -108,18 +108,18 @@ public:
 
     /// Runs once the entity has the state, also the one that it joins with.
     template <class State>
-    void on_enter(std::function<void(const Transition&)> action) {
+    void on_enter(std::function<void(const StateTransition&)> action) {
         design_.states[index_of<State>()].on_enter.push_back(std::move(action));
     }
 
     /// Runs while the entity still has the state. Destroying the entity, or removing the component, is no exit.
     template <class State>
-    void on_exit(std::function<void(const Transition&)> action) {
+    void on_exit(std::function<void(const StateTransition&)> action) {
         design_.states[index_of<State>()].on_exit.push_back(std::move(action));
     }
 
     /// Adds a copy of the machine as a system that runs alone. `App::add_machine` calls this.
-    SystemOptions install(Schedule& schedule) const {
+    SystemBuilder install(Schedule& schedule) const {
         schedule.world()
             .schemas()
             .add<Record>("orrery.Machine." + design_.name)

@@ -5,12 +5,12 @@
 namespace orrery {
 
 /// The event of a transition that is taken after some ticks.
-struct Timeout {
+struct StateTimeout {
     Entity target;
 };
 
 /// What an enter or exit action is given. It has the world to itself.
-struct Transition {
+struct StateTransition {
     Entity entity;
     World& world;
     Events& events;

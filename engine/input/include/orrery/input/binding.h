@@ -40,9 +40,9 @@ struct InputBinding {
     }
 
     /// Multiplies the value: for sensitivity, or to invert an axis.
-    InputBinding scaled(glm::vec2 factors) const;
+    [[nodiscard]] InputBinding scaled(glm::vec2 factors) const;
     /// A stick or trigger gives 0 within this radius, and rises evenly from there to 1.
-    InputBinding with_dead_zone(float radius) const;
+    [[nodiscard]] InputBinding with_dead_zone(float radius) const;
 
     Kind kind = Kind::Button;
     std::array<DeviceButton, 4> buttons{};

@@ -15,19 +15,21 @@ class FrameAction {
 public:
     constexpr explicit FrameAction(std::string_view name) : action_(name) {}
 
-    constexpr FrameAction for_player(std::uint8_t number) const { return FrameAction(action_.for_player(number)); }
+    [[nodiscard]] constexpr FrameAction for_player(std::uint8_t number) const {
+        return FrameAction(action_.for_player(number));
+    }
 
 private:
     friend class Controls;
 
-    constexpr explicit FrameAction(Action action) : action_(action) {}
+    constexpr explicit FrameAction(InputAction action) : action_(action) {}
 
-    Action action_;
+    InputAction action_;
 };
 
 /// Turns what devices do into actions. It is outside the simulation: use it on the app's thread, between ticks.
 ///
-///     constexpr Action jump{"jump"};
+///     constexpr InputAction jump{"jump"};
 ///     app.controls().bind(jump, KeyCode::Space).bind(jump, GamepadButton::South);
 ///     app.add_system("jump", [](const Input& input) { if (input.pressed(jump)) ... });
 class Controls {
@@ -44,12 +46,12 @@ public:
     /// Adds a way to work the action. It is held while any of them is, and takes the largest of their values. A
     /// gamepad is that of the action's player. What is down already holds the action, but does not press it.
     /// Aborts if the binding's scale is not finite, or its dead zone is not from 0 to below 1.
-    Controls& bind(Action action, const InputBinding& binding);
+    Controls& bind(InputAction action, const InputBinding& binding);
     Controls& bind(FrameAction action, const InputBinding& binding);
     /// Removes all its bindings, which releases it.
-    Controls& unbind(Action action);
+    Controls& unbind(InputAction action);
     Controls& unbind(FrameAction action);
-    std::vector<InputBinding> bindings(Action action) const;
+    std::vector<InputBinding> bindings(InputAction action) const;
     std::vector<InputBinding> bindings(FrameAction action) const;
     /// Whether any action is bound to this. The three forms of the wheel count as one.
     bool uses(DeviceButton button) const;
@@ -67,13 +69,13 @@ public:
     // For an autopilot. Each lasts for the next tick only, so what it does follows from the state that it reads.
 
     /// Holds the action, which presses it unless the last tick held it too.
-    void hold(Action action) { set(action, 1); }
+    void hold(InputAction action) { set(action, 1); }
     /// Presses the action, also if the last tick held it.
-    void press(Action action);
+    void press(InputAction action);
     /// Gives the action a value, as a device beside the others. From a length of 0.5 on, that holds it. One that is
     /// not finite counts as none.
-    void set(Action action, float value) { set(action, {value, 0}); }
-    void set(Action action, glm::vec2 value);
+    void set(InputAction action, float value) { set(action, {value, 0}); }
+    void set(InputAction action, glm::vec2 value);
 
     // For frame hooks: as `Input` is for a tick, also while paused.
 
@@ -89,7 +91,8 @@ public:
 
     /// Ignores a repeat, a code that it does not know, and a value that is not finite.
     void feed(const DeviceEvent& event);
-    /// While paused, an `Action` collects no presses or motion. What is down at the next tick counts as pressed then.
+    /// While paused, an `InputAction` collects no presses or motion. What is down at the next tick counts as pressed
+    /// then.
     void set_paused(bool paused);
     /// Once in each frame, before the hooks: brings the frame actions up to date.
     void begin_frame();

@@ -12,14 +12,15 @@ namespace orrery {
 
 struct Plugin;
 
-/// Something that a player can do: `constexpr Action jump{"jump"}`. Saves and recordings know it by its name's hash.
-struct Action {
-    constexpr Action() = default;
-    constexpr explicit Action(std::string_view name) : id(hash_name(name)) {}
+/// Something that a player can do: `constexpr InputAction jump{"jump"}`. Saves and recordings know it by its name's
+/// hash.
+struct InputAction {
+    constexpr InputAction() = default;
+    constexpr explicit InputAction(std::string_view name) : id(hash_name(name)) {}
 
     /// The same action of another player. The first is 0.
-    constexpr Action for_player(std::uint8_t number) const {
-        Action action = *this;
+    [[nodiscard]] constexpr InputAction for_player(std::uint8_t number) const {
+        InputAction action = *this;
         action.player = number;
         return action;
     }
@@ -27,12 +28,12 @@ struct Action {
     std::uint64_t id = 0;
     std::uint8_t player = 0;
 
-    friend constexpr auto operator<=>(const Action&, const Action&) = default;
+    friend constexpr auto operator<=>(const InputAction&, const InputAction&) = default;
 };
 
 /// The event by which an action reaches the simulation. A system that skips ticks reads these to miss no press.
 struct ActionChanged {
-    Action action;
+    InputAction action;
     glm::vec2 value{0};
     bool held = false;
     bool pressed = false;
@@ -42,29 +43,29 @@ struct ActionChanged {
 class Input {
 public:
     /// True in exactly one tick for each press. The action is held in that tick, however short the press was.
-    bool pressed(Action action) const { return find(action).pressed; }
+    bool pressed(InputAction action) const { return find(action).pressed; }
     /// True in the tick that ends a hold. The next press may come in the same tick.
-    bool released(Action action) const { return find(action).released; }
-    bool held(Action action) const { return find(action).held; }
+    bool released(InputAction action) const { return find(action).released; }
+    bool held(InputAction action) const { return find(action).held; }
 
     /// 1 for a button that is down, from 0 to 1 for a trigger, and the x of a vector.
-    float axis(Action action) const { return find(action).value.x; }
+    float axis(InputAction action) const { return find(action).value.x; }
     /// From keys or a stick: x to the right and y up, and no longer than 1.
-    glm::vec2 vector(Action action) const { return find(action).value; }
+    glm::vec2 vector(InputAction action) const { return find(action).value; }
 
 private:
     friend class Controls;
     friend Plugin input_plugin();
 
     struct Entry {
-        Action action;
+        InputAction action;
         glm::vec2 value{0};
         bool held = false;
         bool pressed = false;
         bool released = false;
     };
 
-    Entry find(Action action) const;
+    Entry find(InputAction action) const;
     void forget_edges();
     void apply(const ActionChanged& change);
 
@@ -72,6 +73,6 @@ private:
 };
 
 /// Adds `Input`, and keeps it up to date with the `ActionChanged` events. `Controls` installs it.
-Plugin input_plugin();
+[[nodiscard]] Plugin input_plugin();
 
 } // namespace orrery

@@ -1,8 +1,8 @@
 #pragma once
 
-// What gameplay writes and reads. The system "step_physics" takes in every change, once a tick, and writes the results
-// back. A value that it cannot use raises an alert that names the entity. An entity's `Layers` are those of its body,
-// trigger or character; without the component it is on layer 0.
+// What gameplay writes and reads. The system "orrery.step_physics" takes in every change, once a tick, and writes the
+// results back. A value that it cannot use raises an alert that names the entity. An entity's `Layers` are those of its
+// body, trigger or character; without the component its mask is 1.
 
 #include <orrery/assets/mesh.h>
 #include <orrery/core/entity.h>
@@ -45,7 +45,7 @@ struct Collider {
     static Collider triangles(Handle<Mesh> mesh) { return {.shape = ColliderShape::Mesh, .mesh = mesh}; }
 
     /// `Collider::sphere(1).as_trigger()`
-    Collider as_trigger() const {
+    [[nodiscard]] Collider as_trigger() const {
         Collider copy = *this;
         copy.trigger = true;
         return copy;

@@ -1,7 +1,7 @@
 #pragma once
 
-// "step_physics" sends these at `Priority::Physics`, each type in order of entity. A body is named by the entity with
-// its `RigidBody` or `CharacterController`, or else with its `Collider`.
+// "orrery.step_physics" sends these at `ChannelPriority::Physics`, each type in order of entity. A body is named by the
+// entity with its `RigidBody` or `CharacterController`, or else with its `Collider`.
 
 #include <orrery/core/entity.h>
 

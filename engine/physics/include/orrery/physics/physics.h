@@ -8,8 +8,8 @@
 
 namespace orrery {
 
-/// Adds the system "step_physics" to the Physics phase, the resources `PhysicsSettings`, unless there is one, and
-/// `PhysicsQueries`, the state "orrery.physics", and the scene plugin. Aborts on a limit of 0 or above 2,097,152.
-Plugin physics_plugin(const PhysicsOptions& options = {});
+/// Adds the system "orrery.step_physics" to the Physics phase, the resources `PhysicsSettings`, unless there is one,
+/// and `PhysicsQueries`, the state "orrery.physics", and the scene plugin. Aborts on a limit of 0 or above 2,097,152.
+[[nodiscard]] Plugin physics_plugin(const PhysicsOptions& options = {});
 
 } // namespace orrery

@@ -14,7 +14,7 @@ struct PhysicsScene;
 
 /// What a query may find.
 struct PhysicsFilter {
-    std::uint32_t layers = ~0U; ///< Only what is on one of these.
+    std::uint32_t layers = ~0U; ///< A mask, as in `Layers`: only what is on one of these.
     Entity ignore;              ///< Not this entity's body, character or trigger.
     bool triggers = false;      ///< Triggers too.
 };
@@ -28,7 +28,7 @@ struct PhysicsHit {
 };
 
 /// A resource: take it as `const PhysicsQueries&`, in any number of systems and shards at once. It sees the bodies as
-/// the last "step_physics" left them, less those whose entities have since ended or become inactive.
+/// the last "orrery.step_physics" left them, less those whose entities have since ended or become inactive.
 ///
 /// A direction need not have unit length. A query with no direction, distance or size, or with a NaN, finds nothing.
 /// Among equal hits the lowest entity comes first.
@@ -52,10 +52,11 @@ public:
     }
 
     /// All that a shape overlaps, each once, in order of entity. Aborts unless it is a box, sphere or capsule.
-    std::vector<Entity> overlap(const Collider& shape, const Transform& at, const PhysicsFilter& filter = {}) const;
+    std::vector<Entity> overlap_shape(const Collider& shape, const Transform& at,
+                                      const PhysicsFilter& filter = {}) const;
 
     std::vector<Entity> overlap_sphere(glm::vec3 centre, float radius, const PhysicsFilter& filter = {}) const {
-        return overlap(Collider::sphere(radius), Transform::at(centre), filter);
+        return overlap_shape(Collider::sphere(radius), Transform::at(centre), filter);
     }
 
     /// Whether the entity has a dynamic or kinematic body that is not asleep.

@@ -16,6 +16,7 @@ struct PhysicsSettings {
     std::array<std::uint32_t, 32> ignored{};
 
     /// Aborts unless both are below 32.
+    /// Takes bit numbers, from 0 to 31, and not masks.
     void set_collides(unsigned layer, unsigned other, bool collides);
 
     friend bool operator==(const PhysicsSettings&, const PhysicsSettings&) = default;

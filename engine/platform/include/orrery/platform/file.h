@@ -9,12 +9,9 @@
 
 namespace orrery {
 
-/// The bytes of a regular file, with room for `spare` more. Refuses a file larger than `limit` before allocating,
-/// and a folder, pipe or device without waiting on it. The error starts with the path.
-Result<std::string> read_file(const std::filesystem::path& path, std::size_t limit, std::size_t spare = 0);
-
-/// The first `count` bytes of a regular file, or all of a shorter one, for telling its kind. Fails as `read_file` does.
-Result<std::string> read_file_start(const std::filesystem::path& path, std::size_t count);
+/// The bytes of a regular file. Refuses a file larger than `limit` before allocating, and a folder, pipe or device
+/// without waiting on it. The error starts with the path.
+Result<std::string> read_file(const std::filesystem::path& path, std::size_t limit = std::size_t{1} << 30);
 
 /// Creates or replaces a file, atomically and durably: whenever the process or the machine stops, the file holds all
 /// of its old bytes or all of the new, and success means that the new are on the disk. Of several threads or processes

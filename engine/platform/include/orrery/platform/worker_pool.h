@@ -2,7 +2,7 @@
 
 #include <orrery/core/function_ref.h>
 #include <orrery/core/result.h>
-#include <orrery/platform/task_graph.h>
+#include <orrery/platform/detail/task_graph.h>
 
 #include <cstdint>
 #include <memory>
@@ -50,12 +50,12 @@ public:
     /// The number of workers, the caller included.
     unsigned threads() const;
 
-    /// Pins a thread that is not the pool's own where one more worker would go.
+    /// For the engine. Pins a thread that is not the pool's own where one more worker would go.
     Result<> pin_beside(std::thread& thread, Pinning pinning) const;
 
-    /// Runs every task once, each after its predecessors, and returns when all have ended. The first run after a
-    /// change also prepares the graph, in time linear in its size. A single chain wakes no other thread.
-    void run(TaskGraph& graph, FunctionRef<void(TaskId task, unsigned worker)> body);
+    /// For the engine. Runs every task once, each after its predecessors, and returns when all have ended. The first
+    /// run after a change also prepares the graph, in time linear in its size. A single chain wakes no other thread.
+    void run(detail::TaskGraph& graph, FunctionRef<void(detail::TaskId task, unsigned worker)> body);
 
     /// Runs every index in [0, count) once, in no set order, and returns when all have ended.
     void parallel_for(std::uint32_t count, FunctionRef<void(std::uint32_t index, unsigned worker)> body);

@@ -23,7 +23,7 @@ struct FieldAttributes {
     bool transient = false;
 };
 
-struct Field {
+struct SchemaField {
     static constexpr std::uint32_t max_id = 0x7FFF'FFFF;
 
     std::uint32_t id; ///< Stays the same when the field is renamed or moved.
@@ -37,15 +37,15 @@ struct Field {
     void* in(void* object) const { return static_cast<std::byte*>(object) + offset; }
 };
 
-struct Enumerator {
+struct SchemaEnumerator {
     std::string name;
     std::int64_t value; ///< One above the largest `std::int64_t` wraps around.
 
-    friend bool operator==(const Enumerator&, const Enumerator&) = default;
+    friend bool operator==(const SchemaEnumerator&, const SchemaEnumerator&) = default;
 };
 
 /// How a component reaches the snapshots.
-enum class Tier : std::uint8_t {
+enum class SnapshotTier : std::uint8_t {
     Frequent, ///< Drawn, and changes often.
     Rare,     ///< Drawn, and changes seldom.
     Logic,    ///< Never copied.
@@ -56,28 +56,30 @@ struct SchemaOptions {
     std::uint64_t id = 0;
     /// Raise it when a change needs a migration.
     std::uint32_t version = 1;
-    Tier tier = Tier::Logic;
+    SnapshotTier tier = SnapshotTier::Logic;
 };
 
 /// Rewrites the saved fields of one version as those of the next. To refuse, throw an exception that says why.
-using Migration = std::function<void(Record& fields)>;
+using Migration = std::function<void(FieldRecord& fields)>;
 
 /// What the engine knows of a component, resource, nested struct or enum.
 struct Schema {
     std::uint64_t id;
     std::string name;
     std::uint32_t version;
-    Tier tier;
+    SnapshotTier tier;
     const ValueType* type;
     /// In order of id. An enum has one, "value", so that it can be a component like a struct.
-    std::vector<Field> fields;
-    std::vector<Enumerator> enumerators;
+    std::vector<SchemaField> fields;
+    std::vector<SchemaEnumerator> enumerators;
+
+    // For the engine.
     std::map<std::uint32_t, Migration> migrations; ///< By the version that they start from.
     std::shared_ptr<const void> defaults;          ///< A value-initialised object.
 
     /// Null if there is none.
-    const Field* field(std::uint32_t field_id) const;
-    const Field* field(std::string_view field_name) const;
+    const SchemaField* field(std::uint32_t field_id) const;
+    const SchemaField* field(std::string_view field_name) const;
 };
 
 template <class T>
@@ -126,8 +128,8 @@ private:
 
     Schema& insert(std::string name, SchemaOptions options, const ValueType& type,
                    std::shared_ptr<const void> defaults);
-    void add_field(Schema& schema, Field field) const;
-    static void add_enumerator(Schema& schema, Enumerator enumerator);
+    void add_field(Schema& schema, SchemaField field) const;
+    static void add_enumerator(Schema& schema, SchemaEnumerator enumerator);
     void add_migration(TypeKey type, std::uint32_t version, Migration migration);
 
     std::map<std::uint64_t, Schema> by_id_;
@@ -137,6 +139,7 @@ private:
 template <class T>
 class SchemaBuilder {
 public:
+    /// For the engine.
     SchemaBuilder(SchemaTable& schemas, Schema& schema) : schemas_(schemas), schema_(schema) {}
 
     /// Adds a member of `T` or of one of its bases. Aborts if the id, the name or the member is taken, or if the

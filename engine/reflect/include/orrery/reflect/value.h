@@ -13,37 +13,37 @@
 
 namespace orrery {
 
-class Value;
+class AnyValue;
 
 /// The fields of a struct. They go by id, since a field's name differs from one file to the next.
-class Record {
+class FieldRecord {
 public:
     struct Entry;
 
-    // Defined below, where `Entry` is complete. Clang would otherwise instantiate them within `Value`.
-    Record();
-    Record(const Record& other);
-    Record(Record&& other) noexcept;
-    Record& operator=(const Record& other);
-    Record& operator=(Record&& other) noexcept;
-    ~Record();
+    // Defined below, where `Entry` is complete. Clang would otherwise instantiate them within `AnyValue`.
+    FieldRecord();
+    FieldRecord(const FieldRecord& other);
+    FieldRecord(FieldRecord&& other) noexcept;
+    FieldRecord& operator=(const FieldRecord& other);
+    FieldRecord& operator=(FieldRecord&& other) noexcept;
+    ~FieldRecord();
 
     /// Null if there is no such field.
-    const Value* find(std::uint32_t id) const;
-    Value* find(std::uint32_t id);
+    const AnyValue* find(std::uint32_t id) const;
+    AnyValue* find(std::uint32_t id);
 
     /// Throws std::runtime_error if there is no such field.
-    const Value& at(std::uint32_t id) const;
+    const AnyValue& at(std::uint32_t id) const;
 
     /// Adds the field, with a null value, if it is not there. The reference lasts until a field is added or erased.
-    Value& operator[](std::uint32_t id);
+    AnyValue& operator[](std::uint32_t id);
 
     void erase(std::uint32_t id);
 
     /// In order of id.
     const std::vector<Entry>& entries() const { return entries_; }
 
-    friend bool operator==(const Record& first, const Record& second);
+    friend bool operator==(const FieldRecord& first, const FieldRecord& second);
 
 private:
     std::vector<Entry> entries_;
@@ -67,46 +67,45 @@ struct AssetRef {
 /// | Enum                               | The enumerator's name, or a number without one   |
 /// | Array, vector, glm type            | `List`; a quaternion is x, y, z, w               |
 /// | Optional                           | Null, or the value itself                        |
-/// | Struct                             | `Record`                                         |
-class Value {
+/// | Struct                             | `FieldRecord`                                    |
+class AnyValue {
 public:
-    using List = std::vector<Value>;
-    using Data = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string, Entity, SceneId,
-                              SoftRef, AssetRef, List, Record>;
+    using List = std::vector<AnyValue>;
 
-    Value() = default;
+    AnyValue() = default;
     template <class Number>
         requires std::is_arithmetic_v<Number>
-    Value(Number number) : data(from_number(number)) {}
-    Value(std::string text) : data(std::move(text)) {}
-    Value(const char* text) : data(std::string(text)) {}
-    Value(Entity entity) : data(entity) {}
-    Value(SceneId scene) : data(scene) {}
-    Value(SoftRef reference) : data(reference) {}
-    Value(AssetRef asset) : data(std::move(asset)) {}
+    AnyValue(Number number) : data_(from_number(number)) {}
+    AnyValue(std::string text) : data_(std::move(text)) {}
+    AnyValue(const char* text) : data_(std::string(text)) {}
+    AnyValue(Entity entity) : data_(entity) {}
+    AnyValue(SceneId scene) : data_(scene) {}
+    AnyValue(SoftRef reference) : data_(reference) {}
+    AnyValue(AssetRef asset) : data_(std::move(asset)) {}
     template <class T>
-    Value(Handle<T> asset) : data(asset ? AssetRef{asset.bits(), type_key<T>, {}} : AssetRef{}) {}
-    Value(List list) : data(std::move(list)) {}
-    Value(Record record) : data(std::move(record)) {}
+    AnyValue(Handle<T> asset) : data_(asset ? AssetRef{asset.bits(), type_key<T>, {}} : AssetRef{}) {}
+    AnyValue(List list) : data_(std::move(list)) {}
+    AnyValue(FieldRecord record) : data_(std::move(record)) {}
 
-    static Value list(std::initializer_list<Value> values) { return List(values); }
+    static AnyValue list(std::initializer_list<AnyValue> values) { return List(values); }
 
-    bool null() const { return data.index() == 0; }
+    bool is_null() const { return data_.index() == 0; }
 
-    /// Null if the value is of another kind.
+    /// Null if the value is of another kind. `T` is `bool`, `std::string`, `Entity`, `SceneId`, `SoftRef`, `AssetRef`,
+    /// or a type of the table above.
     template <class T>
     const T* get() const {
-        return std::get_if<T>(&data);
+        return std::get_if<T>(&data_);
     }
     template <class T>
     T* get() {
-        return std::get_if<T>(&data);
+        return std::get_if<T>(&data_);
     }
 
     /// Throws std::runtime_error if the value is of another kind.
     template <class T>
     const T& as() const {
-        if (!get<T>()) throw_mismatch(Value(T{}));
+        if (!get<T>()) throw_mismatch(AnyValue(T{}));
         return *get<T>();
     }
     template <class T>
@@ -121,11 +120,12 @@ public:
     std::string describe() const;
 
     /// Floating-point numbers compare by their bits, so a NaN equals itself and 0 differs from -0.
-    friend bool operator==(const Value& first, const Value& second);
-
-    Data data;
+    friend bool operator==(const AnyValue& first, const AnyValue& second);
 
 private:
+    using Data = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string, Entity, SceneId,
+                              SoftRef, AssetRef, List, FieldRecord>;
+
     template <class Number>
     static Data from_number(Number number) {
         if constexpr (std::is_same_v<Number, bool>) {
@@ -139,21 +139,24 @@ private:
         }
     }
 
-    [[noreturn]] void throw_mismatch(const Value& wanted) const;
+    const char* kind_name() const;
+    [[noreturn]] void throw_mismatch(const AnyValue& wanted) const;
+
+    Data data_;
 };
 
-struct Record::Entry {
+struct FieldRecord::Entry {
     std::uint32_t id;
-    Value value;
+    AnyValue value;
 
     friend bool operator==(const Entry&, const Entry&) = default;
 };
 
-inline Record::Record() = default;
-inline Record::Record(const Record& other) = default;
-inline Record::Record(Record&& other) noexcept = default;
-inline Record& Record::operator=(const Record& other) = default;
-inline Record& Record::operator=(Record&& other) noexcept = default;
-inline Record::~Record() = default;
+inline FieldRecord::FieldRecord() = default;
+inline FieldRecord::FieldRecord(const FieldRecord& other) = default;
+inline FieldRecord::FieldRecord(FieldRecord&& other) noexcept = default;
+inline FieldRecord& FieldRecord::operator=(const FieldRecord& other) = default;
+inline FieldRecord& FieldRecord::operator=(FieldRecord&& other) noexcept = default;
+inline FieldRecord::~FieldRecord() = default;
 
 } // namespace orrery

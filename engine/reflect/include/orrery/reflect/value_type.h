@@ -33,14 +33,14 @@ enum class ValueKind : std::uint8_t {
     Struct,     ///< A type with a schema of its own.
 };
 
-/// Consecutive values of one type.
-struct Elements {
-    const void* data;
-    std::size_t count;
-};
-
 /// The type of a field, as far as code that has never seen it needs to know.
 struct ValueType {
+    /// Consecutive values of one type.
+    struct Elements {
+        const void* data;
+        std::size_t count;
+    };
+
     ValueKind kind;
     std::size_t size;
     TypeKey key;
@@ -72,7 +72,7 @@ constexpr ValueType describe_array(ValueKind kind = ValueKind::Array) {
     constexpr std::size_t count = sizeof(T) / sizeof(Element);
     return {kind,        sizeof(T),
             type_key<T>, &value_type<Element>,
-            count,       [](const void* value) { return Elements{value, count}; }};
+            count,       [](const void* value) { return ValueType::Elements{value, count}; }};
 }
 
 template <class T>
@@ -124,7 +124,7 @@ struct Compound<glm::qua<T, glm::packed_highp>> {
 template <class T>
 struct Compound<std::vector<T>> {
     static_assert(!std::is_same_v<T, bool>, "std::vector<bool> cannot be a field; use std::vector<std::uint8_t>");
-    static Elements elements(const void* value) {
+    static ValueType::Elements elements(const void* value) {
         const auto& vector = *static_cast<const std::vector<T>*>(value);
         return {vector.data(), vector.size()};
     }
@@ -141,14 +141,16 @@ struct Compound<std::vector<T>> {
 template <class T>
 struct Compound<std::optional<T>> {
     static_assert(value_type<T>.kind != ValueKind::Optional, "an optional of an optional cannot be a field");
-    static Elements elements(const void* value) {
+    static ValueType::Elements elements(const void* value) {
         const auto& optional = *static_cast<const std::optional<T>*>(value);
-        return optional ? Elements{&*optional, 1} : Elements{nullptr, 0};
+        return optional ? ValueType::Elements{&*optional, 1} : ValueType::Elements{nullptr, 0};
     }
     static void* refill(void* value, std::size_t count) {
         auto& optional = *static_cast<std::optional<T>*>(value);
+        // `emplace` ends the old value itself. After a `reset`, GCC 14 warns that it would end that one again.
+        if (count > 0) return &optional.emplace();
         optional.reset();
-        return count == 0 ? nullptr : &optional.emplace();
+        return nullptr;
     }
     static constexpr ValueType type{
         ValueKind::Optional, sizeof(std::optional<T>), type_key<std::optional<T>>, &value_type<T>, 0, elements, refill};

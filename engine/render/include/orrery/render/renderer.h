@@ -1,6 +1,7 @@
 #pragma once
 
 #include <orrery/assets/image.h>
+#include <orrery/render/options.h>
 #include <orrery/render/view.h>
 #include <orrery/rhi/device.h>
 #include <orrery/snapshot/drawn.h>
@@ -11,18 +12,6 @@
 #include <optional>
 
 namespace orrery {
-
-/// Where the matrices of two ticks are blended.
-enum class Interpolator : std::uint8_t {
-    Compute, ///< In a shader, on the compute queue.
-    Cpu,     ///< On the renderer's thread. This is the reference.
-};
-
-struct RendererOptions {
-    Interpolator interpolation = Interpolator::Compute;
-    std::uint32_t samples = 4;        ///< For anti-aliasing. 1 turns it off.
-    std::uint32_t shadow_size = 2048; ///< Texels along the side of the shadow map. 0 turns shadows off.
-};
 
 /// How to draw one snapshot once.
 struct Frame {
@@ -38,13 +27,6 @@ struct Frame {
     /// Records into the last pass, which draws on `target` with one sample and no depth. It must not end the pass.
     std::function<void(rhi::CommandList&)> overlay;
     std::span<const DebugLine> lines; ///< Drawn as the snapshot's are, for what is no part of the simulation.
-};
-
-struct FrameStatistics {
-    std::uint64_t drawn = 0;     ///< Instances in view. Each of an entity's `MeshCopies` is one.
-    std::uint64_t culled = 0;    ///< Instances out of view.
-    std::uint64_t draws = 0;     ///< Draw calls for meshes, those for shadows included.
-    std::uint64_t triangles = 0; ///< In those calls.
 };
 
 struct DrawnFrame {

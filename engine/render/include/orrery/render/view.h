@@ -25,7 +25,7 @@ struct View {
     std::optional<glm::vec2> project(glm::vec3 point, float aspect) const;
 
     /// The same view once the world's origin has moved by `offset`.
-    View shifted(glm::dvec3 offset) const;
+    [[nodiscard]] View shifted(glm::dvec3 offset) const;
 
     friend bool operator==(const View&, const View&) = default;
 };

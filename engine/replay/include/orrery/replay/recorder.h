@@ -17,12 +17,13 @@ struct RecorderOptions {
 ///
 ///     create, [loaded], Schedule::start, started, { before_tick, Schedule::tick, after_tick | loaded }, finish
 ///
-/// It notices a `History::rewind` by itself. Other changes to the world between ticks are not recorded. Every error
+/// It notices a `TickHistory::rewind` by itself. Other changes to the world between ticks are not recorded. Every error
 /// starts with the path and is final; the file then still replays up to its last whole tick.
 class Recorder {
 public:
     /// Writes nothing yet: an earlier recording is replaced only by the first `after_tick` or by `finish`. Fails if
     /// the path cannot be written, holds another kind of file, or is being recorded or replayed.
+    /// A relative path starts from the working folder.
     static Result<Recorder> create(Schedule& schedule, const std::filesystem::path& path, RecorderOptions options = {});
 
     /// Without `finish`, the recording counts as cut off.

@@ -26,6 +26,7 @@ struct ReplayerOptions {
 class Replayer {
 public:
     /// Checks the whole file against its checksums, a piece at a time. Damage is an error; a missing tail is not.
+    /// A relative path starts from the working folder.
     static Result<Replayer> open(const std::filesystem::path& path, const RecordingLimits& limits = {});
 
     ~Replayer();

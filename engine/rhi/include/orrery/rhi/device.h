@@ -17,8 +17,8 @@ class Backend;
 struct DeviceOptions {
     /// Turns on Vulkan's validation layer, with synchronisation validation. Fails if the layer is not installed.
     /// May set `VK_ADD_LAYER_PATH`, once in a process, so no other thread should be reading the environment.
-    bool validation = false;
-    /// With validation, receives the layer's warnings and errors and each misuse of the device, on any thread. Without
+    bool validate = false;
+    /// With `validate`, receives the layer's warnings and errors and each misuse of the device, on any thread. Without
     /// a function they go to standard error.
     std::function<void(std::string_view message)> on_message;
     /// Uses a driver that runs on the CPU, even if there is a GPU.
@@ -65,6 +65,7 @@ public:
 
     const DeviceInfo& info() const;
 
+    /// Each fails on a description that the device cannot meet, for lack of memory, or on a lost device.
     Result<Buffer> create_buffer(const BufferDesc& desc);
     Result<Texture> create_texture(const TextureDesc& desc);
     Result<Sampler> create_sampler(const SamplerDesc& desc);
@@ -83,7 +84,7 @@ public:
     void destroy(Pipeline pipeline);
 
     /// Several lists may be open at once.
-    CommandList begin(Queue queue = Queue::Graphics);
+    [[nodiscard]] CommandList begin(Queue queue = Queue::Graphics);
     /// Runs the list after the earlier ones of its queue, and after `waits`. If it writes what another queue used, or
     /// reads what another queue wrote, that use must be covered by `waits`, by an earlier wait of this queue, or have
     /// been seen to complete. On failure nothing runs.

@@ -9,13 +9,13 @@ namespace orrery {
 /// and events, and what plugins keep. It keeps the assets that those name from being unloaded.
 ///
 /// Use it between ticks, on the schedule's thread. The schedule must outlive it.
-class Checkpoint {
+class SimulationCheckpoint {
 public:
     /// Holds nothing until `take`.
-    explicit Checkpoint(Schedule& schedule);
-    ~Checkpoint();
-    Checkpoint(Checkpoint&& other) noexcept;
-    Checkpoint& operator=(Checkpoint&& other) noexcept;
+    explicit SimulationCheckpoint(Schedule& schedule);
+    ~SimulationCheckpoint();
+    SimulationCheckpoint(SimulationCheckpoint&& other) noexcept;
+    SimulationCheckpoint& operator=(SimulationCheckpoint&& other) noexcept;
 
     /// Replaces what it holds, in the same memory. Fails, and then holds nothing, before start-up has run or if a
     /// component or a resource with a schema cannot be copied.
@@ -31,7 +31,7 @@ public:
     std::optional<std::uint64_t> tick() const;
 
 private:
-    friend class History;
+    friend class TickHistory;
     struct State;
 
     Result<> take_without_assets();

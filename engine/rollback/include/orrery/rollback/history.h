@@ -5,20 +5,21 @@
 
 namespace orrery {
 
-/// The last ticks of a simulation: for each a `Checkpoint`, what came in from outside, and the commands of tasks.
+/// The last ticks of a simulation: for each a `SimulationCheckpoint`, what came in from outside, and the commands of
+/// tasks.
 ///
 /// Use it between ticks, on the schedule's thread. A schedule has one at most, and must outlive it. It starts afresh
 /// after a load, any other restore, a tick that failed or that it did not run, a hot reload, or a change to the
 /// systems.
-class History {
+class TickHistory {
 public:
     /// Keeps up to `capacity` ticks. Aborts on 0.
-    History(Schedule& schedule, std::uint32_t capacity);
-    ~History();
-    History(const History&) = delete;
-    History& operator=(const History&) = delete;
+    TickHistory(Schedule& schedule, std::uint32_t capacity);
+    ~TickHistory();
+    TickHistory(const TickHistory&) = delete;
+    TickHistory& operator=(const TickHistory&) = delete;
 
-    /// Call it in place of `Schedule::tick`. Also fails as `Checkpoint::take` does.
+    /// Call it in place of `Schedule::tick`. Also fails as `SimulationCheckpoint::take` does.
     Result<> tick(WorkerPool& workers);
 
     /// How many ticks it can go back now.
@@ -31,7 +32,8 @@ public:
     /// Forgets all ticks. Call it after changing the world between ticks, since a re-simulation would undo that.
     void clear();
 
-    /// Goes back `ticks` ticks and gives them up, as `Checkpoint::restore` does. Fails if that is more than `size()`.
+    /// Goes back `ticks` ticks and gives them up, as `SimulationCheckpoint::restore` does. Fails if that is more than
+    /// `size()`.
     Result<> rewind(std::uint32_t ticks);
 
     /// What came in at the start of a tick; null unless it is kept. Change it, and `resimulate` from before that tick.

@@ -18,11 +18,11 @@ struct ModelPart {
 };
 
 /// Gives the world an `Assets` resource, unless it has one, and the schemas of models, prefabs and drawing. At the
-/// start of each tick it calls `update_assets`, and sends each `AssetChange` as an event.
-Plugin scene_plugin();
+/// start of each tick it advances the store, and sends each `AssetChanged` as an event.
+[[nodiscard]] Plugin scene_plugin();
 
 /// Spawns an entity at `placement` and, under it, one for each node of the model, with its `Name`, `Transform`,
-/// `MeshInstance`, `Bounds`, `Skeleton`, `MorphWeights` and `MeshCopies` as far as it has them. Fails, and spawns
+/// `MeshInstance`, `Bounds`, `SkinJoints`, `MorphWeights` and `MeshCopies` as far as it has them. Fails, and spawns
 /// nothing, if the world's `Assets` lack the model or its nodes are not listed parents first.
 Result<Entity> spawn_model(World& world, Handle<Model> model, const Transform& placement = {});
 
@@ -37,8 +37,5 @@ Bounds mesh_bounds(const Mesh& mesh, const MorphWeights* weights = nullptr, cons
 
 /// The nodes of a spawned model by their index in `Model::nodes`; null for one that is no longer under `instance`.
 std::vector<Entity> model_parts(const World& world, Entity instance);
-
-/// The hash of the world, with asset handles counted by their stable ids.
-std::uint64_t state_hash(const World& world);
 
 } // namespace orrery

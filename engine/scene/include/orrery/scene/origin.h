@@ -30,7 +30,7 @@ struct OriginShifted {
     glm::dvec3 origin{0}; ///< The new one.
 
     /// A world position from before the shift, as it is after. These are the bits that a root there got.
-    glm::vec3 shifted(glm::vec3 before) const { return glm::vec3(glm::dvec3(before) - offset); }
+    [[nodiscard]] glm::vec3 shifted(glm::vec3 before) const { return glm::vec3(glm::dvec3(before) - offset); }
 };
 
 /// The world's resource, or zero if it has none.

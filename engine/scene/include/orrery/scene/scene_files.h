@@ -1,9 +1,12 @@
 #pragma once
 
 // Scenes: entities that are added to a world under new handles. For the whole state of a run, see `App::save`.
-// Call these where the world may be used directly. They need the scene plugin.
+// Call these where the world may be used directly. They need the scene plugin. A scene is content, so a relative
+// path starts from `Assets::root()`.
 
-#include <orrery/serialize/save.h>
+#include <orrery/serialize/save_report.h>
+#include <orrery/serialize/scene_file.h>
+#include <orrery/world/world.h>
 
 namespace orrery {
 
@@ -26,20 +29,20 @@ Result<AddedScene> add_scene(World& world, const SceneFile& file, Entity parent 
 Result<AddedScene> switch_scene(World& world, const std::filesystem::path& path);
 Result<AddedScene> switch_scene(World& world, const SceneFile& file);
 
-struct SceneOptions {
+struct SaveSceneOptions {
     /// Resources to include, beside those that came with the scene: `{type_key<Fog>}`.
     std::vector<TypeKey> resources;
-    bool compress = false; ///< See `WriteOptions`.
+    bool compress = false; ///< See `SaveOptions`.
 };
 
 /// Writes a scene's entities, with instances of prefabs as their overrides. The form follows the name, and the write is
 /// atomic, as in `SceneFile::write`. Entities that lack a persistent id are given one, so the next file has the same.
-Result<Saved> save_scene(World& world, SceneId scene, const std::filesystem::path& path,
-                         const SceneOptions& options = {});
+Result<SaveReport> save_scene(World& world, SceneId scene, const std::filesystem::path& path,
+                              const SaveSceneOptions& options = {});
 
 /// The same for one entity and its descendants, which is how a prefab is made.
-Result<Saved> save_subtree(World& world, Entity root, const std::filesystem::path& path,
-                           const SceneOptions& options = {});
+Result<SaveReport> save_subtree(World& world, Entity root, const std::filesystem::path& path,
+                                const SaveSceneOptions& options = {});
 
 /// Copies an entity and its descendants, as the last child of the same parent or a root of the same scene. References
 /// within the subtree lead to the copies, and the others stay. Fails, and changes nothing, if a component has no

@@ -10,7 +10,7 @@ public:
     static constexpr std::uint32_t default_budget = 8;
 
     /// `budget` is the most ticks that one frame may run. Time beyond that is dropped, so a slow frame cannot make
-    /// the next one slower.
+    /// the next one slower. Aborts on a budget of 0, and as `set_step` does.
     explicit FixedStep(double step_seconds, std::uint32_t budget = default_budget);
 
     /// Returns how many ticks to run for a frame of this length. A negative or non-finite one counts as none.
@@ -27,13 +27,15 @@ public:
     bool paused() const { return paused_; }
     void single_step() { ++single_steps_; }
 
-    /// An `App` sets this to its schedule's step.
+    /// An `App` sets this to its schedule's step. Aborts unless it is finite and above 0.
     void set_step(double step_seconds);
+    double step() const { return step_; }
 
     /// Whether no frame will run a tick until something changes.
     bool stopped() const { return (paused_ || scale_ == 0) && single_steps_ == 0; }
 
-    /// Simulated seconds for each second of display. It changes how often ticks run, never their length.
+    /// Simulated seconds for each second of display. It changes how often ticks run, never their length. Aborts unless
+    /// it is finite and not negative.
     void set_time_scale(double scale);
     double time_scale() const { return scale_; }
 

@@ -38,6 +38,7 @@ struct Time {
 /// within a tick starts the same stream again.
 class Random {
 public:
+    /// For the engine.
     explicit Random(RandomStream system) : system_(system) {}
 
     RandomStream for_entity(Entity entity) const { return system_.fork(entity.bits()); }

@@ -19,7 +19,7 @@ struct SystemTime {
     double max_us = 0;
 };
 
-struct Trace {
+struct ScheduleTrace {
     static constexpr std::size_t max_spans = 2'000'000;
 
     /// The name of the spans in which commands are applied.

@@ -18,10 +18,10 @@ enum class Phase : std::uint32_t {
     Startup, ///< Runs once, before the first tick.
     Input,
     Gameplay, ///< Where a system goes unless told otherwise.
-    Physics,  ///< Begins with the system "propagate_before_physics".
+    Physics,  ///< Begins with the system "orrery.propagate_before_physics".
     Animation,
     Cleanup,
-    Transform, ///< Begins with the system "propagate".
+    Transform, ///< Begins with the system "orrery.propagate".
     Publish,
 };
 
@@ -42,52 +42,53 @@ struct PluginState {
     std::function<Result<>(World&, std::string_view bytes)> restore;
 };
 
-/// Sets up a system that has just been added. Mistakes are reported by `Schedule::build`.
-class SystemOptions {
+/// Sets up a system that has just been added. Mistakes are reported by `Schedule::build`. Every call aborts once the
+/// system has been removed, or within a tick once the system is part of the order.
+class SystemBuilder {
 public:
     static constexpr std::uint32_t default_shard_size = 1024;
 
-    SystemOptions& in(Phase phase);
+    SystemBuilder& in(Phase phase);
 
     /// Orders this system against another, by name. Commands still wait for the barrier.
-    SystemOptions& after(std::string system);
-    SystemOptions& before(std::string system);
+    SystemBuilder& after(std::string system);
+    SystemBuilder& before(std::string system);
 
     /// Calls the system once for each shard of its first query or inbox, on any thread. It may then write nothing but
     /// that query's components, and read those only through it. `shard_size` is a multiple of 64 rows; lower it where
     /// each entity is a lot of work. What the system does outside that query's loop, it does once for each shard.
-    SystemOptions& parallel(std::uint32_t shard_size = default_shard_size);
+    SystemBuilder& parallel(std::uint32_t shard_size = default_shard_size);
 
     /// Applies the commands of the phase so far when this system has run, so that those ordered after it see them.
     /// No system runs across a barrier.
-    SystemOptions& then_barrier();
+    SystemBuilder& then_barrier();
 
     /// Runs only on ticks where `tick % ticks == offset`, with a `Time::step` to match.
-    SystemOptions& every(std::uint32_t ticks, std::uint32_t offset = 0);
+    SystemBuilder& every(std::uint32_t ticks, std::uint32_t offset = 0);
 
     /// Runs only if `condition` returns true. It takes parameters as a system does, but only reads.
     template <class Function>
-    SystemOptions& run_if(Function condition) {
+    SystemBuilder& run_if(Function condition) {
         return add_condition(detail::bind<detail::CallableKind::Condition>(std::move(condition), services()));
     }
 
     /// Parks the system until an asset is ready, and keeps that loaded. A path is requested before the next tick, and
     /// the system finds the handle with `Assets::find`. If the load fails, so does the system, with the reason.
-    SystemOptions& needs(AnyAssetHold asset);
+    SystemBuilder& needs(AnyAssetHold asset);
     template <class T>
-    SystemOptions& needs(const std::filesystem::path& path) {
+    SystemBuilder& needs(const std::filesystem::path& path) {
         return needs(path, type_key<T>);
     }
 
 private:
     friend class Schedule;
 
-    SystemOptions(Schedule& schedule, detail::System& system) : schedule_(&schedule), system_(&system) {}
+    SystemBuilder(Schedule& schedule, detail::System& system) : schedule_(&schedule), system_(&system) {}
 
     detail::Services& services();
     detail::System& change();
-    SystemOptions& needs(const std::filesystem::path& path, TypeKey type);
-    SystemOptions& add_condition(std::unique_ptr<detail::Callable> condition);
+    SystemBuilder& needs(const std::filesystem::path& path, TypeKey type);
+    SystemBuilder& add_condition(std::unique_ptr<detail::Callable> condition);
 
     Schedule* schedule_;
     detail::System* system_;
@@ -126,9 +127,9 @@ public:
     void on_tick_start(std::function<void(World&, std::uint64_t tick)> hook);
 
     /// Adds a system (see parameters.h) under a name of its own. One that is added by a system that takes `World&`
-    /// starts with the next tick.
+    /// starts with the next tick. Aborts in any other system.
     template <class Function>
-    SystemOptions add_system(std::string name, Function function) {
+    SystemBuilder add_system(std::string name, Function function) {
         return add_callable(std::move(name),
                             detail::bind<detail::CallableKind::System>(std::move(function), services()));
     }
@@ -136,25 +137,27 @@ public:
     /// Between ticks only. False if there is no such system.
     bool remove_system(std::string_view name);
 
-    /// Between ticks only. Nothing can come before `Startup`.
+    /// Between ticks only. Aborts if the name is taken, if the neighbour is not this schedule's, or for a place before
+    /// `Startup`.
     Phase add_phase_before(Phase next, std::string name);
     Phase add_phase_after(Phase previous, std::string name);
 
-    /// Installs a plugin, unless one of that name has been.
+    /// Installs a plugin, unless one of that name has been. The engine's names start with "orrery.".
     void add_plugin(const Plugin& plugin);
 
     /// Aborts if the name is taken.
-    void add_state(PluginState state);
+    void add_plugin_state(PluginState state);
 
     void set_seed(std::uint64_t seed);
     std::uint64_t seed() const;
 
-    /// The seconds in a tick; 1/60 unless it is set before the first tick.
+    /// The seconds in a tick; 1/60 unless it is set. Aborts after the first tick, or unless it is finite and above 0.
     void set_step(double seconds);
     double step() const;
 
     /// Makes `build` fail with every conflicting pair that only registration orders.
     void set_strict(bool strict);
+    bool strict() const;
 
     /// Sorts the systems, if they have changed; `start` and `tick` do so too. Fails on a cycle, an unknown or repeated
     /// name, an order against the phases, or a parallel system that could race, and names the systems.
@@ -162,9 +165,6 @@ public:
 
     /// Runs the `Startup` phase, unless it has run. The first `tick` does so too. A failure here is final.
     Result<> start(WorkerPool& workers);
-
-    /// Goes on from a restored world: start-up counts as done, and so do `ticks` ticks. Between ticks only.
-    void resume(std::uint64_t ticks, double step);
 
     /// Whether start-up or a tick is under way.
     bool running() const;
@@ -189,7 +189,7 @@ public:
     std::uint64_t ticks() const;
 
     /// Totals since the start.
-    const CommandReport& commands() const;
+    const CommandReport& command_report() const;
 
     /// One row for each system of a tick, in running order, as of the last `build`.
     std::vector<SystemTime> system_times() const;
@@ -197,9 +197,9 @@ public:
     /// The time that a tick spends applying commands.
     double mean_barrier_us() const;
 
-    /// Records from now on when and where each system runs, up to `Trace::max_spans`.
+    /// Records from now on when and where each system runs, up to `ScheduleTrace::max_spans`.
     void start_trace();
-    const Trace& trace() const;
+    const ScheduleTrace& trace() const;
 
     /// The order of the systems in Graphviz's DOT language. Builds first.
     Result<std::string> graph();
@@ -208,12 +208,14 @@ public:
     detail::Services& services();
     std::span<const PluginState> plugin_states() const;
     void set_resimulating(bool resimulating);
+    /// Goes on from a restored world: start-up counts as done, and so do `ticks` ticks. Between ticks only.
+    void resume(std::uint64_t ticks, double step);
     /// Rises with each `resume` and each change to the systems: earlier ticks could then not be run again as they were.
     std::uint64_t revision() const;
-    SystemOptions add_callable(std::string name, std::unique_ptr<detail::Callable> body);
+    SystemBuilder add_callable(std::string name, std::unique_ptr<detail::Callable> body);
 
 private:
-    friend class SystemOptions;
+    friend class SystemBuilder;
     struct State;
 
     std::unique_ptr<State> state_;

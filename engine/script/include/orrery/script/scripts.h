@@ -25,7 +25,7 @@ class Scripts {
 public:
     static constexpr std::size_t max_file_size = std::size_t{16} << 20;
 
-    /// Registers the schemas of the types below, so make it before a save is loaded.
+    /// Registers the schemas that hold the components and events of scripts, so make it before a save is loaded.
     explicit Scripts(Schedule& schedule);
     ~Scripts();
     Scripts(const Scripts&) = delete;
@@ -34,11 +34,13 @@ public:
     /// For the scripts that are loaded from now on.
     void set_limits(const ScriptLimits& limits);
 
+    /// A relative path starts from `Assets::root()`, or from the working folder if the world has no `Assets`. Only the
+    /// file's name counts from then on, so "b/ai.lua" replaces "a/ai.lua".
     Result<> load(const std::filesystem::path& file);
     /// For a script that is part of the program.
     Result<> load_text(const std::string& name, std::string_view text);
 
-    /// Watches the files of all scripts, also of those that are loaded later.
+    /// Watches the files of all scripts, also of those that are loaded later. Fails if the system cannot watch one.
     Result<> watch();
     /// Loads the watched files that have changed, and returns why some could not be. An error in a script that came in
     /// this way ends only that run of its function: the next call returns it, and brings back the script before.
@@ -52,27 +54,5 @@ private:
 
 /// A definition file for the Lua language server: the script API, and a class for each schema.
 std::string script_stubs(const SchemaTable& schemas);
-
-/// A field of a component that a script has declared. The kind of its default says which member is in use.
-struct ScriptField {
-    std::string name; ///< "Component.field", or "Component" for the mark that the entity has that component.
-    bool flag = false;
-    double number = 0;
-    std::string text;
-    glm::vec3 vector{0};
-    Entity entity;
-};
-
-/// All the components of an entity that scripts have declared.
-struct ScriptData {
-    std::vector<ScriptField> fields;
-};
-
-/// An event that a script has declared. Its fields fill the arrays in order of name.
-struct ScriptEvent {
-    std::uint64_t name = 0; ///< Its `hash_name`.
-    std::array<double, 12> numbers{};
-    std::array<Entity, 4> entities;
-};
 
 } // namespace orrery

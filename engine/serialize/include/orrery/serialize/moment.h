@@ -5,12 +5,12 @@
 namespace orrery {
 
 /// Where a simulation stands in time.
-struct Moment {
+struct SavedMoment {
     std::uint64_t tick = 0; ///< How many have been completed.
     std::uint64_t seed = 0;
     double step = 1.0 / 60; ///< Seconds; finite and above zero.
 
-    friend bool operator==(const Moment&, const Moment&) = default;
+    friend bool operator==(const SavedMoment&, const SavedMoment&) = default;
 };
 
 } // namespace orrery

@@ -24,7 +24,7 @@ struct Appearance {
 
 /// Beside a skinned `MeshInstance`: the entity of each of the skin's joints. Where one is missing, the entity's own
 /// matrix stands in.
-struct Skeleton {
+struct SkinJoints {
     std::vector<Entity> joints;
 };
 

@@ -45,7 +45,9 @@ class SnapshotExchange {
 public:
     static constexpr std::size_t max_slots = 8;
 
+    /// Aborts unless there are from 2 to `max_slots` slots.
     explicit SnapshotExchange(std::size_t slots = 3);
+    /// Aborts while a lease lives.
     ~SnapshotExchange();
 
     std::size_t slots() const { return slots_.size(); }
@@ -58,15 +60,15 @@ public:
     std::uint64_t published() const;
 
     /// The newest snapshot; empty before the first.
-    SnapshotLease lease();
+    [[nodiscard]] SnapshotLease lease();
 
     /// The newest snapshot, once there is one past `sequence`. Empty if `stop` is requested and there is none.
-    SnapshotLease lease_after(std::uint64_t sequence, const std::stop_token& stop);
+    [[nodiscard]] SnapshotLease lease_after(std::uint64_t sequence, const std::stop_token& stop);
 
 private:
     friend class SnapshotLease;
 
-    struct alignas(cache_line) Slot {
+    struct alignas(detail::cache_line) Slot {
         Snapshot snapshot;
         std::uint64_t sequence = 0;
         unsigned leases = 0;

@@ -23,8 +23,8 @@ struct HudPlace {
     /// while that is behind the camera, or the entity is inactive or gone.
     Entity follow;
     glm::vec3 world_offset{0};
-    /// Higher ones are drawn over lower ones. Within a layer, what follows an entity is lowest, and text is over bars.
-    std::int32_t layer = 0;
+    /// Higher ones are drawn over lower ones. Among equals, what follows an entity is lowest, and text is over bars.
+    std::int32_t order = 0;
 };
 
 /// Text with an outline. Each line is aligned by the anchor.

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <orrery/assets/pins.h>
-#include <orrery/snapshot/column.h>
+#include <orrery/assets/detail/pins.h>
+#include <orrery/snapshot/detail/column.h>
+#include <orrery/snapshot/detail/event_ring.h>
 #include <orrery/snapshot/drawn.h>
-#include <orrery/snapshot/event_ring.h>
 
 #include <algorithm>
 #include <deque>
@@ -32,7 +32,7 @@ public:
     }
 
     /// Null if the entity had no `T`, was inactive, or did not live at that tick.
-    const T* find(Entity entity) const {
+    const T* get(Entity entity) const {
         const std::uint32_t row = column_ ? column_->find(entity) : detail::SnapshotColumn::no_row;
         return row != detail::SnapshotColumn::no_row ? &value(row) : nullptr;
     }
@@ -45,7 +45,7 @@ private:
 
 /// An entity's world matrix at the tick before and at this tick. Teleports and pose cuts are worked into `previous`,
 /// so drawing only ever blends from one to the other. They are equal if it rests, is new, or has snapped.
-struct Pose {
+struct SnapshotPose {
     const Affine& previous;
     const Affine& current;
     std::uint64_t snapped; ///< The last tick on which it appeared, was teleported or was restored.
@@ -70,7 +70,7 @@ public:
     }
 
     /// Empty if the entity had no `Transform`, was inactive or suspended, or did not live at that tick.
-    std::optional<Pose> find(Entity entity) const {
+    std::optional<SnapshotPose> get(Entity entity) const {
         if (!entity || entity.index() / lanes >= entries_.size()) return std::nullopt;
         const detail::PoseEntry& entry = entries_[entity.index() / lanes];
         const std::uint32_t lane = entity.index() % lanes;
@@ -81,7 +81,7 @@ public:
 private:
     static constexpr std::uint32_t lanes = detail::PosePage::lanes;
 
-    Pose pose(const detail::PoseEntry& entry, std::uint32_t lane) const {
+    SnapshotPose pose(const detail::PoseEntry& entry, std::uint32_t lane) const {
         const detail::PosePage& before = (entry.moved >> lane & 1) != 0 ? *entry.previous : *entry.current;
         const std::uint32_t age = static_cast<std::uint32_t>(tick_) - entry.current->snapped[lane];
         return {before.matrices[lane], entry.current->matrices[lane],
@@ -100,16 +100,18 @@ public:
 
     template <class Visit>
     void each(Visit visit) const {
-        poses_.each([&](Entity entity, const Pose& pose) { visit(entity, current(pose)); });
+        poses_.each([&](Entity entity, const SnapshotPose& pose) { visit(entity, current(pose)); });
     }
 
-    const WorldTransform* find(Entity entity) const {
-        const std::optional<Pose> pose = poses_.find(entity);
+    const WorldTransform* get(Entity entity) const {
+        const std::optional<SnapshotPose> pose = poses_.get(entity);
         return pose ? &current(*pose) : nullptr;
     }
 
 private:
-    static const WorldTransform& current(const Pose& pose) { return static_cast<const WorldTransform&>(pose.current); }
+    static const WorldTransform& current(const SnapshotPose& pose) {
+        return static_cast<const WorldTransform&>(pose.current);
+    }
 
     SnapshotPoses poses_;
 };
@@ -189,9 +191,9 @@ public:
         set_asset({handle.bits(), type_key<T>, std::move(value)});
     }
 
-    // For the publisher.
+    // For the engine.
     detail::SnapshotColumn& column(const detail::ColumnType& type);
-    void follow(const EventRing& events);
+    void follow(const detail::EventRing& events);
     void set_assets(std::shared_ptr<const detail::AssetPins> pins, std::uint64_t version);
 
 private:
@@ -201,7 +203,7 @@ private:
     friend class detail::PoseWriter;
 
     const detail::SnapshotColumn* find(TypeKey type) const;
-    const EventRing* find_events(TypeKey type) const;
+    const detail::EventRing* find_events(TypeKey type) const;
     const detail::PinnedAsset* find_asset(std::uint64_t bits, TypeKey type) const;
     void set_asset(detail::PinnedAsset asset);
 
@@ -209,7 +211,7 @@ private:
     std::uint64_t epoch_ = 0;
     glm::dvec3 origin_{0};
     std::deque<detail::SnapshotColumn> columns_;
-    std::vector<EventRing> events_;
+    std::vector<detail::EventRing> events_;
     std::vector<DebugLine> lines_;
     std::vector<detail::PoseEntry> poses_;
     std::shared_ptr<const void> pose_memory_; // Lets the publisher's pages outlast it.
@@ -221,15 +223,15 @@ private:
     std::vector<detail::PinnedAsset> own_assets_; // By handle index.
 };
 
-/// A snapshot reader's cursor in a channel of `Priority::Render`. Each snapshot holds the channel's last events, up to
-/// its limit, so skipping snapshots loses none until the reader is that far behind.
+/// A snapshot reader's cursor in a channel of `ChannelPriority::Render`. Each snapshot holds the channel's last events,
+/// up to its limit, so skipping snapshots loses none until the reader is that far behind.
 template <class T>
 class SnapshotEvents {
 public:
     /// Calls `visit(event)` for each that is new since the last call, in order. Returns how many were missed.
     template <class Visit>
     std::uint64_t read(const Snapshot& snapshot, Visit visit) {
-        const EventRing* const ring = snapshot.find_events(type_key<T>);
+        const detail::EventRing* const ring = snapshot.find_events(type_key<T>);
         if (!ring) return 0;
         const std::uint64_t missed = std::max(next_, ring->begin()) - next_;
         for (next_ += missed; next_ < ring->end();) visit(*static_cast<const T*>(ring->at(next_++)));

@@ -26,7 +26,7 @@ public:
     BoxTree& operator=(const BoxTree&) = delete;
 
     /// Adds or moves boxes, each in place of any whose entity has the same index. One that is empty, holds a NaN or is
-    /// on no layer is erased instead. Aborts on a null entity.
+    /// on no layer is removed instead. Aborts on a null entity.
     ///
     /// Give all of a tick's changes in one call: that is faster, and if most boxes have moved by the same amount, the
     /// tree moves with them.
@@ -34,7 +34,7 @@ public:
     void set(Entity entity, const Box& box, std::uint32_t layers = 1) { set({{{entity, box, layers}}}); }
 
     /// False if it was not there.
-    bool erase(Entity entity);
+    bool remove(Entity entity);
 
     /// Tightens a part of the tree, in proportion to the changes since the last call. Call it once a tick. It never
     /// changes a result, and costs nothing once all has been still for a while.

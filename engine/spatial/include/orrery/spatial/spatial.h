@@ -7,7 +7,7 @@ namespace orrery {
 
 /// A resource: take it as `const SpatialIndex&`, in any number of systems and shards at once. It sees `WorldBounds` and
 /// `Layers` as of the last propagation, less the entities that have since ended, become inactive or lost their bounds.
-/// An entity without `Layers` is on the first. It holds no state, and a copy lasts as long as the world.
+/// An entity without `Layers` has the mask 1. It holds no state, and a copy lasts as long as the world.
 class SpatialIndex : public SpatialQueries {
 public:
     /// For the engine.
@@ -20,6 +20,6 @@ void add_spatial_index(World& world);
 
 /// The same, and the state "orrery.spatial", which is empty and updates it after a rollback. It has no systems. Aborts
 /// if the world has an index already.
-Plugin spatial_plugin();
+[[nodiscard]] Plugin spatial_plugin();
 
 } // namespace orrery

@@ -17,7 +17,7 @@ struct SpatialCost {
 
 /// What a query may find.
 struct SpatialFilter {
-    std::uint32_t layers = ~0U;  ///< Only what is on one of these.
+    std::uint32_t layers = ~0U;  ///< A mask, as in `Layers`: only what is on one of these.
     Entity ignore;               ///< Not this entity.
     SpatialCost* cost = nullptr; ///< If set, the query adds its own. Each thread needs one to itself.
 };

@@ -2,8 +2,10 @@
 
 // Two ways to make a partitioned world: write it cell by cell, or cut a scene into cells.
 
-#include <orrery/serialize/save.h>
+#include <orrery/serialize/save_report.h>
+#include <orrery/serialize/scene_file.h>
 #include <orrery/streaming/manifest.h>
+#include <orrery/world/world.h>
 
 #include <functional>
 #include <memory>
@@ -16,7 +18,7 @@ struct CellWriterOptions {
     std::vector<std::string> layers;
     /// Writes `.scene.json` files instead of `.scene.bin`.
     bool text = false;
-    bool compress = false; ///< See `WriteOptions`.
+    bool compress = false; ///< See `SaveOptions`.
     std::string generator; ///< See `CellManifest`.
     /// For a cache. A manifest that cannot be read is replaced, and so are files with the writer's names that no
     /// manifest lists. Otherwise either is an error.
@@ -28,6 +30,7 @@ struct CellWriterOptions {
 class CellWriter {
 public:
     /// Creates the folder if need be, and waits until no other writer, in any process, has it open.
+    /// A relative path starts from the working folder.
     static Result<CellWriter> open(const std::filesystem::path& folder, const CellWriterOptions& options = {});
 
     CellWriter(CellWriter&& other) noexcept;
@@ -41,10 +44,11 @@ public:
     ///
     /// Fails, and writes nothing, on a cell and layer that have been written, an id that another file has, and an
     /// `Entity` field that leads to a living entity outside the file. The writer can go on after that.
-    Result<Saved> write(World& world, CellCoord cell, std::string_view layer, std::span<const Entity> roots);
+    Result<SaveReport> write(World& world, CellCoord cell, std::string_view layer, std::span<const Entity> roots);
 
     /// The same for the entities that belong to no cell, placed from the centre of the world, and for resources.
-    Result<Saved> write_persistent(World& world, std::span<const Entity> roots, std::vector<TypeKey> resources = {});
+    Result<SaveReport> write_persistent(World& world, std::span<const Entity> roots,
+                                        std::vector<TypeKey> resources = {});
 
     /// Puts the new world in the place of the old, and closes the writer.
     Result<CellManifest> finish();
@@ -82,6 +86,7 @@ struct Partitioned {
 
 /// Cuts a scene into cells by the positions of its roots, as `orrery partition` does. It needs neither the scene's
 /// types nor its assets, but read the scene with the schemas of a world that has the streaming plugin.
+/// A relative path starts from the working folder.
 Result<Partitioned> partition_scene(const SceneFile& scene, const std::filesystem::path& folder,
                                     const PartitionOptions& options = {});
 

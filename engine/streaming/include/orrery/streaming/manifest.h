@@ -71,6 +71,7 @@ struct CellManifest {
     static constexpr std::size_t max_layer_name = 32;
 
     /// `path` is a manifest, or a folder with one called `file_name`. The error names the file, the line and the cause.
+    /// A relative path starts from the working folder.
     static Result<CellManifest> read(const std::filesystem::path& path);
     /// The same for text that is to count as if it came from the file `path`.
     static Result<CellManifest> parse(std::string_view text, const std::filesystem::path& path);

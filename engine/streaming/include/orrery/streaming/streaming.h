@@ -11,13 +11,17 @@
 
 namespace orrery {
 
+namespace detail {
+struct StreamingAccess;
+}
+
 /// Loads the cells around its entity, which needs a `Transform`. A radius is the level distance in metres to the
 /// nearest point of a cell. The entity, and the whole subtree of its root, belongs to no cell.
 struct StreamingSource {
-    float loaded = 256; ///< It counts as at least the other two.
-    float visible = 192;
+    float load_radius = 256; ///< It counts as at least the other two.
+    float visible_radius = 192;
     /// Bodies and characters move within this. The ground is in physics one cell further.
-    float active = 64;
+    float active_radius = 64;
     /// How much further than each radius a cell must be before it goes back.
     float hysteresis = 16;
     /// By name. Empty for all.
@@ -81,10 +85,10 @@ enum class Whereabouts : std::uint8_t {
     Destroyed, ///< While the streamed world was open. Also for the null reference.
 };
 
-/// A resource, which any system may read. It tells how things stood when `stream_cells` last ran.
+/// A resource, which any system may read. It tells how things stood when `orrery.stream_cells` last ran.
 class Streaming {
 public:
-    bool is_open() const { return state.manifest != nullptr; }
+    bool is_open() const { return state_.manifest != nullptr; }
 
     /// The cell of a world position. {0, 0} if nothing is open.
     CellCoord cell_at(glm::vec3 position) const;
@@ -95,23 +99,26 @@ public:
     bool ready(Entity source) const;
 
     /// Whether nothing is left to read, join, tag or unload.
-    bool settled() const { return !state.busy; }
+    bool settled() const { return !state_.busy; }
 
     /// This one is always current. Outside systems, pass `Entities(world)`.
     Whereabouts whereabouts(const Entities& entities, SoftRef reference) const;
 
     /// All layers start switched on. One that is off unloads everywhere, and keeps its changes. False if the manifest
     /// has no such layer.
-    bool set_layer(std::string_view layer, bool on);
+    bool set_layer_enabled(std::string_view layer, bool enabled);
 
     /// How many entities of unloaded cells are held because they differ from their files.
     std::size_t stored_entities() const;
 
-    detail::StreamingState state; ///< For the engine.
+private:
+    friend struct detail::StreamingAccess;
+
+    detail::StreamingState state_;
 };
 
-/// Adds the two resources, and the system "stream_cells" in a phase of its own, "Streaming", before Physics.
-Plugin streaming_plugin();
+/// Adds the two resources, and the system "orrery.stream_cells" in a phase of its own, "Streaming", before Physics.
+[[nodiscard]] Plugin streaming_plugin();
 
 /// Reads a manifest, closes the streamed world that was open, and adds the persistent entities to the current scene.
 /// Cells join that scene, and close when it is unloaded. `path` is the manifest or its folder, absolute or relative to

@@ -19,16 +19,16 @@ public:
     static Result<Accessor> find(World& world, std::string_view type, std::string_view path = {});
 
     /// Fails if the entity lacks the component, or the path passes an empty optional or the end of a vector.
-    Result<Value> get(Entity entity) const { return read(entity); }
+    Result<AnyValue> get(Entity entity) const { return read(entity); }
 
-    /// Marks the component as changed and tells the observers, unless the value is what it was. A `Record` may hold
-    /// just some fields. Fails, and changes nothing, as `get` does and on a wrong type, a number out of range, or a
-    /// change to something read-only.
-    Result<> set(Entity entity, const Value& value) const { return write(entity, value); }
+    /// Marks the component as changed and tells the observers, unless the value is what it was. A `FieldRecord` may
+    /// hold just some fields. Fails, and changes nothing, as `get` does and on a wrong type, a number out of range, or
+    /// a change to something read-only.
+    Result<> set(Entity entity, const AnyValue& value) const { return write(entity, value); }
 
     /// The same for the resource of this type.
-    Result<Value> get_resource() const { return read(std::nullopt); }
-    Result<> set_resource(const Value& value) const { return write(std::nullopt, value); }
+    Result<AnyValue> get_resource() const { return read(std::nullopt); }
+    Result<> set_resource(const AnyValue& value) const { return write(std::nullopt, value); }
 
     const Schema& schema() const { return *schema_; }
     const std::string& path() const { return path_; }
@@ -49,8 +49,8 @@ private:
     Result<> step_into(std::size_t index);
     Result<void*> locate(std::optional<Entity> entity) const;
     Error failure(std::optional<Entity> entity, const std::string& rest) const;
-    Result<Value> read(std::optional<Entity> entity) const;
-    Result<> write(std::optional<Entity> entity, const Value& value) const;
+    Result<AnyValue> read(std::optional<Entity> entity) const;
+    Result<> write(std::optional<Entity> entity, const AnyValue& value) const;
 
     World* world_;
     const Schema* schema_;
@@ -64,8 +64,8 @@ private:
 struct FieldWrite {
     const Accessor& accessor;
     Entity entity; ///< Null for a resource.
-    const Value& before;
-    const Value& after;
+    const AnyValue& before;
+    const AnyValue& after;
 };
 
 /// Is told of every write through a world's accessors, for as long as it or a copy lives. Observers are called in

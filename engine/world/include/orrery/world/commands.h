@@ -14,6 +14,7 @@ struct Spawner;
 
 /// An entity that a command will spawn. It gets its id at the barrier, which is what makes ids the same on any number
 /// of workers. Until then, only the `Commands` that made it can refer to it; to store its handle, use `link`.
+/// Using it with other `Commands`, or after the barrier, aborts.
 class NewEntity {
 private:
     friend class Commands;
@@ -82,7 +83,7 @@ public:
     }
 
     /// The entity stays visible to every system until the barrier. Destroying it twice is harmless.
-    void destroy(CommandTarget target, Children children = Children::Destroy) const;
+    void destroy(CommandTarget target, ChildPolicy children = ChildPolicy::Destroy) const;
 
     template <class... Components>
     void add(CommandTarget target, Components... components) const {
@@ -99,7 +100,7 @@ public:
     void set_active(CommandTarget target, bool active) const;
 
     /// A null parent detaches. A child put under a parent that ends at the same barrier ends with it.
-    void set_parent(CommandTarget child, CommandTarget parent, Keep keep = Keep::Local) const;
+    void set_parent(CommandTarget child, CommandTarget parent, KeepTransform keep = KeepTransform::Local) const;
 
     /// Stores the handle of `other` in a component of `target`: `commands.link(missile, &Homing::target, ship)`.
     /// Refused if `target` lacks the component by then.

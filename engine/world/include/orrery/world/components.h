@@ -12,7 +12,7 @@ struct Name {
     std::string text;
 };
 
-/// The layers that an entity is on, one bit each.
+/// The layers that an entity is on, one bit each. Physics and the spatial index filter by them.
 struct Layers {
     std::uint32_t mask = 1;
 

@@ -42,7 +42,8 @@ public:
     }
 
     /// Calls `hook` for each entity that is loaded or cloned with a `T`, to rebuild transient fields. By then every
-    /// entity of that load is whole, with its references remapped and its world matrix current.
+    /// entity of that load is whole, with its references remapped and its world matrix current. It replaces an
+    /// earlier hook. Aborts unless `T` has a schema.
     template <class T>
     void on_load(std::function<void(World&, Entity)> hook) {
         ORRERY_CHECK(find<T>(), "register the schema of " + std::string(type_key<T>->name) + " before its hook");

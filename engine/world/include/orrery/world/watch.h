@@ -22,7 +22,7 @@ public:
 
     /// The matches since the previous call; the first call reports everything. Use the result before the next
     /// change of structure.
-    Query<Terms...> poll() {
+    [[nodiscard]] Query<Terms...> poll() {
         for (const auto& tracker : trackers_) tracker->latch();
         return {terms_, {}, world_};
     }
@@ -46,7 +46,7 @@ public:
     explicit Watch(World& world) : tracker_(detail::WorldAccess::pool<T>(world), detail::Tracker::Kind::Removed) {}
 
     /// Lasts until the next call.
-    Removed<T> poll() {
+    [[nodiscard]] Removed<T> poll() {
         tracker_.latch();
         return {tracker_.removed()};
     }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <orrery/core/function_ref.h>
 #include <orrery/core/result.h>
-#include <orrery/reflect/hash_fields.h>
 #include <orrery/world/components.h>
 #include <orrery/world/lookup.h>
 #include <orrery/world/query.h>
@@ -20,22 +20,20 @@ class WorkerPool;
 namespace detail {
 class WorldState;
 struct WorldAccess;
-} // namespace detail
-
-using Registry = entt::basic_registry<Entity>;
-
-/// What reparenting leaves as it was.
-enum class Keep : std::uint8_t { Local, World };
-
-/// What becomes of a destroyed entity's children.
-enum class Children : std::uint8_t {
-    Destroy, ///< They go with it, and theirs.
-    Detach,  ///< They become roots, and stay where they are in the world.
-};
 
 struct WorldOptions {
     /// An entity slot is retired after this generation. Only tests have reason to narrow it.
     std::uint32_t last_generation = Entity::last_generation;
+};
+} // namespace detail
+
+/// What reparenting leaves as it was.
+enum class KeepTransform : std::uint8_t { Local, World };
+
+/// What becomes of a destroyed entity's children.
+enum class ChildPolicy : std::uint8_t {
+    Destroy, ///< They go with it, and theirs.
+    Detach,  ///< They become roots, and stay where they are in the world.
 };
 
 /// An entity's children, in the order in which they were attached. Lasts until the next change of structure.
@@ -50,10 +48,12 @@ public:
         Iterator operator++(int) { return std::exchange(*this, ++Iterator(*this)); }
         bool operator==(const Iterator& other) const { return entity == other.entity; }
 
+        // For the engine.
         const detail::WorldState* world = nullptr;
         Entity entity;
     };
 
+    /// For the engine.
     explicit ChildRange(Iterator first) : first_(first) {}
 
     Iterator begin() const { return first_; }
@@ -73,7 +73,11 @@ private:
 /// loop `destroy` is deferred to the loop's end, and the others abort; record them in a `CommandBuffer`.
 class World {
 public:
-    explicit World(WorldOptions options = {});
+    using Registry = entt::basic_registry<Entity>;
+
+    World();
+    /// For the engine.
+    explicit World(detail::WorldOptions options);
     ~World();
     World(const World&) = delete;
     World& operator=(const World&) = delete;
@@ -98,8 +102,8 @@ public:
     void spawn_many(std::span<Entity> entities, Components... components);
 
     /// Ends an entity: its components are destroyed and its handles stop resolving. False if it had ended already.
-    bool destroy(Entity entity, Children children = Children::Destroy);
-    void destroy(std::span<const Entity> entities, Children children = Children::Destroy);
+    bool destroy(Entity entity, ChildPolicy children = ChildPolicy::Destroy);
+    void destroy(std::span<const Entity> entities, ChildPolicy children = ChildPolicy::Destroy);
 
     bool alive(Entity entity) const;
 
@@ -184,7 +188,7 @@ public:
     /// Makes `child` the last child of `parent`, or a root if `parent` is null, and moves it into the parent's scene.
     /// Both get a `Transform` if they lack one. Fails, and changes nothing, on a stale handle, on a cycle, and on
     /// keeping the world transform under a singular parent.
-    Result<> set_parent(Entity child, Entity parent, Keep keep = Keep::Local);
+    Result<> set_parent(Entity child, Entity parent, KeepTransform keep = KeepTransform::Local);
 
     /// Null for a root.
     Entity parent(Entity entity) const;
@@ -208,7 +212,8 @@ public:
     /// False if the scene is stale.
     bool set_current_scene(SceneId scene);
 
-    /// Makes `scene` current and unloads the one that was. Entities in any other scene stay.
+    /// Makes `scene` current and unloads the one that was. Entities in any other scene stay. Fails, and changes
+    /// nothing, if `scene` is stale. To load a file, call the free `switch_scene`.
     Result<> switch_scene(SceneId scene);
 
     /// Destroys a scene and its entities. Fails for the current scene.
@@ -264,6 +269,10 @@ public:
     T* find_resource() {
         return static_cast<T*>(find_resource(type_key<T>));
     }
+    template <class T>
+    const T* find_resource() const {
+        return static_cast<const T*>(find_resource(type_key<T>));
+    }
 
     /// Aborts if there is none.
     template <class T>
@@ -282,13 +291,7 @@ public:
     Schemas& schemas();
     const Schemas& schemas() const;
 
-    /// A hash of the entities, their scenes, activity, hierarchy and persistent ids, the ids that will be given out
-    /// next, and every component and resource that has a schema. Without `asset_ids`, asset handles count by their
-    /// bits.
-    std::uint64_t state_hash() const;
-    std::uint64_t state_hash(AssetIds asset_ids) const;
-
-    /// The component and resource types in use that the hash leaves out for want of a schema.
+    /// The component and resource types in use that `state_hash` leaves out for want of a schema.
     std::vector<TypeKey> unhashed_types() const;
 
     /// How often the world has been restored. A handle that was kept outside the world from an earlier epoch may

@@ -2,7 +2,7 @@
 
 #include <orrery/render/renderer.h>
 #include <orrery/schedule/profile.h>
-#include <orrery/window/window.h>
+#include <orrery/window/detail/window.h>
 
 namespace orrery::detail {
 

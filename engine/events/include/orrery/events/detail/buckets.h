@@ -27,9 +27,9 @@ public:
     /// Delivers at most `allowance` events, and returns how many.
     std::uint64_t serve(std::uint64_t allowance, std::uint64_t tick, std::uint32_t aging);
 
-    std::span<const Batch> batches(Priority priority) const { return bucket(priority).waiting(); }
-    std::uint64_t waiting_since(Priority priority) const { return bucket(priority).since; }
-    void set_waiting_since(Priority priority, std::uint64_t tick) { bucket(priority).since = tick; }
+    std::span<const Batch> batches(ChannelPriority priority) const { return bucket(priority).waiting(); }
+    std::uint64_t waiting_since(ChannelPriority priority) const { return bucket(priority).since; }
+    void set_waiting_since(ChannelPriority priority, std::uint64_t tick) { bucket(priority).since = tick; }
     void clear();
     /// Moves the batches of a log whose events have been given higher numbers.
     void renumber(const EventLog& log, std::uint64_t by);
@@ -44,8 +44,8 @@ private:
         std::uint64_t since = 0;    ///< When it was last served, or stopped being empty.
     };
 
-    Bucket& bucket(Priority priority) { return buckets_[static_cast<std::size_t>(priority)]; }
-    const Bucket& bucket(Priority priority) const { return buckets_[static_cast<std::size_t>(priority)]; }
+    Bucket& bucket(ChannelPriority priority) { return buckets_[static_cast<std::size_t>(priority)]; }
+    const Bucket& bucket(ChannelPriority priority) const { return buckets_[static_cast<std::size_t>(priority)]; }
 
     std::array<Bucket, count> buckets_; // The first stays empty: no budget holds an alert back.
     std::uint64_t next_serial_ = 0;

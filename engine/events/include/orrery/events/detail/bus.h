@@ -45,7 +45,7 @@ public:
     /// Delivers or holds what has been appended to a log. Without a budget it touches only that log.
     void offer(EventLog& log);
 
-    /// From now on, each channel that is configured as `Priority::Render` gets a cursor in `render_cursors`.
+    /// From now on, each channel that is configured as `ChannelPriority::Render` gets a cursor in `render_cursors`.
     void follow_render_channels() { follows_render_ = true; }
     std::list<EventCursor>& render_cursors() { return render_cursors_; }
 
@@ -75,7 +75,7 @@ private:
 
     Channel& channel(EventType type);
     Producer& lease(EventType type, bool each_frame);
-    void announce(BlockIndex block, Priority priority);
+    void announce(BlockIndex block, ChannelPriority priority);
     void take_from_senders(bool for_tick);
     void take_in(EventLog& target, std::span<const std::byte> events, std::uint64_t lost, bool for_tick);
     void enter(OutsideEvents& events);

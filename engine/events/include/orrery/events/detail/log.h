@@ -6,7 +6,7 @@
 //     ───────────────────────────┴──▲──────▲───┴──────────────────────────┤
 //                            needed()  cursors  delivered()              end()
 
-#include <orrery/core/cache_line.h>
+#include <orrery/core/detail/cache_line.h>
 #include <orrery/core/type_key.h>
 #include <orrery/events/channel.h>
 
@@ -154,7 +154,7 @@ public:
 
     const EventType& type() const { return type_; }
     std::uint32_t per_block() const { return per_block_; }
-    bool lossy() const { return options.overflow == Overflow::DropOldest; }
+    bool lossy() const { return options.overflow == ChannelOverflow::DropOldest; }
 
     std::uint64_t needed() const;
     std::uint64_t delivered() const { return delivered_; }

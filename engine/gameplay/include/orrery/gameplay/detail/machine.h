@@ -17,7 +17,7 @@ template <class... States>
 struct RecordOf : MachineRecord {};
 
 struct MachineDesign {
-    using Action = std::function<void(const Transition&)>;
+    using Action = std::function<void(const StateTransition&)>;
 
     struct State {
         const ComponentType* component;
@@ -41,6 +41,6 @@ struct MachineDesign {
     const ComponentType* record;
 };
 
-SystemOptions install_machine(Schedule& schedule, const MachineDesign& design);
+SystemBuilder install_machine(Schedule& schedule, const MachineDesign& design);
 
 } // namespace orrery::detail

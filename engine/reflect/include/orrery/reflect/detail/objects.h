@@ -1,6 +1,6 @@
 #pragma once
 
-// Between a `Value` and a C++ object whose type is known only by its description.
+// Between an `AnyValue` and a C++ object whose type is known only by its description.
 
 #include <orrery/core/function_ref.h>
 #include <orrery/core/result.h>
@@ -9,8 +9,8 @@
 namespace orrery::detail {
 
 /// Transient fields are left out.
-Record read_fields(const void* object, const Schema& schema, const SchemaTable& schemas);
-Value read_value(const void* object, const ValueType& type, const SchemaTable& schemas);
+FieldRecord read_fields(const void* object, const Schema& schema, const SchemaTable& schemas);
+AnyValue read_value(const void* object, const ValueType& type, const SchemaTable& schemas);
 
 /// Gives the bits of a handle to `type` for an asset that comes by path.
 using AssetResolver = FunctionRef<Result<std::uint64_t>(const std::string& path, TypeKey type)>;
@@ -18,15 +18,15 @@ using AssetResolver = FunctionRef<Result<std::uint64_t>(const std::string& path,
 /// Writes values into objects. What a record leaves out stays as it is, and what it has besides is
 /// ignored. An error starts with the path within the value, as in `.points[2]: ...`, and leaves a part written.
 struct ValueWriter {
-    Result<> write_fields(void* object, const Schema& schema, const Record& record) const;
-    Result<> write_value(void* object, const ValueType& type, const Value& value) const;
+    Result<> write_fields(void* object, const Schema& schema, const FieldRecord& record) const;
+    Result<> write_value(void* object, const ValueType& type, const AnyValue& value) const;
 
     const SchemaTable& schemas;
     AssetResolver assets;
 };
 
 /// Writes a value that is known to fit, such as one that `read_value` gave.
-void copy_value(void* object, const ValueType& type, const Value& value, const SchemaTable& schemas);
+void copy_value(void* object, const ValueType& type, const AnyValue& value, const SchemaTable& schemas);
 
 /// The paths that errors start with.
 Error within_field(std::string_view name, const Error& error);

@@ -11,7 +11,7 @@ bool is_in_range(double number, ValueKind kind, std::size_t size, const FieldAtt
 /// What `read_value` would give after `wanted` was written over `current`. Fails on a wrong type, an unknown field, a
 /// number out of range or a change to something read-only, with the path as `ValueWriter` gives it. A part that stays
 /// as it is passes whatever its attributes.
-Result<Value> validate(const Value& wanted, const Value& current, const ValueType& type,
-                       const FieldAttributes& attributes, const SchemaTable& schemas);
+Result<AnyValue> validate(const AnyValue& wanted, const AnyValue& current, const ValueType& type,
+                          const FieldAttributes& attributes, const SchemaTable& schemas);
 
 } // namespace orrery::detail

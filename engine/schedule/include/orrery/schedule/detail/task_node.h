@@ -4,15 +4,12 @@
 
 #include <orrery/core/entity.h>
 #include <orrery/core/result.h>
+#include <orrery/schedule/task_status.h>
 
 #include <coroutine>
 #include <cstdint>
 
-namespace orrery {
-
-enum class TaskStatus : std::uint8_t { Ready, Failed, Cancelled };
-
-namespace detail {
+namespace orrery::detail {
 
 class TaskNode;
 class TaskRunner;
@@ -148,5 +145,4 @@ struct Park : Suspension {
     void await_suspend(std::coroutine_handle<> /*frame*/) const noexcept {}
 };
 
-} // namespace detail
-} // namespace orrery
+} // namespace orrery::detail

@@ -6,7 +6,7 @@
 namespace orrery::detail {
 
 /// Puts into `bytes` the form that the name of `path` asks for.
-Result<> encode(const SceneData& data, const std::filesystem::path& path, const WriteOptions& options,
+Result<> encode(const SceneData& data, const std::filesystem::path& path, const SaveOptions& options,
                 std::string& bytes);
 
 } // namespace orrery::detail

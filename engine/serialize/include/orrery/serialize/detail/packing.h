@@ -39,10 +39,10 @@ private:
 
 /// Appends a value. A record may lack fields, which get their defaults, and may have more. Fails on a value that the
 /// shape cannot hold, with the path within it as in `.points[2]: ...`, and then leaves a part of it appended.
-Result<> pack(Bytes& out, const Value& value, const Shape& shape, const TypeTable& types, AssetPaths& assets);
+Result<> pack(Bytes& out, const AnyValue& value, const Shape& shape, const TypeTable& types, AssetPaths& assets);
 
 /// Takes a value off the front of `in`. Assets come by path. Fails on bytes that `pack` could not have written.
-Result<Value> unpack(std::span<const std::byte>& in, const Shape& shape, const TypeTable& types,
-                     const AssetPaths& assets);
+Result<AnyValue> unpack(std::span<const std::byte>& in, const Shape& shape, const TypeTable& types,
+                        const AssetPaths& assets);
 
 } // namespace orrery::detail

@@ -6,11 +6,11 @@
 namespace orrery::detail {
 
 /// Calls `visit` for each value within `value` that holds no others.
-void each_leaf(Value& value, FunctionRef<void(Value&)> visit);
+void each_leaf(AnyValue& value, FunctionRef<void(AnyValue&)> visit);
 
 /// What the references of a copy become.
 struct Remap {
-    void apply(Value& value) const;
+    void apply(AnyValue& value) const;
     void apply(void* object, const ValueType& type, const SchemaTable& schemas) const;
 
     FunctionRef<Entity(Entity)> entity;

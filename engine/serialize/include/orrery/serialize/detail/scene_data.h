@@ -48,7 +48,7 @@ struct StoredPart {
 
 /// What makes a file a save.
 struct StoredState {
-    Moment moment;
+    SavedMoment moment;
     Continuation world;
     /// The ids of the schemas that the saving program had, ascending. A resource of one of these that the file
     /// lacks did not exist.

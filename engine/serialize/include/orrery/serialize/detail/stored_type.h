@@ -26,11 +26,11 @@ struct StoredField {
     std::string name;
     Shape shape;
     /// What stands where a text file leaves the field out.
-    Value default_value;
+    AnyValue default_value;
 
     /// A member of a text file that no schema described. It is a string of compact JSON, empty where it is absent.
     static StoredField untyped(std::string name);
-    bool is_untyped() const { return id > Field::max_id; }
+    bool is_untyped() const { return id > SchemaField::max_id; }
 };
 
 struct StoredType {
@@ -41,7 +41,7 @@ struct StoredType {
     std::uint32_t version = 1;
     /// In order of id. The first of an enum is {1, "value"}, whose shape is the enum itself.
     std::vector<StoredField> fields;
-    std::vector<Enumerator> enumerators;
+    std::vector<SchemaEnumerator> enumerators;
 
     bool is_enum() const {
         return !fields.empty() && fields[0].shape.kind == ValueKind::Enum && fields[0].shape.type == id;
@@ -61,7 +61,8 @@ using TypeTable = std::map<std::uint64_t, StoredType>;
 /// Adds a schema without its transient fields, and the types that it holds, as far as the table lacks them.
 const StoredType& add_stored_type(TypeTable& types, const Schema& schema, const SchemaTable& schemas);
 /// The same for one field, which is returned and not added.
-StoredField make_stored_field(TypeTable& types, const Schema& schema, const Field& field, const SchemaTable& schemas);
+StoredField make_stored_field(TypeTable& types, const Schema& schema, const SchemaField& field,
+                              const SchemaTable& schemas);
 
 /// As both forms of file write it: `bool`, `i8` to `i64`, `u8` to `u64`, `f32`, `f64`, `string`, `entity`, `scene`,
 /// `asset`, `soft`, `quat`, `dquat`, `struct NAME` or `enum NAME`, then any of `[N]`, `[]` and `?`, innermost first.
@@ -73,7 +74,7 @@ Result<Shape> parse_shape(std::string_view text, const TypeTable& types, const S
 StoredField enum_field(std::uint64_t type, const Shape& integer);
 
 /// Zeros, empty strings and lists, null references, and for a struct its fields' defaults.
-Value zero_value(const Shape& shape, const TypeTable& types);
+AnyValue zero_value(const Shape& shape, const TypeTable& types);
 
 /// For a table that was read from a file, before its defaults are: refuses repeated names and ids, names that no
 /// schema could have, types that hold themselves, and nesting or fixed sizes past the limits. After that, nothing

@@ -13,9 +13,9 @@ struct UnknownData {
     struct Item {
         std::shared_ptr<const TypeTable> types; ///< Of the file that it came from.
         std::uint64_t type;
-        /// A `Record`. For a known type it has the shape of the component, with only what leads to unknown fields.
+        /// A `FieldRecord`. For a known type it has the shape of the component, with only what leads to unknown fields.
         /// Null where a part of a prefab merely lacks the component.
-        Value value;
+        AnyValue value;
     };
 
     const Item* find(std::uint64_t type) const;
@@ -31,10 +31,10 @@ struct FileMemory {
 };
 
 /// What `type` has no place for in a value; null if nothing.
-Value find_unknown(const Value& value, const ValueType& type, const SchemaTable& schemas);
+AnyValue find_unknown(const AnyValue& value, const ValueType& type, const SchemaTable& schemas);
 
 /// The reverse. What was unknown within a list is dropped if the list has changed its length.
-void merge_unknown(Value& value, const Value& unknown);
+void merge_unknown(AnyValue& value, const AnyValue& unknown);
 
 /// The `overridden` fields from `own`, which may be null, and the others from `base`. The two are of one type, and may
 /// come from different files. If those disagree on its version, it is all of `own`.

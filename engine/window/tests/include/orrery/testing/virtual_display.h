@@ -2,7 +2,7 @@
 
 // NOLINTBEGIN(concurrency-mt-unsafe): make and destroy a display only while no other thread runs.
 
-#include <orrery/window/window.h>
+#include <orrery/window/detail/window.h>
 
 #include <spawn.h>
 #include <sys/wait.h>
@@ -60,7 +60,7 @@ public:
     VirtualDisplay& operator=(const VirtualDisplay&) = delete;
 
     /// False without Xvfb or xdotool, and in a build without windows. Skip the test then.
-    bool usable() const { return server_ > 0 && Window::available() && xdotool({"version"}); }
+    bool usable() const { return server_ > 0 && detail::Window::available() && xdotool({"version"}); }
 
 private:
     pid_t server_ = -1;

@@ -1,25 +1,12 @@
 #pragma once
 
-#include <orrery/core/cache_line.h>
+#include <orrery/core/detail/cache_line.h>
+#include <orrery/world/command_report.h>
 #include <orrery/world/world.h>
 
 #include <mutex>
 
-namespace orrery {
-
-/// What became of the commands that could not be carried out.
-struct CommandReport {
-    static constexpr std::size_t max_messages = 16;
-
-    /// Commands whose entity had ended, or ends at the same barrier. This is normal in a game.
-    std::uint64_t dropped = 0;
-    /// Commands that the world refused, such as a cycle.
-    std::uint64_t refused = 0;
-    /// The reasons for the first `max_messages` refusals.
-    std::vector<std::string> messages;
-};
-
-namespace detail {
+namespace orrery::detail {
 
 /// Memory for the commands of many lists. It only grows, so a steady state allocates nothing. Thread-safe.
 class CommandMemory {
@@ -154,5 +141,4 @@ private:
     CommandReport& report_;
 };
 
-} // namespace detail
-} // namespace orrery
+} // namespace orrery::detail

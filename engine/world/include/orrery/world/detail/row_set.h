@@ -1,6 +1,6 @@
 #pragma once
 
-#include <orrery/core/cache_line.h>
+#include <orrery/core/detail/cache_line.h>
 
 #include <algorithm>
 #include <atomic>

@@ -1,10 +1,15 @@
 #pragma once
 
-// The state hash part by part, so that a difference between two runs can be named.
+// The state hash: whole, and part by part so that a difference between two runs can be named.
 
+#include <orrery/reflect/detail/hash_fields.h>
 #include <orrery/world/world.h>
 
 namespace orrery::detail {
+
+/// What `state_hash` is made of. Without `asset_ids`, asset handles count by their bits.
+std::uint64_t hash_world(const World& world);
+std::uint64_t hash_world(const World& world, AssetIds asset_ids);
 
 struct StatePart {
     enum class Kind : std::uint8_t {
@@ -23,7 +28,7 @@ struct StatePart {
 /// In order of (schema, kind). A type that is not in use has no part.
 using StateParts = std::vector<StatePart>;
 
-/// Hashes what `World::state_hash` does, at the same cost. Reuses the capacity of `parts`.
+/// Hashes what `hash_world` does, at the same cost. Reuses the capacity of `parts`.
 void hash_parts(const World& world, AssetIds asset_ids, StateParts& parts);
 
 /// The parts that differ or that only one side has, in order. Each is `first`'s where that has it.

@@ -11,7 +11,22 @@
 #include <iterator>
 #include <tuple>
 
+namespace orrery {
+class AnyAssetHold;
+template <class T>
+class AssetHold;
+class NewEntity;
+} // namespace orrery
+
 namespace orrery::detail {
+
+/// What names something else. Passed where a component goes, it was meant for another overload or function.
+template <class T>
+inline constexpr bool is_handle = std::is_same_v<T, NewEntity> || std::is_same_v<T, AnyAssetHold>;
+template <class T>
+inline constexpr bool is_handle<Handle<T>> = true;
+template <class T>
+inline constexpr bool is_handle<AssetHold<T>> = true;
 
 /// Components that only the world writes.
 template <class T>
@@ -28,7 +43,8 @@ Pool& create_pool(entt::basic_registry<Entity>& registry);
 template <class T>
 constexpr ComponentType describe_component() {
     static_assert(std::is_class_v<T> || std::is_enum_v<T>, "a component is a struct or an enum, passed by value");
-    static_assert(!std::is_same_v<T, Entity>, "an Entity is not a component; put it into a struct");
+    static_assert(!is_handle<T>, "a handle is not a component; put it into a struct, or call spawn_model, "
+                                 "spawn_prefab, spawn_mesh or spawn_child");
     static_assert(std::is_nothrow_move_constructible_v<T>, "a component must be movable without throwing");
     ComponentType type{type_key<T>, sizeof(T), alignof(T), create_pool<T>, nullptr, nullptr, nullptr, nullptr};
     if constexpr (!std::is_trivially_copyable_v<T>) {

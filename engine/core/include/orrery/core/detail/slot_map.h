@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace orrery {
+namespace orrery::detail {
 
 /// Owns values and names them by `Handle<Tag>`. Pointers to values last until the next `insert`.
 template <class Value, class Tag = Value>
@@ -80,4 +80,4 @@ private:
     std::uint32_t last_generation_;
 };
 
-} // namespace orrery
+} // namespace orrery::detail

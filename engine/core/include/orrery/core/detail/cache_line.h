@@ -4,7 +4,7 @@
 #include <new>
 #include <vector>
 
-namespace orrery {
+namespace orrery::detail {
 
 /// Data that different threads write is kept this far apart.
 inline constexpr std::size_t cache_line = 64;
@@ -29,4 +29,4 @@ struct CacheLineAllocator {
 template <class T>
 using AlignedVector = std::vector<T, CacheLineAllocator<T>>;
 
-} // namespace orrery
+} // namespace orrery::detail

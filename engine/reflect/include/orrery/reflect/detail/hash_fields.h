@@ -4,7 +4,7 @@
 #include <orrery/core/hash.h>
 #include <orrery/reflect/schema.h>
 
-namespace orrery {
+namespace orrery::detail {
 
 /// Turns the bits of an asset handle into an id that does not depend on the order of loading.
 using AssetIds = FunctionRef<std::uint64_t(std::uint64_t handle_bits)>;
@@ -13,4 +13,4 @@ using AssetIds = FunctionRef<std::uint64_t(std::uint64_t handle_bits)>;
 void hash_fields(Hasher& hasher, const Schema& schema, const void* object, const SchemaTable& schemas,
                  AssetIds asset_ids);
 
-} // namespace orrery
+} // namespace orrery::detail

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace orrery {
+namespace orrery::detail {
 
 /// What a window has been told so far. Motion and presses are running totals, so that a reader that looks seldom
 /// misses none.
@@ -81,4 +81,4 @@ private:
     std::unique_ptr<Native> native_;
 };
 
-} // namespace orrery
+} // namespace orrery::detail

@@ -4,9 +4,9 @@
 #include <orrery/snapshot/exchange.h>
 #include <orrery/world/detail/world_access.h>
 
-namespace orrery {
+namespace orrery::detail {
 
-/// Fills an exchange's snapshots from a world: the poses, every component whose schema has a `Tier` other than
+/// Fills an exchange's snapshots from a world: the poses, every component whose schema has a `SnapshotTier` other than
 /// `Logic`, and the assets of its `Assets` resource. Each slot has its own record of what it has missed, so publishing
 /// costs what changed and no slot shows an old value. Both must outlive it, and the exchange has no other writer.
 class SnapshotPublisher {
@@ -18,12 +18,12 @@ public:
     /// For a type that has no schema to give it a tier.
     template <class T>
     void include() {
-        include(detail::WorldAccess::pool<T>(world_), detail::ColumnType::of<T>());
+        include(WorldAccess::pool<T>(world_), ColumnType::of<T>());
     }
 
     /// Follows `Teleported`, `PoseCut` and `DebugLine`, whose channels it configures, and the channels that are
-    /// configured as `Priority::Render` from now on. Call it once, before any of them is used. `events` must outlive
-    /// it.
+    /// configured as `ChannelPriority::Render` from now on. Call it once, before any of them is used. `events` must
+    /// outlive it.
     void include(Events& events);
 
     /// Call it where the world may be used directly, after propagation. The snapshot does not depend on `workers`.
@@ -34,7 +34,7 @@ private:
     struct Source;
     struct Channels;
 
-    void include(detail::Pool& pool, const detail::ColumnType& type);
+    void include(Pool& pool, const ColumnType& type);
     void include_tiers();
     void collect_assets();
 
@@ -42,11 +42,11 @@ private:
     SnapshotExchange& exchange_;
     std::vector<std::unique_ptr<Source>> sources_;
     std::size_t schemas_seen_ = 0;
-    std::unique_ptr<detail::PoseWriter> poses_;
+    std::unique_ptr<PoseWriter> poses_;
     std::shared_ptr<Channels> channels_;
     glm::dvec3 origin_{0}; // Of the last snapshot.
-    std::shared_ptr<const detail::AssetPins> pins_;
+    std::shared_ptr<const AssetPins> pins_;
     std::uint64_t assets_version_ = 0;
 };
 
-} // namespace orrery
+} // namespace orrery::detail

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <orrery/core/cache_line.h>
+#include <orrery/core/detail/cache_line.h>
 #include <orrery/core/type_key.h>
 
 #include <memory>
 #include <span>
 
-namespace orrery {
+namespace orrery::detail {
 
 /// The last events of one type, as the publisher writes them, numbered from the start of the run.
 class EventRing {
@@ -41,4 +41,4 @@ private:
     std::uint64_t end_ = 0;
 };
 
-} // namespace orrery
+} // namespace orrery::detail

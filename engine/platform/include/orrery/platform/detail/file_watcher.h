@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-namespace orrery {
+namespace orrery::detail {
 
 /// Reports files once a change to them is complete: closed after writing, renamed into place, or gone. It follows the
 /// path, not the file, so neither needs to exist yet, and any folder or link on the way may be replaced.
@@ -56,4 +56,4 @@ private:
     std::unique_ptr<State> state_;
 };
 
-} // namespace orrery
+} // namespace orrery::detail

@@ -4,10 +4,12 @@
 #include <memory>
 
 namespace orrery {
-
-namespace detail {
-class TaskPlan;
+class WorkerPool;
 }
+
+namespace orrery::detail {
+
+class TaskPlan;
 
 /// A task's place in its graph, counted from 0.
 using TaskId = std::uint32_t;
@@ -38,11 +40,11 @@ public:
     std::uint32_t size() const;
 
 private:
-    friend class WorkerPool;
+    friend class orrery::WorkerPool;
 
-    detail::TaskPlan& edit();
+    TaskPlan& edit();
 
-    std::unique_ptr<detail::TaskPlan> plan_;
+    std::unique_ptr<TaskPlan> plan_;
 };
 
-} // namespace orrery
+} // namespace orrery::detail

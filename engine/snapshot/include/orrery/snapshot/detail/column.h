@@ -2,7 +2,7 @@
 
 // How a snapshot stores its tables and poses. Only the publisher needs this; readers use snapshot.h.
 
-#include <orrery/core/cache_line.h>
+#include <orrery/core/detail/cache_line.h>
 #include <orrery/core/entity.h>
 #include <orrery/core/transform.h>
 #include <orrery/core/type_key.h>
