@@ -117,8 +117,8 @@ void Pool::swap_rows(Row first, Row second) {
     move_row(spare, first);
     move_row(first, second);
     move_row(second, spare);
-    runs_.left(entities()[first]);
-    runs_.left(entities()[second]);
+    runs_.leaving({data(), size()}, first);
+    runs_.leaving({data(), size()}, second);
     swap_elements(entities()[first], entities()[second]);
 }
 
@@ -231,20 +231,20 @@ Row Pool::occupy(Entity entity, bool may_fill_hole) {
 
 Row Pool::enter(Entity entity, bool may_fill_hole) {
     const auto row = static_cast<Row>(basic_sparse_set::try_emplace(entity, !may_fill_hole).index());
-    runs_.arrived(entities(), row);
+    runs_.arrived({data(), size()}, row);
     return row;
 }
 
 void Pool::vacate(Row row) {
-    runs_.left(entities()[row]);
+    runs_.leaving({data(), size()}, row);
     in_place_pop(end() - (row + 1));
     ++holes_;
 }
 
 /// The last row's entity takes this one.
 void Pool::pop_row(Row row) {
-    runs_.left(entities()[row]);
-    runs_.left(entities()[rows() - 1]);
+    runs_.leaving({data(), size()}, row);
+    runs_.leaving({data(), size()}, rows() - 1);
     swap_and_pop(end() - (row + 1));
 }
 

@@ -3,6 +3,7 @@
 #include "fixtures.h"
 
 #include <orrery/core/random.h>
+#include <orrery/world/detail/world_copy.h>
 
 #include <map>
 #include <set>
@@ -171,6 +172,43 @@ TEST_P(WorldModel, AgreesAfterRandomChanges) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, WorldModel, ::testing::Range<std::uint64_t>(0, 6));
+
+// Entities that come in batches are found by a short cut, which every kind of move must end. EnTT's views do without.
+TEST(RowRuns, ALookupAgreesWithTheSparseSetAfterAnyChangeAndARestore) {
+    for (std::uint64_t seed = 0; seed < 4; ++seed) {
+        RandomStream random(seed);
+        World world;
+        if (seed % 2 == 1) ASSERT_TRUE((world.group<Health, Speed>()));
+        detail::WorldCopy copy(world);
+        std::vector<Entity> handles;
+        const auto pick = [&] { return random.below(static_cast<std::uint32_t>(handles.size())); };
+        const auto agrees = [&]<class T>(const T* found, Entity entity) {
+            const auto view = world.registry().view<const T>();
+            return found == (view.contains(entity) ? &view.template get<const T>(entity) : nullptr);
+        };
+        for (int round = 0; round < 80; ++round) {
+            for (int count = round % 10 == 0 ? 500 : 0; count > 0; --count)
+                handles.push_back(world.spawn(Health{}, Transform{}));
+            if (round % 20 == 0) ASSERT_TRUE(copy.take());
+            const Entity entity = handles[pick()];
+            switch (random.below(7)) {
+            case 0: world.destroy(entity); break;
+            case 1: world.remove<Health>(entity); break;
+            case 2: world.add(entity, Speed{}); break;
+            case 3: (void)world.set_parent(entity, handles[pick()]); break;
+            case 4: world.destroy(std::span(handles).subspan(pick())); break;
+            case 5: world.propagate(); break;
+            default: copy.restore();
+            }
+            for (const Entity known : handles) {
+                for (const Entity tried : {known, Entity(known.index(), known.generation() + 1)}) {
+                    ASSERT_TRUE(agrees(world.get<Health>(tried), tried) && agrees(world.get<Transform>(tried), tried))
+                        << "seed " << seed << ", round " << round << ", entity " << to_string(tried);
+                }
+            }
+        }
+    }
+}
 
 } // namespace
 } // namespace orrery::fixtures

@@ -51,15 +51,15 @@ public:
 
     /// `no_row` if the handle is stale or the entity lacks the component.
     Row find_row(Entity entity) const {
-        if (const Row row = runs_.find(entity); row != no_row) return row;
+        if (std::uint64_t row = 0; runs_.find(entity, row)) return static_cast<Row>(row);
         return contains(entity) ? static_cast<Row>(index(entity)) : no_row;
     }
 
     /// Null in the same cases.
     template <class T>
     const T* find_value(Entity entity) const {
-        const Row row = find_row(entity);
-        return row == no_row ? nullptr : column<T>() + row;
+        if (std::uint64_t row = 0; runs_.find(entity, row)) return column<T>() + row;
+        return contains(entity) ? column<T>() + index(entity) : nullptr;
     }
 
     template <class T>
