@@ -68,12 +68,15 @@ PoseWriter::PoseWriter(World& world, std::size_t slots)
       missed_(slots),
       entries_(slots) {}
 
-PoseWriter::Place& PoseWriter::change(std::uint32_t place) {
-    if (place >= places_.size()) {
-        rows_.resize((std::size_t{place} + 1) * lanes);
-        places_.resize(std::size_t{place} + 1);
-        changed_.grow(places_.size());
-    }
+void PoseWriter::grow(std::size_t places) {
+    rows_.resize(places * lanes);
+    places_.resize(places);
+    changed_.grow(places);
+}
+
+inline PoseWriter::Place& PoseWriter::change(std::uint32_t place) {
+    if (place >= places_.size()) [[unlikely]]
+        grow(std::size_t{place} + 1);
     if (!places_[place].latest && !changed_.contains(place)) ++places_in_use_;
     changed_.insert(place);
     return places_[place];

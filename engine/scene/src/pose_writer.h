@@ -39,6 +39,7 @@ private:
         std::uint64_t changed; ///< These are stale too.
     };
 
+    void grow(std::size_t places);
     Place& change(std::uint32_t place);
     template <class Visit>
     void walk(Entity root, Visit visit);

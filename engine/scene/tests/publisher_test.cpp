@@ -286,6 +286,31 @@ TEST_F(Publisher, AReaderOnAnotherThreadSeesWholeTicksWhileAssetsAreReplaced) {
     }
 }
 
+// So many that workers share the pages out, and write them past the caches when all move.
+TEST_F(Publisher, ALargeChangeReachesItsSnapshotAndLeavesAHeldOneAlone) {
+    world.spawn(Solid{}); // The rows of the rest are then out of step with their indices.
+    std::vector<Entity> entities(40'000);
+    for (Entity& entity : entities) entity = world.spawn(Transform{});
+    std::vector<glm::vec2> ways(entities.size()), held_ways;
+    SnapshotLease held;
+    tick();
+    const auto shows = [&](const SnapshotLease& snapshot, const std::vector<glm::vec2>& expected) {
+        return std::ranges::equal(entities, expected, {}, [&](Entity entity) { return way(snapshot, entity); });
+    };
+    using Range = std::pair<std::size_t, std::size_t>;
+    for (const auto& [first, end] :
+         {Range{0, 40'000}, {5, 15'000}, {20'000, 39'990}, {0, 0}, {3, 40'000}, {0, 40'000}}) {
+        for (std::size_t index = 0; index < entities.size(); ++index) {
+            ways[index].x = ways[index].y;
+            if (index >= first && index < end) move(entities[index], ways[index].y += static_cast<float>(index));
+        }
+        SnapshotLease newest = tick();
+        ASSERT_TRUE(shows(newest, ways)) << "after moving from " << first;
+        ASSERT_TRUE(!held || shows(held, held_ways)) << "after moving from " << first;
+        if (first == 5) held = std::move(newest), held_ways = ways;
+    }
+}
+
 TEST(PublisherMisuse, ADrawnTypeThatCannotBeCopiedAbortsWithAdvice) {
     struct Unique {
         std::unique_ptr<int> value;
