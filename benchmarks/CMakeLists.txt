@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-orrery_program(orrery-bench ${sources} LINK orrery::editing orrery::rollback orrery::scene orrery::schedule orrery::serialize orrery::spatial benchmark::benchmark Taskflow::Taskflow TBB::tbb)
+orrery_program(orrery-bench ${sources}
+    LINK orrery::app orrery::editing orrery::spatial benchmark::benchmark Taskflow::Taskflow TBB::tbb)
 
 if(ORRERY_BUILD_TESTS)
     # One iteration of everything, for the checks that the contestants agree. Nothing is timed here.

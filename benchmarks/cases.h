@@ -12,6 +12,7 @@ void add_saves();
 void add_origin();
 void add_events();
 void add_frame();
+void add_scaling();
 void add_spatial();
 void add_editor();
 

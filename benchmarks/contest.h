@@ -13,8 +13,8 @@ using PeerRegistry = entt::basic_registry<PeerEntity>;
 
 /// Registers `<name>/<contestant>`, timed by the wall clock.
 template <class Function, class... Arguments>
-void enter(const std::string& name, const char* contestant, Function function, Arguments... arguments) {
-    benchmark::RegisterBenchmark(name + '/' + contestant, function, arguments...)
+auto* enter(const std::string& name, const char* contestant, Function function, Arguments... arguments) {
+    return benchmark::RegisterBenchmark(name + '/' + contestant, function, arguments...)
         ->UseRealTime()
         ->Unit(benchmark::kMicrosecond);
 }

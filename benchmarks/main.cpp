@@ -1,7 +1,10 @@
-// Google Benchmark's program, with one more flag: --ratios prints each peer's time over Orrery's.
-// It exits with 1 if a contestant's result was wrong.
+// Google Benchmark's program, with two more flags: --ratios prints each peer's time over Orrery's, and --chart=F.svg
+// draws those whose peer is not Orrery itself. It exits with 1 if a contestant's result was wrong.
 
 #include "cases.h"
+#include "chart.h"
+
+#include <orrery/platform/file.h>
 
 #include <benchmark/benchmark.h>
 
@@ -12,6 +15,8 @@
 #include <vector>
 
 namespace {
+
+using orrery::bench::Comparison;
 
 class Results final : public benchmark::BenchmarkReporter {
 public:
@@ -33,11 +38,24 @@ public:
                 const std::size_t slash = name.find('/');
                 const double seconds = run.real_accumulated_time / static_cast<double>(run.iterations);
                 microseconds_[name.substr(0, slash)][name.substr(slash + 1)].push_back(seconds * 1e6);
+                for (const auto& [counter, value] : run.counters) counters_[counter].push_back(value);
             }
         }
     }
 
     void Finalize() override { usual_ ? usual_->Finalize() : print_ratios(); }
+
+    std::vector<Comparison> comparisons() const {
+        std::vector<Comparison> rows;
+        for (const auto& [name, contestants] : microseconds_) {
+            const auto own = contestants.find("orrery");
+            for (const auto& [peer, times] : contestants) {
+                if (peer != "orrery" && own != contestants.end())
+                    rows.push_back({name, peer, median(times), median(own->second)});
+            }
+        }
+        return rows;
+    }
 
 private:
     static double median(std::vector<double> values) {
@@ -47,18 +65,16 @@ private:
 
     void print_ratios() const {
         std::printf("%-33s %-15s %11s %11s %7s\n", "case", "peer", "peer us", "orrery us", "ratio");
-        for (const auto& [name, contestants] : microseconds_) {
-            const auto own = contestants.find("orrery");
-            for (const auto& [peer, times] : contestants) {
-                if (peer == "orrery" || own == contestants.end()) continue;
-                std::printf("%-33s %-15s %11.1f %11.1f %6.2fx\n", name.c_str(), peer.c_str(), median(times),
-                            median(own->second), median(times) / median(own->second));
-            }
+        for (const Comparison& row : comparisons()) {
+            std::printf("%-33s %-15s %11.1f %11.1f %6.2fx\n", row.name.c_str(), row.peer.c_str(), row.peer_us,
+                        row.orrery_us, row.ratio());
         }
+        for (const auto& [name, values] : counters_) std::printf("%-61s %11.1f\n", name.c_str(), median(values));
     }
 
     BenchmarkReporter* usual_;
     std::map<std::string, std::map<std::string, std::vector<double>>> microseconds_;
+    std::map<std::string, std::vector<double>> counters_;
     bool failed_ = false;
 };
 
@@ -67,6 +83,12 @@ private:
 int main(int argc, char** argv) {
     std::vector<char*> arguments(argv, argv + argc);
     const bool ratios = std::erase(arguments, std::string_view("--ratios")) > 0;
+    std::string chart;
+    std::erase_if(arguments, [&](std::string_view argument) {
+        constexpr std::string_view flag = "--chart=";
+        if (argument.starts_with(flag)) chart = argument.substr(flag.size());
+        return argument.starts_with(flag);
+    });
     int count = static_cast<int>(arguments.size());
     benchmark::Initialize(&count, arguments.data());
     if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 2;
@@ -79,11 +101,19 @@ int main(int argc, char** argv) {
     orrery::bench::add_origin();
     orrery::bench::add_events();
     orrery::bench::add_frame();
+    orrery::bench::add_scaling();
     orrery::bench::add_spatial();
     orrery::bench::add_editor();
 
     Results results(ratios ? nullptr : benchmark::CreateDefaultDisplayReporter());
     const std::size_t ran = benchmark::RunSpecifiedBenchmarks(&results);
     benchmark::Shutdown();
-    return ran == 0 || results.failed() ? 1 : 0;
+    if (ran == 0 || results.failed()) return 1;
+    if (chart.empty()) return 0;
+
+    std::vector<Comparison> rows = results.comparisons();
+    std::erase_if(rows, [](const Comparison& row) { return row.peer.starts_with("orrery"); });
+    const orrery::Result<> written = orrery::write_file(chart, orrery::bench::draw_chart(rows));
+    if (!written) std::fprintf(stderr, "%s\n", written.error().message.c_str());
+    return written ? 0 : 1;
 }
