@@ -14,6 +14,7 @@ option(ORRERY_WITH_LUA "Build the script module; needs Lua 5.5" ON)
 option(ORRERY_WITH_VULKAN "Draw with Vulkan; needs its headers, VMA and glslc" ON)
 option(ORRERY_WITH_WINDOW "Open a window; needs Vulkan, GLFW and ImGui" ${ORRERY_WITH_VULKAN})
 option(ORRERY_WITH_EDITOR "Build the editor; needs a window and ImPlot" ${ORRERY_WITH_WINDOW})
+option(ORRERY_WITH_TRACY "Mark zones for the Tracy profiler; its client listens on the network" OFF)
 option(ORRERY_WARNINGS_AS_ERRORS "Fail on a compiler warning in Orrery's own code" OFF)
 option(ORRERY_PRECOMPILE "Build Orrery's own code with precompiled headers" OFF)
 # A game seldom edits the engine, so what counts there is the first build.

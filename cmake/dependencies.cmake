@@ -84,6 +84,13 @@ if(ORRERY_WITH_EDITOR)
     orrery_find_library(implot implot.h)
 endif()
 
+if(ORRERY_WITH_TRACY)
+    find_package(Tracy CONFIG QUIET)
+    if(NOT Tracy_FOUND)
+        message(FATAL_ERROR "ORRERY_WITH_TRACY needs Tracy's client. Install it, and set Tracy_ROOT to its prefix.")
+    endif()
+endif()
+
 if(ORRERY_BUILD_HEADER_TOOL AND NOT ORRERY_HEADER_TOOL_PROGRAM)
     find_package(inja CONFIG QUIET)
     find_library(clang_LIBRARY clang)

@@ -2,6 +2,7 @@
 
 #include "display.h"
 
+#include <orrery/platform/detail/zone.h>
 #include <orrery/scene/model.h>
 
 namespace orrery::detail {
@@ -69,6 +70,7 @@ void SnapshotThread::handle_frame(std::optional<float> fraction) {
     const Result<bool> visible = display_->begin_frame();
     if (!visible) require(visible.error());
     {
+        ORRERY_ZONE("draw");
         const SnapshotLease snapshot = exchange_.lease();
         read(snapshot);
         require(display_->draw(*snapshot, fraction));
@@ -79,6 +81,7 @@ void SnapshotThread::handle_frame(std::optional<float> fraction) {
 
 void SnapshotThread::read(const SnapshotLease& snapshot) {
     if (!snapshot || std::exchange(seen_, snapshot.sequence()) == snapshot.sequence()) return;
+    ORRERY_ZONE("read snapshot");
     report_.tick = snapshot->tick();
     if (!display_) survey(*snapshot, report_); // It stands in for drawing.
     for (const Reader& reader : readers_) reader(*snapshot);

@@ -1,6 +1,7 @@
 #include "load_job.h"
 
 #include <orrery/assets/detail/asset_access.h>
+#include <orrery/platform/detail/zone.h>
 #include <orrery/platform/file.h>
 
 #include <algorithm>
@@ -70,6 +71,7 @@ void LoadJob::release_claims() {
 }
 
 void LoadJob::run() {
+    ORRERY_NAMED_ZONE(order.file.filename());
     try {
         Result<> outcome = read();
         // Afterwards, because the new version may do without a file that has gone, and because a file is empty for a

@@ -2,6 +2,8 @@
 
 #include "stage_runner.h"
 
+#include <orrery/platform/detail/zone.h>
+
 #include <cmath>
 #include <map>
 #include <set>
@@ -132,6 +134,7 @@ void Schedule::State::begin(const detail::TickContext& context) {
 // Besides the two systems that propagate, whatever was moved between ticks or after "orrery.propagate" is caught here,
 // so that no tick starts, publishes or ends with a stale matrix. With nothing to do, that costs next to nothing.
 void Schedule::State::run_stages(const detail::TickContext& context) {
+    ORRERY_ZONE("tick");
     begin(context);
     world.propagate(&context.workers);
     for (std::size_t index = 0; index < stages.size(); ++index) {
@@ -142,8 +145,9 @@ void Schedule::State::run_stages(const detail::TickContext& context) {
         attempt("delivering events", [&] { return services.events.bus().barrier(); });
         // What a task did after Publish would be missing from this tick's snapshot, so it waits for the next tick.
         const bool ends_phase = index + 1 == stages.size() || stages[index + 1].phase != phase;
-        if (ends_phase && phase != Phase::Publish)
-            attempt("a task", [&] { return services.tasks.run(context.report); });
+        if (!ends_phase || phase == Phase::Publish) continue;
+        ORRERY_ZONE("tasks");
+        attempt("a task", [&] { return services.tasks.run(context.report); });
     }
     world.propagate(&context.workers);
 }
@@ -333,6 +337,7 @@ Result<> Schedule::tick(WorkerPool& workers) {
     if (Result<> ran = state_->run(workers, state_->ticks + 1); !ran) return ran;
     ++state_->ticks;
     ++state_->ticks_run;
+    ORRERY_END_OF_TICK();
     return {};
 }
 

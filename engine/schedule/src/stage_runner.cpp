@@ -1,5 +1,7 @@
 #include "stage_runner.h"
 
+#include <orrery/platform/detail/zone.h>
+
 #include <stdexcept>
 
 namespace orrery::detail {
@@ -132,6 +134,7 @@ void add_span(const TickContext& context, const ScheduleTrace::Span& span) {
 
 void run_shard(const System& system, std::uint32_t index, unsigned worker, const TickContext& context) {
     if (!system.runs) return;
+    ORRERY_NAMED_ZONE(system.name);
     Shard& shard = *system.shards[index];
     const RowRange rows =
         system.by_rows() ? RowRange{index * *system.shard_size, (index + 1) * *system.shard_size} : RowRange{};
@@ -280,6 +283,7 @@ void StageRunner::apply_commands(const TickContext& context) const {
     each_list([&](const CommandList& list) { any |= !list.empty(); });
     if (!any) return;
 
+    ORRERY_ZONE("commands");
     const Clock::time_point start = Clock::now();
     {
         Barrier barrier(context.world, context.report);
