@@ -13,7 +13,7 @@ void survey(const Snapshot& snapshot, SnapshotReport& report) {
     Hasher hasher;
     report.meshes = 0;
     snapshot.table<MeshInstance>().each(
-        [&](Entity entity, const MeshInstance&) { report.meshes += transforms.find(entity) ? 1 : 0; });
+        [&](Entity entity, const MeshInstance&) { report.meshes += transforms.get(entity) ? 1 : 0; });
     transforms.each([&](Entity, const WorldTransform& transform) { hasher.add_bytes(&transform, sizeof transform); });
     report.checksum = hasher.digest();
     report.bounds = {};

@@ -267,10 +267,6 @@ void Assets::wait_for_io() {
     store_->wait_for_io();
 }
 
-Result<std::uint64_t> Assets::load(const fs::path& path, TypeKey type) {
-    return detail::AssetAccess::load(*this, path, type);
-}
-
 std::size_t Assets::size() const {
     return store_->names.size();
 }

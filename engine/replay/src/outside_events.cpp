@@ -1,6 +1,6 @@
 #include "outside_events.h"
 
-#include <orrery/assets/assets.h>
+#include <orrery/assets/detail/asset_access.h>
 
 #include <algorithm>
 
@@ -132,8 +132,8 @@ Result<> EventFeeder::read_batch(BodyReader& body, const RecordingLimits& limits
 Result<std::uint64_t> EventFeeder::resolve(const std::string& name, TypeKey type) const {
     Assets* const store = schedule_.world().find_resource<Assets>();
     if (!store) return Error{"the world has no Assets to find " + name + " in"};
-    const Result<std::uint64_t> found = store->find(name, type);
-    return found ? found : store->load(name, type);
+    const Result<std::uint64_t> found = AssetAccess::find(*store, name, type);
+    return found ? found : AssetAccess::load(*store, name, type);
 }
 
 } // namespace orrery::detail

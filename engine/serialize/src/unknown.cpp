@@ -92,7 +92,7 @@ AnyValue find_unknown(const AnyValue& value, const ValueType& type, const Schema
     if (const auto* const list = value.get<AnyValue::List>()) {
         AnyValue::List unknown;
         for (const AnyValue& element : *list) unknown.push_back(find_unknown(element, *type.element, schemas));
-        return std::ranges::all_of(unknown, &AnyValue::null) ? AnyValue() : AnyValue(std::move(unknown));
+        return std::ranges::all_of(unknown, &AnyValue::is_null) ? AnyValue() : AnyValue(std::move(unknown));
     }
     if (!value.get<FieldRecord>()) return {};
     const Schema& schema = *schemas.find(type.key);

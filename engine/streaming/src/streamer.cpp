@@ -361,7 +361,7 @@ void Streamer::finish_tick(Writer<CellChanged> changes) {
     for (PlannedSource& source : state_->sources) {
         source.ready = std::ranges::all_of(state_->cells, [&](const CellRecord& record) {
             return !record.active || record.running ||
-                   manifest_->grid.distance(record.key.cell, source.position) > source.active_radius ||
+                   manifest_->grid.distance(record.key.cell, source.position) > source.active ||
                    has_ground_around(record.key.cell, Layers::All);
         });
     }
