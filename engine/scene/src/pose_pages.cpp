@@ -22,19 +22,23 @@ void PosePages::reserve(std::size_t count) {
     if (count <= capacity_) return;
     const std::size_t added = std::max(count - capacity_, capacity_ / 4);
     free_.reserve(capacity_ + added);
-    Room* const first = chunks_.emplace_back(std::make_unique_for_overwrite<Room[]>(added)).get();
-    // Under those that have been used, and so that they are taken in ascending order.
-    free_.insert(free_.begin(), added, nullptr);
-    for (std::size_t index = 0; index < added; ++index)
-        free_[added - 1 - index] = reinterpret_cast<PosePage*>(first + index);
+    unused_.reserve(chunks_.size() + 1);
+    chunks_.push_back(std::make_unique_for_overwrite<Room[]>(added));
+    unused_.emplace_back(chunks_.back().get(), added);
     capacity_ += added;
 }
 
 PosePage* PosePages::take() {
-    if (free_.empty()) reserve(capacity_ + 1);
-    PosePage* const page = free_.back();
-    free_.pop_back();
-    return page;
+    if (!free_.empty()) {
+        PosePage* const page = free_.back();
+        free_.pop_back();
+        return page;
+    }
+    if (unused_.empty()) reserve(capacity_ + 1);
+    Room* const room = unused_.back().data();
+    unused_.back() = unused_.back().subspan(1);
+    if (unused_.back().empty()) unused_.pop_back();
+    return reinterpret_cast<PosePage*>(room);
 }
 
 void write_page(PosePage& page, const PoseSources& sources) {

@@ -45,7 +45,8 @@ private:
 
     std::mutex mutex_; // Among hands.
     std::vector<std::unique_ptr<Room[]>> chunks_;
-    std::vector<PosePage*> free_;
+    std::vector<std::span<Room>> unused_; // What is left of each chunk.
+    std::vector<PosePage*> free_;         // These have been used, and go first.
     std::size_t capacity_ = 0;
 };
 

@@ -5,13 +5,11 @@
 
 #include <glm/matrix.hpp>
 
-#include <numeric>
-
 namespace orrery::detail {
 namespace {
 
 constexpr std::uint32_t lanes = PosePage::lanes;
-constexpr std::uint32_t all_lanes = (1U << lanes) - 1;
+constexpr std::uint16_t all_lanes = (1U << lanes) - 1;
 constexpr PosePage vacant_page;
 
 /// A stale place gives up two pages at most.
@@ -21,8 +19,15 @@ constexpr std::size_t parallel_places = 512;
 /// With more, the pages of a few ticks would push the world out of the caches.
 constexpr std::size_t streamed_places = (std::size_t{2} << 20) / sizeof(PosePage);
 
-std::uint32_t lane_bit(Entity entity) {
-    return 1U << entity.index() % lanes;
+std::uint16_t lane_bit(Entity entity) {
+    return static_cast<std::uint16_t>(1U << entity.index() % lanes);
+}
+
+/// Whether 64 entities have consecutive indices, as they do when spawned together.
+bool are_consecutive(const Entity* entities) {
+    std::uint64_t strays = 0;
+    for (std::uint64_t at = 0; at < 64; ++at) strays |= (entities[at].bits() - at) ^ entities->bits();
+    return static_cast<std::uint32_t>(strays) == 0;
 }
 
 /// What takes a root from where it is to where it was. A root that is flat or has all but vanished has no inverse
@@ -69,7 +74,6 @@ PoseWriter::PoseWriter(World& world, std::size_t slots)
       entries_(slots) {}
 
 void PoseWriter::grow(std::size_t places) {
-    rows_.resize(places * lanes);
     places_.resize(places);
     changed_.grow(places);
 }
@@ -97,7 +101,9 @@ void PoseWriter::teleport(Entity root) {
     if (!root || !pool_.contains(root)) return;
     walk(root, [&](Entity entity) {
         Place& place = change(entity.index() / lanes);
-        return (std::exchange(place.snapped, place.snapped | lane_bit(entity)) & lane_bit(entity)) == 0;
+        const bool is_new = (place.snapped & lane_bit(entity)) == 0;
+        place.snapped |= lane_bit(entity);
+        return is_new;
     });
 }
 
@@ -153,20 +159,16 @@ std::uint64_t PoseWriter::leave_out_suspended(std::uint32_t word, std::uint64_t 
     return rows;
 }
 
-/// Collects 64 written rows at once if their entities' indices are consecutive, as they are when spawned together.
-bool PoseWriter::collect_run(Row first) {
-    const Entity* const entities = pool_.entities() + first;
-    const std::uint32_t begin = entities->index();
-    std::uint64_t strays = 0;
-    for (std::uint64_t at = 0; at < 64; ++at) strays |= (entities[at].bits() - at) ^ begin;
-    if (static_cast<std::uint32_t>(strays) != 0) return false;
-
-    for (std::uint32_t index = begin; index < begin + 64; index += lanes - index % lanes) {
-        const auto rest = static_cast<std::uint32_t>(low_bits(begin + 64 - index));
-        change(index / lanes).written |= rest << index % lanes & all_lanes;
+/// For consecutive rows whose entities have consecutive indices.
+inline void PoseWriter::note_written(Row first, std::uint32_t count) {
+    const std::uint32_t begin = pool_.entities()[first].index();
+    for (std::uint32_t index = begin; index < begin + count; index += lanes - index % lanes) {
+        Place& place = change(index / lanes);
+        const Row base = first + (index - begin) - index % lanes;
+        place.scattered |= place.written != 0 && place.base != base;
+        place.base = base;
+        place.written |= static_cast<std::uint16_t>(low_bits(begin + count - index) << index % lanes);
     }
-    std::iota(&rows_[begin], &rows_[begin] + 64, first);
-    return true;
 }
 
 // Deactivating and restoring count as removals, so whatever comes back from either is new to its lane.
@@ -176,25 +178,13 @@ void PoseWriter::collect() {
 
     written_.latch();
     review_suspensions();
-    const Entity* const entities = pool_.entities();
-    std::uint32_t place = no_row;
-    std::uint32_t bits = 0;
     written_.rows().each_word([&](std::uint32_t word, std::uint64_t rows) {
         rows &= ~pool_.hidden().word(word);
         if (!tags_.empty()) rows = leave_out_suspended(word, rows);
-        if (~rows == 0 && collect_run(word * 64)) return;
-        each_row(word, rows, [&](Row row) {
-            const std::uint32_t index = entities[row].index();
-            if (index / lanes != place) {
-                if (bits != 0) places_[place].written |= std::exchange(bits, 0);
-                place = index / lanes;
-                change(place);
-            }
-            bits |= 1U << index % lanes;
-            rows_[index] = row;
-        });
+        if (~rows == 0 && are_consecutive(pool_.entities() + std::size_t{word} * 64))
+            return note_written(word * 64, 64);
+        each_row(word, rows, [&](Row row) { note_written(row, 1); });
     });
-    if (bits != 0) places_[place].written |= bits;
 }
 
 /// Returns how many places have changed.
@@ -255,7 +245,6 @@ void PoseWriter::write_blocks(std::span<const Block> blocks, std::span<PoseEntry
 void PoseWriter::fill(std::uint32_t place, PoseEntry& entry, std::uint32_t tick, bool streamed) {
     Place& changes = places_[place];
     const PosePage& old = entry.previous ? *entry.previous : vacant_page;
-    const Row* const rows = &rows_[std::size_t{place} * lanes];
     const Entity* const entities = pool_.entities();
     const auto* const matrices = pool_.column<WorldTransform>();
     const std::uint32_t written = changes.written;
@@ -264,6 +253,12 @@ void PoseWriter::fill(std::uint32_t place, PoseEntry& entry, std::uint32_t tick,
     PoseSources page;
     page.generations = old.generations;
     page.snapped = old.snapped;
+    std::array<Row, lanes> rows;
+    for (std::uint32_t lane = 0; lane < lanes; ++lane) rows[lane] = changes.base + lane;
+    each_row(0, changes.scattered ? written : 0, [&](std::uint32_t lane) {
+        const std::uint32_t index = place * lanes + lane;
+        rows[lane] = pool_.find_row(Entity(index, pool_.current(Entity(index, 0))));
+    });
     for (std::uint32_t lane = 0; lane < lanes; ++lane)
         page.matrices[lane] = (written >> lane & 1) != 0 ? &matrices[rows[lane]] : &old.matrices[lane];
 
@@ -276,7 +271,7 @@ void PoseWriter::fill(std::uint32_t place, PoseEntry& entry, std::uint32_t tick,
         if ((written >> lane & 1) != 0) page.generations[lane] = entities[rows[lane]].generation();
     });
     streamed ? stream_page(*entry.current, page) : write_page(*entry.current, page);
-    changes.snapped = snapped;
+    changes.snapped = static_cast<std::uint16_t>(snapped);
     entry.moved = written & ~snapped;
 }
 
@@ -299,7 +294,7 @@ void PoseWriter::carry_descendants(Entity root, Snapshot& snapshot) {
         Place& place = places_[entity.index() / lanes];
         PoseEntry& entry = snapshot.poses_[entity.index() / lanes];
         if (entity == root || (place.snapped & lane_bit(entity)) != 0) return true;
-        entry.moved &= ~lane_bit(entity);
+        entry.moved &= ~std::uint32_t{lane_bit(entity)};
         if (rests) return true;
         if (!std::exchange(place.own_past, true)) entry.previous = ::new (pages_->take()) PosePage(*entry.previous);
         const std::uint32_t lane = entity.index() % lanes;

@@ -26,9 +26,11 @@ private:
     /// What the next `write` does in one place, with a bit for each lane.
     struct Place {
         PosePage* latest = nullptr;
-        std::uint32_t written = 0;
-        std::uint32_t gone = 0;
-        std::uint32_t snapped = 0;
+        Row base = 0; ///< A written lane's row is this plus the lane, unless they are `scattered`.
+        std::uint16_t written = 0;
+        std::uint16_t gone = 0;
+        std::uint16_t snapped = 0;
+        bool scattered = false;
         bool own_past = false; ///< Its previous page is a copy that no other snapshot has.
     };
 
@@ -46,7 +48,7 @@ private:
     void vacate(Entity entity);
     void review_suspensions();
     std::uint64_t leave_out_suspended(std::uint32_t word, std::uint64_t rows);
-    bool collect_run(Row first);
+    void note_written(Row first, std::uint32_t count);
     void collect();
     std::size_t list_blocks(std::size_t slot);
     bool is_shown(const PosePage* page, std::uint32_t place) const;
@@ -68,7 +70,6 @@ private:
     std::size_t places_in_use_ = 0;
     RowSet changed_; ///< By place.
     std::vector<Block> blocks_;
-    std::vector<Row> rows_;                           ///< By entity index, for the lanes that are `written`.
     std::vector<RowSet> missed_;                      ///< By slot: the places whose entries are out of date.
     std::vector<std::span<const PoseEntry>> entries_; ///< By slot.
     std::vector<Entity> cuts_;

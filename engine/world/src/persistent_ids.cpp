@@ -12,7 +12,7 @@ PersistentId World::identify(Entity entity) {
     if (const auto* const own = get<PersistentId>(entity)) return *own;
     detail::WorldState& state = restructure();
     PersistentId id = PersistentId::derive(state.id_salt, entity.bits());
-    while (state.by_id.contains(id)) id = PersistentId::derive(id.bits(), entity.bits());
+    while (state.by_id.find(id)) id = PersistentId::derive(id.bits(), entity.bits());
     state.set_id(entity, id);
     return id;
 }
@@ -28,8 +28,7 @@ Result<> World::identify(Entity entity, PersistentId id) {
 }
 
 Entity World::resolve(SoftRef reference) const {
-    const auto found = state_->by_id.find(reference.id);
-    return found == state_->by_id.end() ? Entity{} : found->second;
+    return state_->by_id.find(reference.id);
 }
 
 void World::salt_ids(std::uint64_t salt) {

@@ -103,7 +103,7 @@ void restore_ids(WorldState& state, const Structure& structure) {
     state.by_id.clear();
     state.by_id.reserve(structure.ids.size());
     for (std::size_t index = 0; index < structure.ids.size(); ++index) {
-        state.by_id.emplace(structure.ids[index], structure.identified[index]);
+        state.by_id.insert(structure.ids[index], structure.identified[index]);
     }
 }
 

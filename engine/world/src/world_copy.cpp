@@ -166,8 +166,7 @@ void WorldCopy::Parts::restore_pools(WorldState& state, bool same_rows) {
     if (same_ids) return;
     state.by_id.clear();
     state.by_id.reserve(ids.rows());
-    for (Row row = 0; row < ids.rows(); ++row)
-        state.by_id.emplace(ids.column<PersistentId>()[row], ids.entities()[row]);
+    for (Row row = 0; row < ids.rows(); ++row) state.by_id.insert(ids.column<PersistentId>()[row], ids.entities()[row]);
 }
 
 // A group that was declared since goes, so that declaring it again orders the rows as it did.

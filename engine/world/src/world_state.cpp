@@ -83,7 +83,7 @@ void WorldState::erase(Entity entity, Pool& pool) {
 
 void WorldState::set_id(Entity entity, PersistentId id) {
     if (const PersistentId* const old = Lookup<const PersistentId>(ids).get(entity)) end_id(*old);
-    by_id.emplace(id, entity);
+    by_id.insert(id, entity);
     add(entity, ids, &id);
 }
 

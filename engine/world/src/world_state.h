@@ -3,11 +3,10 @@
 #include "entity_table.h"
 #include "group.h"
 #include "hierarchy.h"
+#include "id_table.h"
 
 #include <orrery/core/detail/slot_map.h>
 #include <orrery/world/detail/world_access.h>
-
-#include <entt/container/dense_map.hpp>
 
 namespace orrery {
 struct FieldWrite;
@@ -87,7 +86,7 @@ public:
     TransformPools transforms;
     Hierarchy hierarchy;
     Pool& ids;
-    entt::dense_map<PersistentId, Entity> by_id;
+    IdTable by_id;
     std::uint64_t id_salt = 0;
     std::uint64_t epoch = 0;
     /// Names the present structure, so that a checkpoint that has it need copy only values. Any change makes it 0.

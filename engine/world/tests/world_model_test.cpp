@@ -173,6 +173,26 @@ TEST_P(WorldModel, AgreesAfterRandomChanges) {
 
 INSTANTIATE_TEST_SUITE_P(Seeds, WorldModel, ::testing::Range<std::uint64_t>(0, 6));
 
+TEST(PersistentIds, ResolveAsAMapWouldWhileTheyComeAndGo) {
+    RandomStream random(1);
+    World world;
+    std::map<PersistentId, Entity> model;
+    const auto id_of = [](std::uint32_t number) { return PersistentId::derive(1, number); };
+    for (const std::uint32_t ids : {6U, 50U, 700U}) {
+        for (std::uint32_t change = 0; change < 8 * ids; ++change) {
+            const PersistentId id = id_of(random.below(ids));
+            if (Entity& owner = model[id]; owner) {
+                world.destroy(std::exchange(owner, {}));
+            } else {
+                ASSERT_TRUE(world.identify(owner = world.spawn(), id));
+            }
+            if (change % (1 + ids / 10) != 0) continue;
+            for (const auto& [known, owner] : model) ASSERT_EQ(world.resolve({known}), owner);
+        }
+    }
+    EXPECT_FALSE(world.resolve({}));
+}
+
 // Entities that come in batches are found by a short cut, which every kind of move must end. EnTT's views do without.
 TEST(RowRuns, ALookupAgreesWithTheSparseSetAfterAnyChangeAndARestore) {
     for (std::uint64_t seed = 0; seed < 4; ++seed) {
