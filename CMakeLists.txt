@@ -46,6 +46,10 @@ foreach(module IN LISTS ORRERY_MODULES)
     add_subdirectory(engine/${module})
 endforeach()
 
+if(ORRERY_BUILD_TESTS AND NOT ORRERY_SANITIZE)
+    add_subdirectory(testing/manual)
+endif()
+
 if(ORRERY_BUILD_HEADER_TOOL AND NOT ORRERY_HEADER_TOOL_PROGRAM)
     add_subdirectory(tools/headertool)
 endif()
