@@ -3,6 +3,7 @@
 #include "instance.h"
 
 #include <orrery/serialize/detail/copier.h>
+#include <orrery/world/detail/id_prefetch.h>
 #include <orrery/world/detail/world_access.h>
 
 namespace orrery::detail {
@@ -44,20 +45,25 @@ void EntityCopy::spawn(Entity parent) {
 
 // All or none: if only those in use were new, one copy's reference to an entity that has ended would reach the other's.
 void EntityCopy::give_ids() {
+    std::vector<PersistentId> ids(sources_.size() + id_lookahead);
+    std::ranges::transform(sources_, ids.begin(), [&](Entity source) {
+        const auto* const id = from_.get<PersistentId>(source);
+        return id ? *id : PersistentId{};
+    });
+    const auto id_at = [&](std::size_t index) { return prefetch_id(to_, ids[index + id_lookahead]), ids[index]; };
+
     std::uint64_t all_ids = 0;
     bool in_use = false;
-    for (const Entity source : sources_) {
-        const auto* const id = from_.get<PersistentId>(source);
-        all_ids += id ? id->bits() : 0;
-        in_use |= id && to_.resolve({*id});
+    for (std::size_t index = 0; index < sources_.size(); ++index) {
+        all_ids += ids[index].bits();
+        in_use = in_use || to_.resolve({id_at(index)});
     }
     // The run that wrote these files drew its ids from the same sequence, and not all of its files need be loaded.
     if (&from_ != &to_ && all_ids != 0) to_.salt_ids(all_ids);
 
     for (std::size_t index = 0; index < sources_.size(); ++index) {
-        const auto* const found = from_.get<PersistentId>(sources_[index]);
-        if (!found) continue;
-        const PersistentId id = *found;
+        const PersistentId id = id_at(index);
+        if (!id) continue;
         PersistentId wanted = in_use ? PersistentId{} : id;
         if (in_use && is_part_of_copied_instance(sources_[index])) {
             const PrefabPart& part = *from_.get<PrefabPart>(sources_[index]);

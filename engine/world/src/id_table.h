@@ -1,10 +1,11 @@
 #pragma once
 
 #include <orrery/core/entity.h>
-#include <orrery/core/persistent_id.h>
+#include <orrery/world/detail/id_prefetch.h>
 
 #include <algorithm>
 #include <bit>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -38,15 +39,16 @@ public:
         --size_;
     }
 
-    void clear() {
-        if (std::exchange(size_, 0) > 0) std::ranges::fill(slots_, Slot{});
-    }
+    /// Starts the miss that a later use of the id would wait for.
+    void prefetch(PersistentId id) const { __builtin_prefetch(&slots_[home_of(id)]); }
 
-    void reserve(std::size_t count) {
-        if (count * 4 <= slots_.size() * 3) return;
-        const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(std::bit_ceil(count * 4 / 3 + 1)));
-        for (const Slot& slot : old) {
-            if (slot.entity) slots_[place_of(slot.id)] = slot;
+    /// Starts afresh, with `entities[n]` under `ids[n]`.
+    void assign(std::span<const PersistentId> ids, const Entity* entities) {
+        if (std::exchange(size_, 0) > 0) std::ranges::fill(slots_, Slot{});
+        reserve(ids.size());
+        for (std::size_t index = 0; index < ids.size(); ++index) {
+            if (index + id_lookahead < ids.size()) prefetch(ids[index + id_lookahead]);
+            insert(ids[index], entities[index]);
         }
     }
 
@@ -55,6 +57,14 @@ private:
         PersistentId id;
         Entity entity; ///< Null in a free slot.
     };
+
+    void reserve(std::size_t count) {
+        if (count * 4 <= slots_.size() * 3) return;
+        const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(std::bit_ceil(count * 4 / 3 + 1)));
+        for (const Slot& slot : old) {
+            if (slot.entity) slots_[place_of(slot.id)] = slot;
+        }
+    }
 
     std::size_t wrap(std::size_t place) const { return place & (slots_.size() - 1); }
     std::size_t home_of(PersistentId id) const { return wrap(std::hash<PersistentId>()(id)); }

@@ -36,6 +36,10 @@ void World::salt_ids(std::uint64_t salt) {
     own = RandomStream(own).fork(salt).bits();
 }
 
+void detail::prefetch_id(World& world, PersistentId id) {
+    WorldAccess::state(world).by_id.prefetch(id);
+}
+
 std::function<void(PersistentId)> detail::exchange_ended_id_hook(World& world, std::function<void(PersistentId)> hook) {
     return std::exchange(WorldAccess::state(world).ended_id_hook, std::move(hook));
 }

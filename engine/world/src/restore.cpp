@@ -100,11 +100,7 @@ void restore_world_bounds(WorldState& state, std::span<const Entity> preferred_o
 
 void restore_ids(WorldState& state, const Structure& structure) {
     fill(state, state.ids, {&component_type<PersistentId>, structure.identified, structure.ids.data()});
-    state.by_id.clear();
-    state.by_id.reserve(structure.ids.size());
-    for (std::size_t index = 0; index < structure.ids.size(); ++index) {
-        state.by_id.insert(structure.ids[index], structure.identified[index]);
-    }
+    state.by_id.assign(structure.ids, structure.identified.data());
 }
 
 void restore_scenes(WorldState& state, const Structure& structure, const Continuation& continuation) {

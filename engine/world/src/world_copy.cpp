@@ -164,9 +164,7 @@ void WorldCopy::Parts::restore_pools(WorldState& state, bool same_rows) {
         pool->restore(pools[pool->number], same_rows, unused);
     }
     if (same_ids) return;
-    state.by_id.clear();
-    state.by_id.reserve(ids.rows());
-    for (Row row = 0; row < ids.rows(); ++row) state.by_id.insert(ids.column<PersistentId>()[row], ids.entities()[row]);
+    state.by_id.assign({ids.column<PersistentId>(), ids.rows()}, ids.entities());
 }
 
 // A group that was declared since goes, so that declaring it again orders the rows as it did.

@@ -92,6 +92,16 @@ void WorldState::end_id(PersistentId id) {
     if (ended_id_hook) ended_id_hook(id);
 }
 
+void WorldState::end_ids(std::span<const Entity> ending) {
+    const auto id_at = [&](std::size_t index) {
+        return index < ending.size() ? ids.find_value<PersistentId>(ending[index]) : nullptr;
+    };
+    for (std::size_t ahead = 0; ahead < ending.size() + id_lookahead; ++ahead) {
+        if (const PersistentId* const id = id_at(ahead)) by_id.prefetch(*id);
+        if (const PersistentId* const id = id_at(ahead - id_lookahead)) end_id(*id);
+    }
+}
+
 void WorldState::mark_for_destruction(Entity entity, ChildPolicy children) {
     if (entities[entity].marked) return;
     marked_.emplace_back(entity, children);
@@ -142,9 +152,7 @@ void WorldState::release(std::span<const Entity> ending) {
     for (const Entity entity : ending) bits |= entities[entity].pools;
     each_pool_in(bits, [&](Pool& pool) {
         if (&pool == &transforms.locals || &pool == &transforms.worlds) return;
-        for (std::size_t index = 0; &pool == &ids && index < ending.size(); ++index) {
-            if (const PersistentId* const id = Lookup<const PersistentId>(ids).get(ending[index])) end_id(*id);
-        }
+        if (&pool == &ids) end_ids(ending);
         if (pool.group) {
             for (const Entity entity : ending | std::views::reverse) pool.group->evict(entity);
         }

@@ -107,6 +107,7 @@ private:
     void insert(Entity entity, Pool& pool, void* value);
     void erase(Entity entity, Pool& pool);
     void end_id(PersistentId id);
+    void end_ids(std::span<const Entity> ending);
     void add_world_bounds(Entity entity);
     void release(std::span<const Entity> ending);
     bool set_inactive(Entity entity, bool inactive);
