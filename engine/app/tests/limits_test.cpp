@@ -237,8 +237,8 @@ TEST(JustPastTheLimit, OfAPhysicalValueAnAlertNamesIt) {
 }
 
 TEST(JustPastTheLimit, OfAPhysicsOptionOrLayerTheProgramAborts) {
-    physics_plugin({.max_bodies = 2'097'152});
-    EXPECT_DEATH(physics_plugin({.max_bodies = 2'097'153}), "from 1 to 2,097,152");
+    (void)physics_plugin({.max_bodies = 2'097'152});
+    EXPECT_DEATH((void)physics_plugin({.max_bodies = 2'097'153}), "from 1 to 2,097,152");
     PhysicsSettings().set_collides(0, 31, false);
     EXPECT_DEATH(PhysicsSettings().set_collides(0, 32, false), "from 0 to 31");
 }

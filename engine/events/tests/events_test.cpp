@@ -296,7 +296,7 @@ TEST(EventsDeathTest, MisuseSaysWhatToDo) {
     events.send(First{});
     EXPECT_DEATH(events.configure<First>({.limit = 5}), "before its first event");
     events.configure<Second>({});
-    EXPECT_DEATH(events.frame_sender<Second>(), "configure it with ChannelOverflow::DropOldest");
+    EXPECT_DEATH((void)events.frame_sender<Second>(), "configure it with ChannelOverflow::DropOldest");
 }
 
 } // namespace
