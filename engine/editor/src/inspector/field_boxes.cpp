@@ -45,7 +45,7 @@ bool draw_number_box(const ImRect& box, ImU32 background, const AnyValue& value,
     if (ImGui::CalcTextSize(shown.c_str()).x > room) shown = rules.brief(value, letters - 1);
     const bool disabled = (ImGui::GetItemFlags() & ImGuiItemFlags_Disabled) != 0;
     const ImVec4 plain = ImGui::GetStyleColorVec4(disabled ? ImGuiCol_TextDisabled : ImGuiCol_Text);
-    ImGui::PushStyleColor(ImGuiCol_Text, look.mixed ? ImColor(colors::warning).AnyValue : plain);
+    ImGui::PushStyleColor(ImGuiCol_Text, look.mixed ? ImColor(colors::warning).Value : plain);
     ImGui::RenderTextClipped({box.Min.x + edge, box.Min.y}, {box.Max.x - edge, box.Max.y}, shown.c_str(), nullptr,
                              nullptr, {0.5F, 0.5F});
     ImGui::PopStyleColor();
