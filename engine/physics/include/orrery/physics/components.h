@@ -28,7 +28,7 @@ struct Collider {
     glm::vec3 size{1};   ///< Of a box: its whole width, height and depth.
     float radius = 0.5F; ///< Of a sphere or capsule.
     float height = 2;    ///< Of a capsule, with its caps.
-    Handle<Mesh> mesh;   ///< The collider appears when the mesh is ready, and follows reloads.
+    Handle<Mesh> mesh{}; ///< The collider appears when the mesh is ready, and follows reloads.
     glm::vec3 offset{0}; ///< Moves the shape from the entity's origin.
     float friction = 0.5F;
     float restitution = 0; ///< From 0, no bounce, to 1.

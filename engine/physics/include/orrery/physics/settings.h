@@ -15,8 +15,7 @@ struct PhysicsSettings {
     /// layer of one and some layer of the other do not ignore each other, either way round.
     std::array<std::uint32_t, 32> ignored{};
 
-    /// Aborts unless both are below 32.
-    /// Takes bit numbers, from 0 to 31, and not masks.
+    /// Takes bit numbers, and not masks. Aborts unless both are below 32.
     void set_collides(unsigned layer, unsigned other, bool collides);
 
     friend bool operator==(const PhysicsSettings&, const PhysicsSettings&) = default;
