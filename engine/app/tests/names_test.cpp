@@ -80,6 +80,11 @@ TEST(Paths, ThoseOfFlagsStartFromTheWorkingFolderWhereverTheAssetsAre) {
     const std::filesystem::path before = std::filesystem::current_path();
     current_path(folder.path());
     EXPECT_EQ(start_with(app, flags), 0);
+#if __has_include(<orrery/script/scripts.h>)
+    folder.write("b.lua", "error('no')");
+    const Result<> loaded = App().scripts().load(std::filesystem::absolute("b.lua"));
+    EXPECT_TRUE(!loaded && loaded.error().message.starts_with("b.lua:1:"));
+#endif
     current_path(before);
     EXPECT_TRUE(exists(folder.path() / "a.scene.bin"));
 }

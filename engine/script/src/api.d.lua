@@ -30,7 +30,7 @@
 ---@field step number Seconds from one run of the system to the next.
 ---@field seconds number
 
----@class SystemBuilder
+---@class SystemOptions
 ---@field phase? "Startup"|"Input"|"Gameplay"|"Physics"|"Animation"|"Cleanup"|"Transform"
 ---@field after? string[]
 ---@field before? string[]
@@ -57,7 +57,7 @@ function orrery.component(name, defaults) end
 function orrery.event(name, defaults) end
 
 ---@param name string
----@param options SystemBuilder
+---@param options SystemOptions
 ---@param run fun(time: SystemTime)
 function orrery.system(name, options, run) end
 

@@ -193,7 +193,12 @@ void Scripts::set_limits(const ScriptLimits& limits) {
 Result<> Scripts::load(const std::filesystem::path& file) {
     const std::filesystem::path path = detail::content_path(state_->schedule.world(), file);
     const Result<std::string> text = read_file(path, max_file_size);
-    return text ? state_->load(file, std::filesystem::absolute(path), *text) : text.error();
+    if (!text) return text.error();
+    // Messages name a file in the working folder from there, as one that --script gave was typed.
+    std::error_code ignored;
+    const std::filesystem::path nearby = file.lexically_relative(std::filesystem::current_path(ignored));
+    const bool is_near = file.is_absolute() && !nearby.empty() && *nearby.begin() != "..";
+    return state_->load(is_near ? nearby : file, std::filesystem::absolute(path), *text);
 }
 
 Result<> Scripts::load_text(const std::string& name, std::string_view text) {
