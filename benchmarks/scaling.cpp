@@ -78,8 +78,13 @@ void tick(benchmark::State& state, std::uint32_t count) {
     };
     game.app.add_system("move", move).parallel();
     bool done = true;
+    const Entity root = game.world.entities().front();
+    float x = game.world.get<Transform>(root)->position.x;
     for (int slot = 0; slot < 4; ++slot) done &= game.tick();
     done &= for_a_million(state, count, [&] { return game.tick(); });
+    const Schedule& schedule = game.app.schedule();
+    for (std::uint64_t ticks = 0; ticks < schedule.ticks(); ++ticks) x += static_cast<float>(schedule.step());
+    done &= game.world.get<WorldTransform>(root)->position().x == x;
     expect(state, done && game.shows(count));
 }
 
@@ -131,15 +136,24 @@ double resident_bytes() {
     return static_cast<double>(resident) * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
-/// A million drawn nodes, and then their three snapshot slots: at rest, all moving, and with a reader that lags.
+/// A million nodes, which then get persistent ids, and then bounds and a mesh. Last come their three snapshot slots: at
+/// rest, all moving, and with a reader that lags.
 void memory(benchmark::State& state) {
     for ([[maybe_unused]] auto iteration : state) {
         const double empty = resident_bytes();
         Game game;
-        game.plant(million, Bounds{{{}, glm::vec3(1)}}, MeshInstance{});
-        game.world.propagate();
-        const double nodes = resident_bytes();
-        state.counters["bytes_per_node"] = (nodes - empty) / million;
+        double nodes = 0;
+        const auto count = [&](const char* name, auto change) {
+            for (const Entity entity : game.world.entities()) change(entity);
+            game.world.propagate();
+            nodes = resident_bytes();
+            state.counters[name] = (nodes - empty) / million;
+        };
+        game.plant(million);
+        count("bytes_per_node", [](Entity /*entity*/) {});
+        count("bytes_per_node_with_id", [&](Entity entity) { game.world.identify(entity); });
+        count("bytes_per_node_with_id_and_mesh",
+              [&](Entity entity) { game.world.add(entity, Bounds{{{}, glm::vec3(1)}}, MeshInstance{}); });
 
         bool done = true;
         const auto measure = [&](const char* name, bool moving) {
