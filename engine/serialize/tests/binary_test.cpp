@@ -15,8 +15,8 @@ using ::testing::HasSubstr;
 constexpr const char* binary_path = "/game/levels/one.scene.bin";
 
 // Places in a file, as docs/scene-binary.md gives them.
-constexpr std::size_t version_at = 8, file_size_at = 16, contents_size_at = 24, header_checksum_at = 32;
-constexpr std::size_t header_size = 40, checksum_size = 8;
+constexpr std::size_t version_at = 8, compression_at = 12, file_size_at = 16, contents_size_at = 24;
+constexpr std::size_t header_checksum_at = 32, header_size = 40, checksum_size = 8;
 
 std::string write(const SceneData& data, bool compress = false, const char* path = binary_path) {
     std::string bytes;
@@ -309,6 +309,19 @@ TEST(BinaryScene, AFrameMustGiveExactlyTheContentsThatTheHeaderClaims) {
         const std::string fault = fault_in(mended(flipped(bytes, at * 8 + at % 8)));
         ASSERT_TRUE(fault.empty() || fault.starts_with(binary_path)) << at;
     }
+}
+
+TEST(BinaryScene, AFramesWindowIsBounded) {
+    const std::string plain = write(small_save());
+    const auto contents = static_cast<std::uint32_t>(plain.size() - header_size - checksum_size);
+    // The magic number, no flags, the window, and the header of one last block that is stored as it is.
+    const auto with_window = [&](char window) {
+        const std::string frame = patched(std::string("\x28\xB5\x2F\xFD\0", 5) + window + "....", 6, contents << 3 | 1);
+        return mended(patched(std::string(plain).insert(header_size, frame, 0, 9), compression_at, std::uint32_t{1}));
+    };
+    // 2^(10 + 13) bytes, and an eighth more, which is the next that a frame can ask for.
+    EXPECT_EQ(fault_in(with_window(13 << 3)), "");
+    EXPECT_THAT(fault_in(with_window(13 << 3 | 1)), HasSubstr("requires too much memory"));
 }
 
 TEST(BinaryScene, TypesAndStructureAreChecked) {

@@ -89,6 +89,16 @@ TEST(CheckScene, SlotsMayReachTheirLimits) {
     EXPECT_EQ(objection_to(save), "");
 }
 
+TEST(CheckScene, ATypeHasOnlySoManyValuesAndIsOneOfThem) {
+    const auto objection_to_field = [](const char* shape) {
+        TypeTable types;
+        types[tag] = {tag, "Tag", 1, {{1, "x", *parse_shape(shape, types, {}), {}}}};
+        return check_types(types, {}).error().message;
+    };
+    EXPECT_EQ(objection_to_field("u8[1023][][1025]"), "");
+    EXPECT_THAT(objection_to_field("u8[1024][][1024]"), HasSubstr("has more than 1048576 values"));
+}
+
 TEST(CheckScene, IdsAreValidAndDiffer) {
     expect_refused(
         small_save(),

@@ -3,6 +3,7 @@
 #include <orrery/world/schemas.h>
 
 #include <gmock/gmock.h>
+#include <sys/mman.h>
 
 namespace orrery::detail {
 namespace {
@@ -343,12 +344,19 @@ TEST_F(TextTest, WhatIsOddButLoadsGetsAWarning) {
     EXPECT_TRUE(read(save) && warnings.empty());
     EXPECT_TRUE(read(R"({"verison": 1, "entities": [{"componets": {}, "comment": "later"}]})"));
     EXPECT_THAT(warnings, ElementsAre(HasSubstr("\"version\"?"), HasSubstr("\"components\"?"), HasSubstr("comment")));
+}
 
-    std::string crew;
-    for (int count = 0; count < 100; ++count) crew += R"({"points": -1},)";
-    EXPECT_TRUE(read(with(R"("Pilot": {"crew": [)" + crew + "]}")));
-    ASSERT_EQ(warnings.size(), 65U);
-    EXPECT_EQ(warnings.back(), std::string(text_path) + ": and 36 more warnings");
+TEST_F(TextTest, WarningsPastTheLimitAreOnlyCounted) {
+    const auto last_of = [&](int faults) {
+        std::string crew;
+        for (int count = 0; count < faults; ++count) crew += R"({"points": -1},)";
+        EXPECT_TRUE(read(with(R"("Pilot": {"crew": [)" + crew + "]}")));
+        EXPECT_EQ(warnings.size(), std::min<std::size_t>(faults, 65));
+        return warnings.back();
+    };
+    EXPECT_THAT(last_of(64), HasSubstr("is outside the range"));
+    EXPECT_THAT(last_of(65), HasSubstr(": and 1 more warning"));
+    EXPECT_EQ(last_of(100), std::string(text_path) + ": and 36 more warnings");
 }
 
 TEST_F(TextTest, PartsThatAreOnlyMentionedAreRoots) {
@@ -398,6 +406,34 @@ TEST_F(TextTest, LimitsAreKept) {
     refused_with({}, std::string(100'000, '['), "nest more than 40 deep");
     refused_with({.binary_bytes = 999}, with(R"("T": {})", R"("T": {"fields": {"x": {"id": 1, "type": "u8[1000]"}}})"),
                  "too much memory");
+}
+
+TEST_F(TextTest, DefaultsAreBoundedBeforeTheyAreMade) {
+    // S takes 64 KiB, with the four bytes of the string's length.
+    const auto fault_with = [&](const std::string& field, const std::string& more = "") {
+        const std::string inner =
+            R"("S": {"fields": {"s": {"id": 1, "type": "string", "default": ")" + std::string(65'532, 'a') + R"("}}})";
+        const std::string outer = R"("T": {"fields": {"x": {"id": 1, )" + field + '}' + more + "}}";
+        return read(with("", inner + ',' + outer)).error().message;
+    };
+    std::string blanks;
+    for (int count = 0; count < 255; ++count) blanks += "{},";
+    for (const std::string& field :
+         {std::string(R"("type": "struct S[255]")"), R"("type": "struct S[255]", "default": [)" + blanks + ']'}) {
+        EXPECT_EQ(fault_with(field), "");
+        EXPECT_THAT(fault_with(field, R"(, "y": {"id": 2, "type": "u8"})"), HasSubstr("too much memory"));
+    }
+    EXPECT_THAT(fault_with(R"("type": "struct S[1000][500]")"), HasSubstr("too much memory"));
+}
+
+TEST_F(TextTest, NoLimitLetsATextPassTwoGibibytes) {
+    // Address space only.
+    constexpr std::size_t size = (std::size_t{2} << 30) + 1;
+    void* const zeros = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    ASSERT_NE(zeros, MAP_FAILED);
+    limits.text_bytes = 2 * size;
+    EXPECT_THAT(read({static_cast<const char*>(zeros), size}).error().message, HasSubstr("is larger than 2 GiB"));
+    munmap(zeros, size);
 }
 
 TEST_F(TextTest, AVeryDeepChainNeedsNoStack) {

@@ -48,7 +48,10 @@ void ValueReader::settle_defaults(FileType& type) {
         for (const Shape* inner = &field.shape; inner; inner = inner->element.get()) {
             if (inner->kind == ValueKind::Struct) settle_defaults(types_[inner->type]);
         }
+        // Packing spends on the parts that it fills in, which are also in the whole.
+        const std::size_t allowance = allowance_;
         std::span<const std::byte> bytes = type.packed_defaults.emplace_back(pack_default(type, field));
+        allowance_ = allowance;
         spend(allowance_, bytes.size(), type.origin);
         if (type.stored->is_enum()) continue;
         field.default_value =
@@ -61,6 +64,14 @@ Bytes ValueReader::pack_default(const FileType& type, const StoredField& field) 
     if (const auto written = type.written_defaults.find(field.id); written != type.written_defaults.end()) {
         read(bytes, written->second, field.shape, nullptr);
         return bytes;
+    }
+    // An array repeats the defaults of its struct, so a short file could ask for terabytes. That is paid for first.
+    std::size_t copies = 1;
+    const Shape* element = &field.shape;
+    for (; element->kind == ValueKind::Array; element = element->element.get()) copies *= element->size;
+    if (element->kind == ValueKind::Struct) {
+        for (const Bytes& part : types_[element->type].packed_defaults)
+            spend(allowance_, copies * part.size(), type.origin);
     }
     const TypeTable& table = *types_.table();
     const AnyValue value = field.default_value.is_null() ? zero_value(field.shape, table) : field.default_value;
