@@ -23,9 +23,8 @@ Result<> convert(const ConvertRequest& request) {
         print_warnings(input->scene->warnings());
         return input->scene->write(request.to, {request.compress});
     }
-    const Result<Entity> root = spawn_model(world, input->model);
+    const Result<Entity> root = spawn_with_ids(world, input->model);
     if (!root) return root.error();
-    identify_by_names(world, *root);
     const Result<SaveReport> saved =
         save_subtree(world, *root, std::filesystem::absolute(request.to), {.compress = request.compress});
     return saved ? Result<>{} : saved.error();

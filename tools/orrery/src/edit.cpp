@@ -2,18 +2,6 @@
 #include "input.h"
 
 namespace orrery::tool {
-namespace {
-
-/// A model becomes an instance in a new scene, as `convert` makes it.
-Result<> spawn_for_editing(World& world, const Input& input) {
-    if (!input.model) return {};
-    const Result<Entity> root = spawn_model(world, input.model);
-    if (!root) return root.error();
-    identify_by_names(world, *root);
-    return {};
-}
-
-} // namespace
 
 int edit(int argc, const char* const* argv) {
     std::string file;
@@ -31,7 +19,10 @@ int edit(int argc, const char* const* argv) {
             return offer_editor(app, file, is_scene);
         });
     });
-    app.start([&](World& world) { return spawn_for_editing(world, input); });
+    app.start([&](World& world) {
+        const Result<Entity> root = input.model ? spawn_with_ids(world, input.model) : Entity{};
+        return root ? Result<>{} : root.error();
+    });
 
     std::vector<const char*> arguments(argv, argv + argc);
     arguments.insert(arguments.begin() + 1, "--edit");

@@ -99,14 +99,16 @@ Result<> animate_models(World& world, const Input& input, std::span<const Entity
                  (most_clips == 0 ? "none" : "0 to " + std::to_string(most_clips - 1))};
 }
 
-void identify_by_names(World& world, Entity root) {
+Result<Entity> spawn_with_ids(World& world, Handle<Model> model) {
+    Result<Entity> root = spawn_model(world, model);
+    if (!root) return root;
     const auto give = [&](Entity entity, std::uint64_t scope, std::uint64_t repeat) {
         const auto* const name = world.get<Name>(entity);
         if (!world.identify(entity, PersistentId::derive(scope + repeat, hash_name(name ? name->text : ""))))
             world.identify(entity);
     };
-    give(root, 0, 0);
-    for (std::vector open{root}; !open.empty();) {
+    give(*root, 0, 0);
+    for (std::vector open{*root}; !open.empty();) {
         const Entity parent = open.back();
         open.pop_back();
         std::map<std::string, std::uint64_t> repeats;
@@ -117,6 +119,7 @@ void identify_by_names(World& world, Entity root) {
             give(child, world.identify(parent).bits(), repeats[name ? name->text : ""]++);
         }
     }
+    return root;
 }
 
 void add_optional_plugins(App& app) {

@@ -32,9 +32,9 @@ Result<std::vector<Entity>> spawn_input(World& world, const Input& input, std::o
 Result<> animate_models(World& world, const Input& input, std::span<const Entity> roots, const std::string& clip,
                         FunctionRef<Animator(Handle<Clip>)> make);
 
-/// Ids follow from the names on the way down, so a model that is exported again with more nodes keeps those it had,
-/// and with them every override and soft reference.
-void identify_by_names(World& world, Entity root);
+/// Spawns a model to be saved as a scene. Ids follow from the names on the way down, so a model that is exported again
+/// with more nodes keeps those it had, and with them every override and soft reference.
+Result<Entity> spawn_with_ids(World& world, Handle<Model> model);
 
 /// Those that an app does not have by itself, and whose components a scene may hold.
 void add_optional_plugins(App& app);

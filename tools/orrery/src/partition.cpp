@@ -54,9 +54,8 @@ Result<std::vector<Entity>> take_apart(World& world, Entity root, double cell_si
 
 /// Clips and skins need all of a model's nodes under one root.
 Result<SceneFile> model_as_scene(World& world, const Input& input, double cell_size) {
-    const Result<Entity> root = spawn_model(world, input.model);
+    const Result<Entity> root = spawn_with_ids(world, input.model);
     if (!root) return root.error();
-    identify_by_names(world, *root);
     const bool moves =
         !world.resource<Assets>().get(input.model)->clips.empty() || !world.query<const SkinJoints>().empty();
     const Result<std::vector<Entity>> roots = moves ? std::vector{*root} : take_apart(world, *root, cell_size);
