@@ -172,7 +172,7 @@ Result<> App::run_editor(const RunOptions& options,
         const Result<> ticked = run_tick(report);
         return ticked ? Result<double>(ticker_->tick_us()) : ticked.error();
     };
-    detail::EditorRun run{options, rendering_, report, interrupted, tick, warn};
+    detail::EditorRun run{options, rendering_, report, ticker_->from_save(), interrupted, tick, warn};
     return editor_(run);
 }
 

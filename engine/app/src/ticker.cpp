@@ -89,8 +89,9 @@ Result<> Ticker::start() {
 }
 
 void Ticker::loaded(const SceneFile& file) {
+    from_save_ = file.moment().has_value();
     // A replay runs the before_run hooks too, so it must be given what they left, and not their loads a second time.
-    resumed_ = !started_ || (resumed_ && !file.moment());
+    resumed_ = !started_ || (resumed_ && !from_save_);
     if (started_ && recorder_ && recorded_) recorded_ = recorder_->loaded(file);
 }
 

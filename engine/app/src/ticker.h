@@ -29,6 +29,8 @@ public:
     void loaded(const SceneFile& file);
 
     bool started() const { return started_; }
+    /// Whether the last file that was loaded is a save.
+    bool from_save() const { return from_save_; }
     bool replaying() const { return attached_; }
     bool recording() const { return recorder_.has_value(); }
     bool at_end() const { return attached_ && replayer_->at_end(); }
@@ -56,6 +58,7 @@ private:
     std::uint32_t own_history_ = 0; // How many ticks the game keeps for itself.
     bool resumed_;                  // Whether the run goes on from a state that is in no file that it has loaded.
     bool started_ = false;
+    bool from_save_ = false;
     bool attached_ = false;
     double tick_us_ = 0;
     std::uint64_t resimulated_ = 0;

@@ -139,6 +139,26 @@ TEST(EditorWindow, AnAppWithoutTheEditorSaysHowToGetIt) {
     EXPECT_THAT(app.run({.headless = true, .edit = true}).error().message, HasSubstr("call add_editor"));
 }
 
+TEST(EditorWindow, ALoadedSceneIsTheDocumentAndALoadedSaveIsNot) {
+    const testing::TemporaryFolder folder;
+    ASSERT_TRUE(succeeds(App().save(folder.path() / "run.scene.bin")));
+    folder.write("level.scene.json", R"({"entities": []})");
+    const auto document_after_loading = [&](const char* name) {
+        App app;
+        std::string document;
+        detail::EditorAccess::set_editor(app, [&](detail::EditorRun& run) {
+            return run_editor(app, run, {.save_as = folder.path() / "new.scene.json"},
+                              [&](Shell& shell) { document = shell.space().document.path().filename(); });
+        });
+        RunOptions options{.headless = true, .ticks = 1, .edit = true, .width = 320, .height = 200};
+        options.load = folder.path() / name;
+        EXPECT_TRUE(succeeds(app.run(options)));
+        return document;
+    };
+    EXPECT_EQ(document_after_loading("level.scene.json"), "level.scene.json");
+    EXPECT_EQ(document_after_loading("run.scene.bin"), "new.scene.json");
+}
+
 TEST(EditorWindow, AnInterruptedEditorLeavesItsWorkInAnAutosaveAndTheGameStopped) {
     const testing::TemporaryFolder folder;
     App app;

@@ -3,7 +3,6 @@
 #include "canvas.h"
 
 #include <orrery/assets/write_png.h>
-#include <orrery/scene/simulation.h>
 
 #include <chrono>
 
@@ -90,14 +89,10 @@ private:
 };
 
 /// Returns whether the document is in a file.
-Result<bool> open_first_document(Workspace& space, const RunOptions& run, const EditorOptions& options) {
+Result<bool> open_first_document(Workspace& space, const detail::EditorRun& run, const EditorOptions& options) {
     std::filesystem::path file = options.open;
-    if (!run.load.empty()) {
-        // The app has loaded it. A save of a run stays so, and what is made of it is a new scene.
-        const Result<SceneFile> loaded = read_simulation(space.app.schedule(), run.load);
-        if (!loaded) return loaded.error();
-        file = loaded->moment() ? "" : run.load;
-    }
+    // A save that the app has loaded stays as it is, and what is made of it is a new scene.
+    if (!run.options.load.empty()) file = run.from_save ? "" : run.options.load;
     if (file.empty()) return false;
     const Result<Document::Warnings> warnings = space.document.open(file);
     if (!warnings) return warnings.error();
@@ -118,7 +113,7 @@ Result<> run_editor(App& app, detail::EditorRun& run, const EditorOptions& optio
     const RunOptions& flags = run.options;
     Workspace space(app, options.save_as.empty() ? std::filesystem::path(flags.title + ".scene.json") : options.save_as,
                     options);
-    const Result<bool> titled = open_first_document(space, flags, options);
+    const Result<bool> titled = open_first_document(space, run, options);
     if (!titled) return titled.error();
     Screen screen(flags);
     if (Result<> opened = screen.open(); !opened) return opened;

@@ -11,6 +11,8 @@ struct EditorRun {
     const RunOptions& options;
     const RendererOptions& rendering;
     RunReport& report;
+    /// Whether the world is that of a save, and not of a scene or of start-up.
+    bool from_save;
     /// Call it once a frame. It hands over alerts, reloads scripts, and says whether the run must end.
     std::function<bool(FunctionRef<void(const std::string&)> warn)> interrupted;
     /// Runs a tick with all that surrounds it, and returns its microseconds.
