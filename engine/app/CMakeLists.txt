@@ -21,6 +21,17 @@ endif()
 if(TARGET app_tests)
     target_compile_definitions(app_tests PRIVATE ORRERY_WITH_IMAGES=$<BOOL:${ORRERY_WITH_IMAGES}>)
     target_link_libraries(app_tests PRIVATE orrery_render_testing orrery_spatial_testing)
+
+    set(compile_limits ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -x c++
+        ${CMAKE_CURRENT_SOURCE_DIR}/tests/limits.cpp.in)
+    set(includes "-I$<JOIN:$<TARGET_PROPERTY:orrery_app,INCLUDE_DIRECTORIES>,;-I>")
+    add_test(NAME app.AtTheLimit.OfATypeItCompiles COMMAND_EXPAND_LISTS COMMAND ${compile_limits} "${includes}" -DPAST=0)
+    add_test(NAME app.JustPastTheLimit.OfATypeItDoesNotCompile COMMAND_EXPAND_LISTS
+        COMMAND ${compile_limits} "${includes}" -DPAST=1)
+    set(causes "16 terms" "64 states" "over-aligned" "1,024 bytes" "1,024 bytes" "at most 64 bytes" "128 bytes")
+    list(TRANSFORM causes PREPEND "error: static assertion failed[^\n]*")
+    list(JOIN causes ".*" errors)
+    set_tests_properties(app.JustPastTheLimit.OfATypeItDoesNotCompile PROPERTIES PASS_REGULAR_EXPRESSION "${errors}")
 endif()
 
 # What a game links.

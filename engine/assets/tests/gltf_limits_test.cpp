@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <iostream>
 
@@ -46,6 +47,38 @@ TEST_F(GltfLimits, ReferencesToFilesAndWarningsAreBounded) {
     EXPECT_THAT(model.warnings.back(), HasSubstr("36 more warnings"));
     EXPECT_THAT(refusal(R"("images":[)" + repeated(R"({"uri":"gone"})", 101) + "]"),
                 HasSubstr("images[100].uri: the model refers to too many files"));
+}
+
+TEST_F(GltfLimits, TheFirstWarningPastTheLimitIsOnlyCounted) {
+    const auto warnings_of = [&](std::size_t count) {
+        return load(R"("images":[)" + repeated(R"({"uri":"gone"})", count) + "]").warnings;
+    };
+    EXPECT_THAT(warnings_of(64), AllOf(::testing::SizeIs(64), ::testing::Each(HasSubstr("\"gone\""))));
+    EXPECT_THAT(warnings_of(65).at(64), HasSubstr("1 more warning"));
+}
+
+TEST_F(GltfLimits, AUriThatNamesAFileIsBoundedInLength) {
+    folder.write("a.bin", "a");
+    // Blanks around it do not count in the path, which the system has a limit of its own for.
+    const auto with_uri = [](std::size_t length) {
+        return R"("buffers":[{"byteLength":1,"uri":"a.bin)" + std::string(length - 5, ' ') + R"("}])";
+    };
+    EXPECT_TRUE(load(with_uri(12'288)).warnings.empty());
+    EXPECT_THAT(refusal(with_uri(12'289)), HasSubstr("is too long for a path"));
+}
+
+TEST_F(GltfLimits, KeyTimesAndAnimatedValuesAreBounded) {
+    const auto clip = [&](float time, float value) {
+        file = {};
+        file.data("SCALAR", {time});
+        file.data("VEC3", {0, -value, 0});
+        return R"("nodes":[{}],"animations":[{"samplers":[{"input":0,"output":1}],
+            "channels":[{"sampler":0,"target":{"node":0,"path":"translation"}}]}])";
+    };
+    const float past = std::nextafter(1e18F, 2e18F);
+    EXPECT_EQ(load(clip(1e18F, 1e18F)).clips.size(), 1);
+    EXPECT_THAT(refusal(clip(past, 0)), HasSubstr("accessors[0]: element 0 is too large"));
+    EXPECT_THAT(refusal(clip(0, past)), HasSubstr("accessors[1]: element 0 is too large"));
 }
 
 TEST_F(GltfLimits, JsonIsBoundedInSize) {

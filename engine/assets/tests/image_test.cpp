@@ -201,6 +201,20 @@ TEST_F(Picture, SizeIsBoundedFromTheHeaderAlone) {
     }
 }
 
+TEST_F(Picture, AJpegIsBoundedInScans) {
+    const std::string jpeg = colour_jpeg(true);
+    const std::size_t start = jpeg.find("\xFF\xDA");
+    std::string means = jpeg.substr(start, jpeg.find("\xFF\xC4", start) - start);
+    means[13] = 0; // A scan that holds no bits back may come again.
+    const auto with_scans = [&](int count) {
+        std::string bytes = jpeg.substr(0, start);
+        for (int scan = 0; scan < count; ++scan) bytes += means;
+        return bytes + "\xFF\xD9";
+    };
+    EXPECT_EQ(read(with_scans(256)).error().message, "");
+    EXPECT_THAT(read(with_scans(257)).error().message, HasSubstr("it has too many scans"));
+}
+
 TEST_F(Picture, WithoutDecodingHasOnlyItsSize) {
     limits.decode_images = false;
     for (const std::string& bytes : {encode_png(PNG_COLOR_TYPE_RGB, 8, false, false).bytes, colour_jpeg()}) {

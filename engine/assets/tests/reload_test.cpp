@@ -114,6 +114,21 @@ TEST_F(HotReload, AFirstLoadReadsAgainOrFailsIfItsFileChangesUnderIt) {
     EXPECT_THAT(settle(), ElementsAre("Loaded c"));
 }
 
+TEST_F(HotReload, AFirstLoadReadsAgainOnlySoOften) {
+    // The file holds how many more times it changes as it is read.
+    assets.set_loader<Note>([this](LoadContext& context) {
+        const std::string left = *context.read();
+        if (left != "0") folder.write(context.path().filename(), std::to_string(std::stoi(left) - 1));
+        return Note{left};
+    });
+    write({{"b", "3"}, {"c", "4"}});
+    const AssetHold<Note> b = request("b");
+    EXPECT_THAT(settle(), ElementsAre("Loaded b"));
+    EXPECT_EQ(text(b.handle()), "0");
+    const AssetHold<Note> c = request("c");
+    EXPECT_THAT(settle(), ElementsAre("Failed c", "Loaded c"));
+}
+
 TEST_F(HotReload, FollowsTheFilesThatTheServingVersionRead) {
     write({{"a", "<sub/one"}, {"sub/one", "1"}, {"two", "2"}});
     EXPECT_THAT(settle(), ElementsAre("Reloaded a"));

@@ -57,6 +57,17 @@ TEST_F(Inspector, ALargeSelectionIsComparedInSlicesAndWrittenOnRelease) {
     EXPECT_EQ(of<Health>(crowd.front()).points, 7) << "before a shortcut can save";
 }
 
+TEST_F(Inspector, TheFirstTargetPastTheLimitGetsAnEditOnlyAtItsEnd) {
+    std::vector<Entity> crowd(257);
+    world.spawn_many(crowd, Health{});
+    FieldBout bout;
+    bout.propose(space, crowd, {"Set", [&](Entity entity) { return space.edits.set(entity, "Health", "points", 7); }});
+    EXPECT_EQ(of<Health>(crowd[0]).points, 50);
+    EXPECT_EQ(of<Health>(crowd[1]).points, 7);
+    bout.finish(space);
+    EXPECT_EQ(of<Health>(crowd[0]).points, 7);
+}
+
 TEST_F(Inspector, ShowsTheEnginesComponentsLastAndNamesThoseWithoutASchema) {
     inspect(Transform{}, Health{}, Secret{});
     EXPECT_LT(middle("orrery.Transform").y, middle("Health").y);

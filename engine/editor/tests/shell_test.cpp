@@ -203,6 +203,30 @@ TEST_F(ShellTest, TheTimelineKeepsTheNewestCheckpoints) {
     EXPECT_EQ(left(), 1000 - static_cast<int>(oldest));
 }
 
+TEST_F(ShellTest, TheTimelinesCheckpointsHoldAMillionEntities) {
+    while (space.world.entity_count() < 100'000) space.world.spawn();
+    ASSERT_TRUE(succeeds(space.playback.play()));
+    const std::unique_ptr<WorkerPool> workers = *WorkerPool::create(1);
+    const auto run_until = [&](std::uint64_t end) {
+        while (tick() < end) {
+            ASSERT_TRUE(succeeds(space.app.schedule().tick(*workers)));
+            space.world.destroy(space.world.entities().back()); // The tick has spawned it.
+            ASSERT_TRUE(succeeds(space.playback.after_tick(1)));
+        }
+    };
+    run_until(20);
+    EXPECT_EQ(space.playback.stops().size(), 10U);
+    space.world.spawn();
+    run_until(22);
+    EXPECT_EQ(space.playback.stops().size(), 9U);
+}
+
+TEST_F(ShellTest, TheLogKeepsTheNewestMessages) {
+    for (int number = 0; number <= 500; ++number) space.log(Message::Kind::Note, std::to_string(number));
+    EXPECT_EQ(space.messages().size(), 500U);
+    EXPECT_EQ(space.messages().front().text, "1");
+}
+
 TEST_F(ShellTest, AFailingSystemPausesAndAnExitStopsButNeitherEndsTheEditor) {
     fails = true;
     rig.click("toolbar/Play");

@@ -426,6 +426,14 @@ TEST_F(ViewportWorld, AShearComesOnlyWhileItIsNeeded) {
     }
 }
 
+TEST_F(ViewportWorld, TooManyEntitiesShareOneOutline) {
+    std::vector<Entity> crowd(257);
+    for (Entity& entity : crowd) entity = spawn(box_mesh(glm::vec3(1)));
+    world.propagate();
+    EXPECT_EQ(outlines_of(world, std::span(crowd).first(256)).size(), 256U);
+    EXPECT_EQ(outlines_of(world, crowd).size(), 1U);
+}
+
 TEST_F(ViewportWorld, ACrowdIsOneStepAndObserversHearWhereItEnds) {
     Edits edits(world);
     std::vector<Entity> crowd(Mover::crowd + 1);

@@ -159,6 +159,17 @@ TEST(File, WritingGoesThroughSymbolicLinksEvenToAFileThatIsNotThereYet) {
     }
 }
 
+TEST(File, APathMayLeadThroughFortyLinks) {
+    const testing::TemporaryFolder folder;
+    const auto link = [&](int number) { return canonical(folder.path()) / std::to_string(number); };
+    for (int number = 1; number <= 41; ++number) fs::create_symlink(std::to_string(number - 1), link(number));
+    ASSERT_TRUE(write_file(link(40), "through"));
+    EXPECT_THAT(write_file(link(41), "past").error().message, HasSubstr("Too many levels"));
+    EXPECT_EQ(folder.read("0"), "through");
+    EXPECT_EQ(*read_file(link(40), 100), "through");
+    EXPECT_THAT(read_file(link(41), 100).error().message, HasSubstr("Too many levels"));
+}
+
 TEST(File, WritingTakesABareNameOfTheGreatestLength) {
     const testing::TemporaryFolder folder;
     const std::string name(pathconf(folder.path().c_str(), _PC_NAME_MAX), 'n');

@@ -130,6 +130,16 @@ TEST_F(Watcher, SeesThroughSymbolicLinksAndNoticesWhenTheyTurn) {
     EXPECT_THAT(changes(), ElementsAre(file));
 }
 
+TEST_F(Watcher, FollowsAsManyLinksAsTheSystemDoes) {
+    folder.write("0", "old");
+    for (int number = 1; number <= 41; ++number)
+        fs::create_symlink(std::to_string(number - 1), at(std::to_string(number)));
+    const fs::path last = watch(canonical(folder.path()) / "40");
+    watch(canonical(folder.path()) / "41");
+    folder.write("0", "new");
+    EXPECT_THAT(changes(), ElementsAre(last));
+}
+
 TEST_F(Watcher, CountsCallsAndKeepsNeighboursWatched) {
     const fs::path a = watch("a");
     const fs::path b = watch("b");

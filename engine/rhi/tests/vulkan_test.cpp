@@ -1,6 +1,7 @@
 #include "fixture.h"
 
 #include <shaders/paint.frag_shadow.h>
+#include <shaders/scale.comp_wide.h>
 
 #include <bit>
 #include <cstdlib>
@@ -81,6 +82,36 @@ TEST_F(Vulkan, ComputeReadsBuffersAtOffsetsAndItsOwnResults) {
     const Token computed = submit(compute, {uploaded});
     CommandList list = device->begin();
     EXPECT_THAT(read(list, second, 2, {computed}), ElementsAre(103 * 3 + 1100, 106 * 3 + 1100));
+}
+
+// Uncut, the last range would be more than the device allows, which validation reports.
+TEST_F(Vulkan, AUniformBlockSeesTheStartOfALongerRange) {
+    Words words(1 << 18);
+    words[4095] = 7;
+    const Buffer uniforms = filled(words), sum = buffer(4);
+    const Pipeline wide = *device->create_compute_pipeline({.shader = rhi_tests_shaders::scale_comp_wide});
+    for (const std::uint32_t size : {16'384, 16'388, 1 << 20}) {
+        CommandList list = device->begin();
+        list.set_pipeline(wide);
+        list.bind(0, {uniforms, 0, size});
+        list.bind(1, uniforms);
+        list.bind(2, sum);
+        list.push(size);
+        list.dispatch(1);
+        EXPECT_THAT(read(list, sum, 1), ElementsAre(7 + size));
+    }
+}
+
+TEST_F(Vulkan, AShaderMayUseTheLastBindingAndNoLater) {
+    NullDevice checker; // A refusal by the validated device would fail the test.
+    const auto with_binding = [&](std::uint32_t binding) {
+        constexpr std::array<std::uint32_t, 2> decoration{33, 9};
+        Words code(std::begin(rhi_tests_shaders::paint_frag_texture), std::end(rhi_tests_shaders::paint_frag_texture));
+        std::ranges::search(code, decoration).back() = binding;
+        return checker.create_graphics_pipeline(covering(code)).error().message;
+    };
+    EXPECT_EQ(with_binding(23), "");
+    EXPECT_THAT(with_binding(24), HasSubstr("binding 24 that is not in set 0 and below 24"));
 }
 
 TEST_F(Vulkan, EveryTopologyAndInstancedIndicesDraw) {

@@ -254,6 +254,7 @@ TEST_F(Tool, ImpossibleRequestsExitWithOneAndWrongUsageWithTwo) {
         {{"inspect", "gone.glb"}, 1, "gone.glb"},
         {{"inspect", "m.gltf", "--clip", "1"}, 1, "m.gltf: there is no clip 1"},
         {{"run", "m.gltf", "--copies", "16000000"}, 1, "the limit is"},
+        {{"run", "m.gltf", "--copies", "16000001"}, 2, "--copies"},
         {{"run", "m.gltf", "--trace", "no/folder.json"}, 1, "no/folder.json: cannot be written"},
         {{}, 2, "Usage"},
         {{"fly"}, 2, "no command \"fly\""},
