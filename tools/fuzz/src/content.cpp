@@ -56,12 +56,12 @@ constexpr std::string_view crate_json = R"({"entities": [
   {"id": "label", "parent": "box", "components": {"Hero": {"target": "lid", "home": "box"}}}]})";
 
 constexpr std::string_view cart_json = R"({"entities": [
-  {"id": "frame", "components": {"orrery.Name": {"text": "Frame"}, "Unknown": {"list": [1, {"deep": null}]}}},
+  {"id": "frame", "components": {"orrery.Name": {"text": "Frame"}}},
   {"id": "load", "parent": "frame", "components": {"orrery.PrefabInstance": {"prefab": "crate.scene.json"}}},
   {"id": "load/lid", "parent": "frame", "components": {"Stats": {"level": 9}}, "without": ["orrery.Layers"]},
   {"id": "load/label", "removed": true},
   {"handle": "9v0", "parent": "load/box", "active": false, "components": {"Mood": {"value": "Angry"}}},
-  {"id": "driver", "components": {"Hero": {"target": "@9v0", "home": "load/lid", "title": {"hex": "ff"}, "odd": 1}}}]})";
+  {"id": "driver", "components": {"Hero": {"target": "@9v0", "home": "load/lid", "title": {"hex": "ff"}}}}]})";
 
 constexpr std::string_view manifest_json = R"({"format": "orrery-cells", "version": 1, "cell_size": 16,
   "layers": ["main", "props"], "generator": "fuzz", "persistent": "always.scene.json", "cells": [
@@ -75,7 +75,7 @@ constexpr std::string_view near_json = R"({"entities": [
   {"id": "inn", "components": {"orrery.Transform": {"position": [3, 0, 4], "scale": [1, 1, 1]}, "Stats": {"luck": 2},
     "orrery.MeshInstance": {"mesh": "figure.glb#mesh/1"}, "orrery.Bounds": {"min": [0, 0, 0], "max": [1, 1, 1]}}},
   {"id": "keeper", "parent": "inn", "components": {"Hero": {"target": "well", "home": "frame", "model": "spare.glb"}}},
-  {"id": "well", "active": false, "components": {"orrery.Transform": {"position": [9, 0, 9]}, "Unknown": {"a": 1}}},
+  {"id": "well", "active": false, "components": {"orrery.Transform": {"position": [9, 0, 9]}}},
   {"components": {"orrery.Transform": {"rotation": [0, 0, 0, 1]}, "orrery.Streamed": {"layer": 0}}},
   {"id": "stock", "components": {"orrery.PrefabInstance": {"prefab": "crate.scene.json"}}},
   {"id": "stock/lid", "components": {"Stats": {"level": 2}}}]})";
@@ -129,7 +129,8 @@ void populate(Game& game) {
 }
 
 Entity spawn_source(World& world) {
-    return world.spawn(Transform{}, StreamingSource{.loaded = 0, .visible = 0, .active = 0, .hysteresis = 0});
+    return world.spawn(Transform::at(8, 0, 8),
+                       StreamingSource{.loaded = 0, .visible = 0, .active = 0, .hysteresis = 0});
 }
 
 } // namespace orrery::fuzz

@@ -19,7 +19,7 @@ void write_content(const fs::path& folder);
 /// Spawns heroes, an animated model, and a prefab with overrides.
 void populate(Game& game);
 
-/// A source that loads the nine cells around the one that it is in.
+/// A source that loads the nine cells around the one that it is in, which at first is (0, 0).
 Entity spawn_source(World& world);
 
 } // namespace orrery::fuzz

@@ -16,7 +16,7 @@ public:
 
 private:
     struct Word {
-        std::string key; ///< With its quotes and colon. Empty in a list.
+        std::string key;
         std::string value;
     };
 

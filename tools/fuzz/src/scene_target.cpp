@@ -4,6 +4,8 @@
 #include "content.h"
 #include "targets.h"
 
+#include <orrery/animation/animation.h>
+#include <orrery/scene/origin.h>
 #include <orrery/scene/prefab.h>
 #include <orrery/scene/scene_files.h>
 #include <orrery/scene/simulation.h>
@@ -13,6 +15,16 @@
 namespace orrery::fuzz {
 namespace {
 
+/// Has what no schema describes, and types that the program has in another form.
+constexpr std::string_view foreign_scene = R"({"resources": {"Fog": {"depth": 2}}, "entities": [
+  {"id": "a", "components": {"Odd": {"list": [1, {"deep": null}]}, "Stats": {"rank": 2, "more": "b"}, "Old": {"to": "b"}}},
+  {"id": "b", "components": {"Hero": {"large": 1, "mood": "Angry", "pair": [1], "history": [{"rank": 1}]}}}],
+  "schemas": {"Mood": {"enum": "u8", "values": {"Angry": 7, "Sad": 5}},
+    "Stats": {"fields": {"rank": {"id": 1, "type": "u8", "default": 7}, "gone": {"id": 3, "type": "dquat?"}}},
+    "Old": {"id": "0x2a", "version": 2, "fields": {"to": {"id": 1, "type": "entity"}, "in": {"id": 2, "type": "scene"}}},
+    "Hero": {"fields": {"large": {"id": 3, "type": "u32"}, "mood": {"id": 5, "type": "enum Mood"},
+      "pair": {"id": 6, "type": "u8[1]"}, "history": {"id": 7, "type": "struct Stats[1]"}}}}})";
+
 /// Leaves the text that a person would edit.
 std::string without_schemas(std::string text) {
     const std::size_t start = text.find(",\n  \"schemas\"");
@@ -20,7 +32,7 @@ std::string without_schemas(std::string text) {
     return text.erase(start, text.find(end, start) + end.size() - start);
 }
 
-/// Leaves a game in mid-stream, with a change that is stored and a cell that is partly joined.
+/// Leaves a game in mid-stream, with one entity destroyed and another stored.
 void travel(Game& game) {
     World& world = game.world;
     must(open_streamed_world(world, "."));
@@ -28,8 +40,26 @@ void travel(Game& game) {
     require(game.tick(8), "the town loads");
     world.edit<Hero>(world.resolve({PersistentId("driver")}))->small = 1;
     world.destroy(world.resolve({PersistentId("well")}));
-    world.edit<Transform>(source)->position.z = 16;
-    require(game.tick(6), "the town unloads");
+    world.edit<Transform>(source)->position.z = 24;
+    must(shift_origin(world, game.schedule.events(), {16, 0, 0}));
+    require(game.tick(4) && world.resource<Streaming>().stored_entities() > 0, "the town stores a change");
+}
+
+std::vector<Entity> entities_of(const World& world) {
+    return {world.entities().begin(), world.entities().end()};
+}
+
+/// Relies on what the file has said about animation and streaming.
+void play_on(Game& game) {
+    World& world = game.world;
+    for (const Entity entity : entities_of(world)) {
+        if (world.has<StreamingSource>(entity)) world.add(entity, Transform::at(8, 0, 8));
+        if (!world.has<ModelInstance>(entity)) continue;
+        passes(find_bone(world, entity, "bone"));
+        for (int fades = 0; fades < 5; ++fades) passes(play_animation(world, entity, "wave"));
+    }
+    game.tick(world.resource<Streaming>().is_open() ? 5 : 1);
+    passes(shift_origin(world, game.schedule.events(), {0, 0, 32}));
 }
 
 class SceneTarget final : public Target {
@@ -56,21 +86,16 @@ public:
         travel(traveller);
         const std::string streamed = save_of(traveller);
 
+        const std::string foreign(foreign_scene);
         if (form_ == Form::Text) {
-            const std::string prefab(cart());
-            return {prefab,
-                    scene,
-                    join({without_schemas(scene), prefab}),
-                    save,
-                    without_schemas(save),
-                    without_schemas(streamed)};
+            const std::string with_prefab = join({without_schemas(scene), std::string(cart())});
+            return {foreign, scene, with_prefab, without_schemas(save), without_schemas(streamed)};
         }
-        return {join(unwrap_scene(scene)),
-                join(unwrap_scene(save)),
-                join(unwrap_scene(streamed)),
-                join(unwrap_scene(get_file(folder_ / "far.scene.bin"))),
-                scene,
-                save_of(game, {.compress = true})};
+        must(must(SceneFile::parse(foreign, path_, reader_.world.schemas())).write(path_));
+        std::vector<std::string> seeds{scene, save_of(game, {.compress = true})};
+        for (const std::string& file : {get_file(path_), scene, save, streamed})
+            seeds.push_back(join(unwrap_scene(file)));
+        return seeds;
     }
 
     bool run(std::string_view input) override {
@@ -89,6 +114,7 @@ public:
             return false;
         }
         if (game.tick(2)) game.check_save(form_);
+        play_on(game);
         edit(game);
         return true;
     }
@@ -124,7 +150,7 @@ private:
             passes(add_scene(world, must(SceneFile::read(copy, world.schemas()))));
         }
         passes(reload_prefabs(world));
-        const std::vector entities(world.entities().begin(), world.entities().end());
+        const std::vector<Entity> entities = entities_of(world);
         for (const Entity entity : entities) {
             if (world.has<PrefabInstance>(entity) && passes(prefab_overrides(world, entity)))
                 passes(revert_overrides(world, entity));
