@@ -5,8 +5,7 @@ target_link_libraries(orrery_fuzz_targets
     PRIVATE orrery::animation orrery::replay orrery::rollback orrery::spatial orrery::streaming xxhash::xxhash)
 orrery_enable_warnings(orrery_fuzz_targets)
 orrery_precompile(orrery_fuzz_targets source)
-set_target_properties(orrery_fuzz_targets PROPERTIES UNITY_BUILD ${ORRERY_UNITY} UNITY_BUILD_BATCH_SIZE 16)
-target_compile_options(orrery_fuzz_targets PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+orrery_batch(orrery_fuzz_targets 16)
 
 orrery_tests(fuzz orrery_fuzz_targets)
 

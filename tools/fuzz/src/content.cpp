@@ -130,7 +130,7 @@ void populate(Game& game) {
 
 Entity spawn_source(World& world) {
     return world.spawn(Transform::at(8, 0, 8),
-                       StreamingSource{.loaded = 0, .visible = 0, .active = 0, .hysteresis = 0});
+                       StreamingSource{.load_radius = 0, .visible_radius = 0, .active_radius = 0, .hysteresis = 0});
 }
 
 } // namespace orrery::fuzz

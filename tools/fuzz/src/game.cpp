@@ -51,6 +51,15 @@ void look_around(Reader<Summon> summons, Removed<Stats> fallen, const SpatialInd
     });
 }
 
+/// A source may reach 66,000 cells in each layer, which is slow without being a fault.
+void rein_in(Query<StreamingSource> sources) {
+    sources.each([](StreamingSource& source) {
+        for (float* const radius :
+             {&source.load_radius, &source.visible_radius, &source.active_radius, &source.hysteresis})
+            *radius = std::min(*radius, 24.0F);
+    });
+}
+
 } // namespace
 
 std::string scene_name(std::string_view stem, Form form) {
@@ -72,6 +81,7 @@ Game::Game(const fs::path& folder) : schedule(world) {
     world.set_resource(StreamingSettings{.entities_per_tick = 4, .reads_per_tick = 9, .read_ticks = 1});
     add_schemas(world.schemas());
     schedule.on<Summon>(summon);
+    schedule.add_system("rein_in", rein_in);
     schedule.add_system("look_around", look_around).every(4);
     schedule.add_system("publish", [this](World&, const Time& time) { publisher_.publish(time.tick); })
         .in(Phase::Publish);

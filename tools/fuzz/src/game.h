@@ -5,7 +5,7 @@
 #include "target.h"
 
 #include <orrery/assets/assets.h>
-#include <orrery/scene/publisher.h>
+#include <orrery/scene/detail/publisher.h>
 #include <orrery/schedule/schedule.h>
 
 #include <source_location>
@@ -89,7 +89,7 @@ public:
 
 private:
     SnapshotExchange exchange_;
-    SnapshotPublisher publisher_{world, exchange_};
+    detail::SnapshotPublisher publisher_{world, exchange_};
 };
 
 } // namespace orrery::fuzz

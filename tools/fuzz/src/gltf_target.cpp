@@ -33,7 +33,7 @@ void check_mesh(const Assets& assets, const Mesh& mesh) {
 }
 
 void check_clip(const Model& model, const Clip& clip) {
-    for (const Track& track : clip.tracks) {
+    for (const ClipTrack& track : clip.tracks) {
         require(track.node < model.nodes.size(), "a track names a node");
         for (const float share : {-1.0F, 0.3F, 1.0F}) {
             Transform pose;

@@ -17,7 +17,7 @@ constexpr char load_record = 6;
 struct RewindingGame : Game {
     using Game::Game;
 
-    History history{schedule, 3};
+    TickHistory history{schedule, 3};
 };
 
 /// With every type of state marked as changed since, a replay goes on where mutated events have changed the values.

@@ -91,7 +91,7 @@ public:
             const std::string with_prefab = join({without_schemas(scene), std::string(cart())});
             return {foreign, scene, with_prefab, without_schemas(save), without_schemas(streamed)};
         }
-        must(must(SceneFile::parse(foreign, path_, reader_.world.schemas())).write(path_));
+        must(must(SceneFile::parse(path_, foreign, reader_.world.schemas())).write(path_));
         std::vector<std::string> seeds{scene, save_of(game, {.compress = true})};
         for (const std::string& file : {get_file(path_), scene, save, streamed})
             seeds.push_back(join(unwrap_scene(file)));
@@ -99,7 +99,7 @@ public:
     }
 
     bool run(std::string_view input) override {
-        const Result<SceneFile> file = SceneFile::parse(bytes_from(split(input)), path_, reader_.world.schemas());
+        const Result<SceneFile> file = SceneFile::parse(path_, bytes_from(split(input)), reader_.world.schemas());
         if (!file) {
             require(file.error().message.starts_with(path_.string()), "an error starts with its file");
             return false;
@@ -120,7 +120,7 @@ public:
     }
 
 private:
-    std::string save_of(Game& game, const WriteOptions& options = {}) const {
+    std::string save_of(Game& game, const SaveOptions& options = {}) const {
         std::string bytes;
         must(encode_simulation(game.schedule, path_, bytes, options));
         return bytes;
@@ -137,7 +137,7 @@ private:
         const fs::path other = folder_ / scene_name("converted", form_ == Form::Text ? Form::Binary : Form::Text);
         std::string bytes;
         if (!passes(detail::encode(file.data(), other, {}, bytes))) return;
-        const SceneFile converted = must(SceneFile::parse(std::move(bytes), other, reader_.world.schemas()));
+        const SceneFile converted = must(SceneFile::parse(other, std::move(bytes), reader_.world.schemas()));
         require(converted.entity_count() == file.entity_count() && converted.moment() == file.moment(),
                 "a file holds the same in the other form");
     }
