@@ -158,6 +158,27 @@ void store(World& world, std::string& bytes) {
     world.set_resource(std::move(saved));
 }
 
+/// Streaming searches these lists by halves, and counts on from a cell to its neighbours.
+Result<> check_saved_state(World& world, const StreamingState& state) {
+    const auto is_on_grid = [](const auto& item) {
+        // The ground around the outermost cells has records too.
+        const auto fits = [](std::int64_t number) { return std::abs(number) <= CellCoord::limit + 1; };
+        return fits(item.key.cell.x) && fits(item.key.cell.z);
+    };
+    detail::Pool& members = detail::WorldAccess::pool<detail::CellMember>(world);
+    if (!std::ranges::all_of(state.cells, is_on_grid) ||
+        !std::ranges::all_of(std::span(members.column<detail::CellMember>(), members.rows()), is_on_grid)) {
+        return Error{"it has a cell that lies beyond the grid"};
+    }
+    if (std::ranges::any_of(state.cells, [](const auto& record) { return record.stage > detail::CellStage::Leaving; }))
+        return Error{"it has a cell at an unknown stage"};
+    if (std::ranges::adjacent_find(state.cells, std::greater_equal(), &detail::CellRecord::key) != state.cells.end() ||
+        !std::ranges::is_sorted(state.layers_off) || !std::ranges::is_sorted(state.carriers)) {
+        return Error{"its cells, layers or sources are out of order"};
+    }
+    return {};
+}
+
 /// On failure the changes are kept for the next save, and nothing is streamed.
 Result<> take_saved_cells(World& world, StreamingState& state, SavedCells& saved) {
     const Assets& assets = world.resource<Assets>();
@@ -178,6 +199,7 @@ Result<> take_saved_cells(World& world, StreamingState& state, SavedCells& saved
     if (!found) return Error{"its manifest cannot be read: " + assets.error(saved.manifest)};
     if (found->manifest.grid.cell_size != state.cell_size)
         return Error{found->manifest.path.string() + ": its cells are of another size than when the game was saved"};
+    if (Result<> sound = check_saved_state(world, state); !sound) return sound;
     state.manifest = std::make_shared<const CellManifest>(found->manifest);
     return {};
 }

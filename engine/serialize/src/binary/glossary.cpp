@@ -20,6 +20,14 @@ Result<Glossary::Type> spell(const StoredType& type, const TypeTable& types, Ass
     return spelt;
 }
 
+/// An enumerator is stored in 64 bits, whatever the integer of its enum.
+bool fits(std::int64_t value, const Shape& integer) {
+    const std::uint32_t bits = integer.size * 8;
+    if (bits == 64) return true;
+    const std::int64_t lowest = integer.kind == ValueKind::Signed ? -(std::int64_t{1} << (bits - 1)) : 0;
+    return value >= lowest && value < lowest + (std::int64_t{1} << bits);
+}
+
 /// Adds the type as far as shapes need it to name it.
 Result<> declare(const Glossary::Type& spelt, const SceneLimits& limits, TypeTable& types) {
     const auto refuse = [&](const char* cause) { return Error{"the type \"" + spelt.name + "\" " + cause}; };
@@ -30,6 +38,11 @@ Result<> declare(const Glossary::Type& spelt, const SceneLimits& limits, TypeTab
     if (!integer || (integer->kind != ValueKind::Signed && integer->kind != ValueKind::Unsigned)) {
         return refuse("is an enum of something that is no integer");
     }
+    // The text form could hold neither of these.
+    if (!std::ranges::all_of(type.enumerators, [&](const auto& listed) { return fits(listed.value, *integer); }))
+        return refuse("has an enumerator that its integer cannot hold");
+    if (!std::ranges::all_of(spelt.fields, [](const auto& field) { return StoredField{field.id}.is_untyped(); }))
+        return refuse("is an enum, but has fields");
     type.fields.push_back(enum_field(type.id, *integer));
     return {};
 }
