@@ -38,7 +38,9 @@ public:
                 const std::size_t slash = name.find('/');
                 const double seconds = run.real_accumulated_time / static_cast<double>(run.iterations);
                 microseconds_[name.substr(0, slash)][name.substr(slash + 1)].push_back(seconds * 1e6);
-                for (const auto& [counter, value] : run.counters) counters_[counter].push_back(value);
+                for (const auto& [counter, value] : run.counters) {
+                    if (counter.starts_with("bytes_")) counters_[counter].push_back(value);
+                }
             }
         }
     }
