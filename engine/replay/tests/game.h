@@ -85,7 +85,7 @@ public:
         return done ? replayer->finish() : done;
     }
 
-    std::uint64_t hash() { return state_hash(world); }
+    std::uint64_t hash() const { return state_hash(world); }
 
     World world;
     Schedule schedule{world};

@@ -67,19 +67,19 @@ inline SceneData small_scene() {
     return data;
 }
 
-inline constexpr Entity first(3, 7), second(0, 0), third(5, 1), fourth(1, 2);
+inline constexpr Entity entity_a(3, 7), entity_b(0, 0), entity_c(5, 1), entity_d(1, 2);
 
-/// `third` holds `second`, which holds `first`. `fourth` is in a scene of its own. Slot 4 is retired.
+/// `entity_c` holds `entity_b`, which holds `entity_a`. `entity_d` is in a scene of its own. Slot 4 is retired.
 inline SceneData small_save() {
     SceneData data = small_scene();
     data.parts.clear();
-    data.structure = {{first, second, third, fourth},
-                      {third, first},
-                      {fourth, first},
+    data.structure = {{entity_a, entity_b, entity_c, entity_d},
+                      {entity_c, entity_a},
+                      {entity_d, entity_a},
                       {id("b"), id("a")},
-                      {second, first},
-                      {third, second}};
-    data.columns = {{tag, data.structure.entities, {}}, {ship, {third, first}, make_rows(data, ship, 2)}};
+                      {entity_b, entity_a},
+                      {entity_c, entity_b}};
+    data.columns = {{tag, data.structure.entities, {}}, {ship, {entity_c, entity_a}, make_rows(data, ship, 2)}};
     data.state = {.moment = {40, 99, 0.02},
                   .world = {.slots = 6,
                             .reusable = {Entity(2, 9)},
@@ -89,7 +89,7 @@ inline SceneData small_save() {
                             .current_scene = 2,
                             .scene_of = {2, 2, 2, 0},
                             .holes = {8, 5, 6},
-                            .bounded = {first},
+                            .bounded = {entity_a},
                             .groups = {{tag, ship}, {}},
                             .unseen = {{"draw", {Entity(2, 8), Entity(2, 8)}}, {"move", data.structure.entities}}},
                   .known_types = {mood, tag, ship},

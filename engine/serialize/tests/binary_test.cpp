@@ -205,12 +205,12 @@ TEST(BinaryScene, ArraysAreAlignedPartsOfTheFileAndKeepItAlive) {
 TEST(BinaryScene, AnArrayThatEqualsTheTableComesBackAsTheTable) {
     SceneData data = small_save();
     const std::string shared = write(data);
-    data.columns[0].entities = {first, second, third, fourth};
+    data.columns[0].entities = {entity_a, entity_b, entity_c, entity_d};
     EXPECT_TRUE(write(data) == shared);
     const SceneData back = *read(shared);
     EXPECT_EQ(back.columns[0].entities.data(), back.structure.entities.data());
 
-    data.columns[0].entities = {first, second, fourth, third};
+    data.columns[0].entities = {entity_a, entity_b, entity_d, entity_c};
     expect_round_trip(data);
 }
 
@@ -326,7 +326,7 @@ TEST(BinaryScene, AFramesWindowIsBounded) {
 
 TEST(BinaryScene, TypesAndStructureAreChecked) {
     SceneData data = small_save();
-    data.structure.parents = {first, second};
+    data.structure.parents = {entity_a, entity_b};
     EXPECT_THAT(fault_in(write(data)), ContainsRegex("one.scene.bin: is damaged.* is its own ancestor"));
 
     TypeTable types = *make_types();

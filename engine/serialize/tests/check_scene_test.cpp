@@ -64,7 +64,8 @@ TEST(CheckScene, EveryEntityOfASaveHasASlotOfItsOwn) {
     expect_refused(
         small_save(),
         {
-            {"living entity 3v8 has no slot", [](SceneData& data) { data.structure.entities = {first, Entity(3, 8)}; }},
+            {"living entity 3v8 has no slot",
+             [](SceneData& data) { data.structure.entities = {entity_a, Entity(3, 8)}; }},
             {"living entity null", [](SceneData& data) { data.structure.entities = {Entity(0, ~0U)}; }},
             {"living entity 5v1", [](SceneData& data) { world(data).slots = 5; }},
             {"reusable entity 3v8", [](SceneData& data) { world(data).reusable = {Entity(3, 8)}; }},
@@ -76,7 +77,8 @@ TEST(CheckScene, EveryEntityOfASaveHasASlotOfItsOwn) {
             {"Ship: entity 3v6 is not living", [](SceneData& data) { data.columns[1].entities = {Entity(3, 6)}; }},
             {"Ship: entity 6v0 is not living", [](SceneData& data) { data.columns[1].entities = numbered({6}); }},
             {"Ship: entity null is not living", [](SceneData& data) { data.columns[1].entities = {Entity(4, ~0U)}; }},
-            {"\"a\" is there twice", [](SceneData& data) { data.columns[1].entities = {first, third, first}; }},
+            {"\"a\" is there twice",
+             [](SceneData& data) { data.columns[1].entities = {entity_a, entity_c, entity_a}; }},
         });
 }
 
@@ -137,11 +139,12 @@ TEST(CheckScene, AChildHasOneLivingParentInItsScene) {
         {
             {"children and their parents differ", [](SceneData& data) { data.structure.children = {}; }},
             {"children: entity \"a\" is there twice",
-             [](SceneData& data) { data.structure.children = {first, first}; }},
+             [](SceneData& data) { data.structure.children = {entity_a, entity_a}; }},
             {"parent of entity \"a\" is not living",
-             [](SceneData& data) { data.structure.parents = {third, Entity()}; }},
-            {"\"a\" is its own ancestor", [](SceneData& data) { data.structure.parents = {third, first}; }},
-            {"\"a\" is not in its parent's scene", [](SceneData& data) { data.structure.parents = {third, fourth}; }},
+             [](SceneData& data) { data.structure.parents = {entity_c, Entity()}; }},
+            {"\"a\" is its own ancestor", [](SceneData& data) { data.structure.parents = {entity_c, entity_a}; }},
+            {"\"a\" is not in its parent's scene",
+             [](SceneData& data) { data.structure.parents = {entity_c, entity_d}; }},
         });
 }
 

@@ -95,7 +95,7 @@ bool Game::tick(int count) {
     return true;
 }
 
-std::uint64_t Game::hash() {
+std::uint64_t Game::hash() const {
     return state_hash(world);
 }
 

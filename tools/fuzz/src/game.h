@@ -25,9 +25,14 @@ void require(bool kept, std::string_view promise, std::source_location place = s
 
 /// The value of a step that has to succeed.
 template <class T>
+    requires(!std::is_void_v<T>)
 T must(Result<T> result, std::source_location place = std::source_location::current()) {
     require(static_cast<bool>(result), result.error().message, place);
-    if constexpr (!std::is_void_v<T>) return *std::move(result);
+    return *std::move(result);
+}
+
+inline void must(const Result<>& result, std::source_location place = std::source_location::current()) {
+    require(static_cast<bool>(result), result.error().message, place);
 }
 
 /// Whether a step that may fail has succeeded. A failure has to say why.
@@ -75,7 +80,7 @@ public:
     /// False if one of them fails.
     bool tick(int count = 1);
 
-    std::uint64_t hash();
+    std::uint64_t hash() const;
     Assets& assets() { return world.resource<Assets>(); }
 
     /// A save of the game loads into another, which then has the same state, also after a tick.

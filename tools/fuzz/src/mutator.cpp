@@ -68,7 +68,8 @@ std::vector<Item> find_items(std::string_view text) {
         if (closes) {
             if (open.size() == 1) break;
             items.push_back(open.back());
-            items.back().value = {open.back().value.data(), text.data() + end};
+            const auto opened = static_cast<std::size_t>(open.back().value.data() - text.data());
+            items.back().value = text.substr(opened, end - opened);
             open.pop_back();
         } else if (text.substr(end).starts_with(':')) {
             key_start = at;
