@@ -334,6 +334,21 @@ TEST(BinaryScene, TypesAndStructureAreChecked) {
     EXPECT_THAT(fault_in(write({std::make_shared<const TypeTable>(types)})), HasSubstr("Ship\" holds itself"));
 }
 
+TEST(BinaryScene, AnEnumThatTheTextFormCouldNotHoldIsRefused) {
+    const auto fault_with = [](const char* integer, std::int64_t value, std::vector<StoredField> more = {}) {
+        more.insert(more.begin(), enum_field(mood, *parse_shape(integer, {}, {})));
+        const TypeTable types{{mood, {mood, "Mood", 1, std::move(more), {{"calm", value}}}}};
+        return fault_in(write({std::make_shared<const TypeTable>(types)}));
+    };
+    EXPECT_EQ(fault_with("u8", 255) + fault_with("i8", -128) + fault_with("i8", 127) + fault_with("u64", -1), "");
+    for (const std::string& fault :
+         {fault_with("u8", 256), fault_with("u32", -1), fault_with("i8", -129), fault_with("i8", 128)}) {
+        EXPECT_THAT(fault, HasSubstr("\"Mood\" has an enumerator that its integer cannot hold"));
+    }
+    EXPECT_EQ(fault_with("u8", 0, {StoredField::untyped("note")}), "");
+    EXPECT_THAT(fault_with("u8", 0, {{2, "extra", {ValueKind::String}}}), HasSubstr("is an enum, but has fields"));
+}
+
 TEST(BinaryScene, ADefaultThatItsFieldCannotHoldIsNotWritten) {
     TypeTable types = *make_types();
     types[ship].fields[0].default_value = "fast";

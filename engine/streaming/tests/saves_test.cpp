@@ -2,6 +2,7 @@
 
 #include <orrery/rollback/checkpoint.h>
 #include <orrery/scene/simulation.h>
+#include <orrery/streaming/detail/streaming_access.h>
 
 namespace orrery::fixtures {
 namespace {
@@ -66,6 +67,32 @@ TEST_F(Saves, MoveWithTheirFolderAndSayIfTheGridHasChanged) {
     later.tick();
     EXPECT_FALSE(later.streaming().is_open());
     EXPECT_EQ(later.streaming().stored_entities(), 1);
+}
+
+TEST_F(Saves, WithARecordOfCellsThatCannotBeSaySoAndStreamNothing) {
+    town.add("crate", 8, 8);
+    begin();
+    const fs::path sound = town.folder.path() / "sound.scene.bin";
+    const fs::path damaged = town.folder.path() / "damaged.scene.bin";
+    ASSERT_TRUE(succeeds(save_simulation(game.schedule, sound)));
+
+    using State = detail::StreamingState;
+    const auto expect_warning = [&](const char* cause, const std::function<void(State&)>& damage) {
+        ASSERT_TRUE(succeeds(load_simulation(game.schedule, sound)));
+        ASSERT_TRUE(game.streaming().is_open());
+        damage(detail::state_of(game.streaming()));
+        ASSERT_TRUE(succeeds(save_simulation(game.schedule, damaged)));
+        const Result<std::vector<std::string>> warnings = load_simulation(game.schedule, damaged);
+        ASSERT_TRUE(succeeds(warnings));
+        EXPECT_THAT(*warnings, ElementsAre(HasSubstr(cause)));
+        game.tick();
+        EXPECT_FALSE(game.streaming().is_open());
+    };
+    expect_warning("beyond the grid", [](State& state) { state.cells.back().key.cell.x = INT32_MAX; });
+    expect_warning("beyond the grid", [](State& state) { state.cells.front().key.cell.z = INT32_MIN; });
+    expect_warning("unknown stage", [](State& state) { state.cells.back().stage = detail::CellStage{6}; });
+    expect_warning("out of order", [](State& state) { state.cells.back() = state.cells.front(); });
+    expect_warning("out of order", [](State& state) { state.layers_off = {2, 1}; });
 }
 
 TEST_F(Saves, CanBeMadeWhileTheManifestIsMissing) {
