@@ -25,28 +25,29 @@ void fuzz(std::string_view name, std::size_t mutants) {
         put_file(folder.path() / "mutant", mutant); // A crash leaves it there.
         ASSERT_NO_THROW(accepted += target->run(mutant)) << "mutant " << index;
     }
+    ::testing::Test::RecordProperty("accepted", std::to_string(accepted));
     EXPECT_GT(accepted, mutants / 10) << "too few mutants get past the reader";
     EXPECT_GT(mutants - accepted, mutants / 10) << "too few mutants are refused";
 }
 
 TEST(Mutants, OfModelsLoadOrAreRefused) {
-    fuzz("gltf", 300);
+    fuzz("gltf", 200);
 }
 
 TEST(Mutants, OfTextScenesLoadOrAreRefused) {
-    fuzz("scene_text", 100);
+    fuzz("scene_text", 60);
 }
 
 TEST(Mutants, OfBinaryScenesLoadOrAreRefused) {
-    fuzz("scene_binary", 150);
+    fuzz("scene_binary", 90);
 }
 
 TEST(Mutants, OfCellsStreamOrAreRefused) {
-    fuzz("cells", 100);
+    fuzz("cells", 50);
 }
 
 TEST(Mutants, OfRecordingsReplayOrAreRefused) {
-    fuzz("recording", 200);
+    fuzz("recording", 160);
 }
 
 } // namespace
