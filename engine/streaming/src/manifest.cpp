@@ -196,10 +196,10 @@ Result<CellManifest> CellManifest::read(const fs::path& path) {
     std::error_code ignored;
     const fs::path file = is_directory(path, ignored) ? path / file_name : path;
     const Result<std::string> text = read_file(file, max_bytes);
-    return text ? parse(*text, file) : text.error();
+    return text ? parse(file, *text) : text.error();
 }
 
-Result<CellManifest> CellManifest::parse(std::string_view text, const fs::path& path) {
+Result<CellManifest> CellManifest::parse(const fs::path& path, std::string_view text) {
     CellManifest manifest;
     manifest.path = detail::absolute_or_given(path);
     if (text.empty()) return detail::in_file(path, {"is empty"});

@@ -112,17 +112,16 @@ TEST(CellGrid, APositionLiesBetweenTheCornersOfItsCell) {
 
 TEST(CellManifest, ReadsWhatPeopleTypeAndWritesItInOrder) {
     const Result<CellManifest> typed =
-        CellManifest::parse("\xEF\xBB\xBF{\"cells\": [ // merged\r\n"
-                            R"({"z": 0, "x": 2.0, "layer": "a", "file": "town\\é.scene.json"},
+        CellManifest::parse("w/world.cells.json", "\xEF\xBB\xBF{\"cells\": [ // merged\r\n"
+                                                  R"({"z": 0, "x": 2.0, "layer": "a", "file": "town\\é.scene.json"},
            {"x": -1, "z": 0, "layer": "a", "file": "b", "comment": "the mill"},
-           {"x": -1, "z": 0, "layer": "z", "file": "c"},], "layers": ["z", "a"], "cell_size": 0.1})",
-                            "w/world.cells.json");
+           {"x": -1, "z": 0, "layer": "z", "file": "c"},], "layers": ["z", "a"], "cell_size": 0.1})");
     ASSERT_TRUE(typed) << typed.error().message;
     EXPECT_THAT(typed->files, ElementsAre(CellFile{{-1, 0}, 0, "c"}, CellFile{{-1, 0}, 1, "b"},
                                           CellFile{{2, 0}, 1, "town/é.scene.json"}));
     EXPECT_EQ(typed->files_of({-1, 0}).size(), 2U);
     EXPECT_EQ(typed->find({2, 0}, 0), nullptr);
-    const Result<CellManifest> again = CellManifest::parse(typed->text(), "m");
+    const Result<CellManifest> again = CellManifest::parse("m", typed->text());
     ASSERT_TRUE(again) << again.error().message;
     EXPECT_EQ(again->files, typed->files);
     EXPECT_EQ(again->grid, CellGrid{0.1});
@@ -149,7 +148,7 @@ TEST(CellManifest, AMistakeIsNamedWithItsLine) {
              {cells + R"({"x": 0, "z": 0, "file": ""}]})", "cells[0].file: expected the path"},
              {cells + R"({"x": 0, "z": 0, "file": "a"}]})", "m:2: cells[0]: \"layer\" is missing"},
              {cells + R"({"x": 0, "z": 0, "file": "a", "layer": "prop"}]})", "did you mean \"props\"?"}}) {
-        EXPECT_THAT(CellManifest::parse(text, "m").error().message, HasSubstr(message)) << text;
+        EXPECT_THAT(CellManifest::parse("m", text).error().message, HasSubstr(message)) << text;
     }
 }
 

@@ -14,7 +14,7 @@ constexpr std::array<std::string_view, 4> file_names{CellManifest::file_name, "n
                                                      "always.scene.json"};
 
 void check_rewriting(const CellManifest& manifest) {
-    const CellManifest again = must(CellManifest::parse(manifest.text(), manifest.path));
+    const CellManifest again = must(CellManifest::parse(manifest.path, manifest.text()));
     require(again.grid == manifest.grid && again.layers == manifest.layers && again.files == manifest.files &&
                 again.persistent == manifest.persistent && again.generator == manifest.generator,
             "a manifest that is written reads as it was");

@@ -74,7 +74,7 @@ struct CellManifest {
     /// A relative path starts from the working folder.
     static Result<CellManifest> read(const std::filesystem::path& path);
     /// The same for text that is to count as if it came from the file `path`.
-    static Result<CellManifest> parse(std::string_view text, const std::filesystem::path& path);
+    static Result<CellManifest> parse(const std::filesystem::path& path, std::string_view text);
 
     /// The same contents give the same text, with a line for each file.
     std::string text() const;
