@@ -24,10 +24,13 @@ endif()
 
 if(TARGET rhi_tests)
     orrery_shaders(rhi_tests
-        tests/shaders/cover.vert tests/shaders/placed.vert tests/shaders/paint.frag tests/shaders/scale.comp)
+        tests/shaders/cover.vert tests/shaders/placed.vert tests/shaders/paint.frag tests/shaders/scale.comp
+        tests/shaders/full.comp)
     orrery_shaders(rhi_tests tests/shaders/paint.frag DEFINES TEXTURE SUFFIX _texture)
     orrery_shaders(rhi_tests tests/shaders/paint.frag DEFINES SHADOW SUFFIX _shadow)
     orrery_shaders(rhi_tests tests/shaders/scale.comp DEFINES WIDE SUFFIX _wide)
+    orrery_shaders(rhi_tests tests/shaders/full.comp DEFINES LONG_PUSH SUFFIX _long_push)
+    orrery_shaders(rhi_tests tests/shaders/full.comp DEFINES LONG_UNIFORM SUFFIX _long_uniform)
     add_library(rhi-namesake STATIC tests/support/namesake.cpp)
     target_link_libraries(rhi-namesake PRIVATE orrery::core)
     orrery_shaders(rhi-namesake tests/shaders/paint.frag DEFINES TEXTURE)

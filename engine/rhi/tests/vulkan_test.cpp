@@ -1,5 +1,8 @@
 #include "fixture.h"
 
+#include <shaders/full.comp.h>
+#include <shaders/full.comp_long_push.h>
+#include <shaders/full.comp_long_uniform.h>
 #include <shaders/paint.frag_shadow.h>
 #include <shaders/scale.comp_wide.h>
 
@@ -100,6 +103,15 @@ TEST_F(Vulkan, AUniformBlockSeesTheStartOfALongerRange) {
         list.dispatch(1);
         EXPECT_THAT(read(list, sum, 1), ElementsAre(7 + size));
     }
+}
+
+TEST_F(Vulkan, ABlockMayFillItsLimitAndNoMore) {
+    EXPECT_TRUE(device->create_compute_pipeline({.shader = rhi_tests_shaders::full_comp}));
+    NullDevice checker; // A refusal by the validated device would fail the test.
+    const auto refusal = [&](Shader code) { return checker.create_compute_pipeline({.shader = code}).error().message; };
+    EXPECT_THAT(refusal(rhi_tests_shaders::full_comp_long_push), HasSubstr("has 136 bytes of push constants"));
+    EXPECT_THAT(refusal(rhi_tests_shaders::full_comp_long_uniform),
+                HasSubstr("binding 0 that is a uniform block of 16400 bytes"));
 }
 
 TEST_F(Vulkan, AShaderMayUseTheLastBindingAndNoLater) {

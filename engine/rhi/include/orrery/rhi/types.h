@@ -24,7 +24,7 @@ inline constexpr std::uint32_t max_push_bytes = 128;
 inline constexpr std::uint32_t max_vertex_buffers = 8;
 /// Uniform and storage buffers are bound at multiples of this, which suits every device.
 inline constexpr std::uint64_t bind_alignment = 256;
-/// A uniform block sees no more of its range than this.
+/// The largest uniform block. A longer range may be bound to one.
 inline constexpr std::uint64_t max_uniform_bytes = 16'384;
 
 /// Graphics lists can do everything, compute lists can dispatch and copy, and transfer lists can copy.
