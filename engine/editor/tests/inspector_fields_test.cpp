@@ -47,6 +47,16 @@ TEST_F(Inspector, EditsSwitchesTextEnumsOptionalsAndMatrices) {
     EXPECT_EQ(count_steps(), 8);
 }
 
+TEST_F(Inspector, ATextPastTheLimitHasNoBoxAndIsKept) {
+    inspect(Traits{.motto = std::string(65'536, 'a')});
+    EXPECT_TRUE(shows("Traits.motto"));
+    const Entity entity = inspect(Traits{.motto = std::string(65'537, 'a')});
+    EXPECT_FALSE(shows("Traits.motto"));
+    click("Traits.flying");
+    EXPECT_TRUE(of<Traits>(entity).flying);
+    EXPECT_EQ(of<Traits>(entity).motto.size(), 65'537U);
+}
+
 TEST_F(Inspector, AColorIsPickedInOneStepAndKeepsItsIntensity) {
     const Entity entity = inspect(Traits{});
     click("Traits.color");

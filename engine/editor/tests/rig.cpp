@@ -92,6 +92,13 @@ glm::vec2 Rig::middle(std::string_view landmark) const {
     return (place.low + place.high) / 2.0F;
 }
 
+std::ptrdiff_t Rig::ink(ImU32 color) const {
+    std::ptrdiff_t count = 0;
+    for (const ImDrawList* list : state_->shell->ui().imgui()->Viewports[0]->DrawDataP.CmdLists)
+        count += std::ranges::count(list->VtxBuffer, color, &ImDrawVert::col);
+    return count;
+}
+
 void Rig::move(glm::vec2 pixel) {
     state_->send(
         DeviceEvent::pointer(pixel / glm::vec2(rig_surface.size), pixel - std::exchange(state_->pointer, pixel)));

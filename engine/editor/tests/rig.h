@@ -27,6 +27,8 @@ public:
     /// Throws, with a list of those that there are, if it is not shown.
     Landmark find(std::string_view landmark) const;
     glm::vec2 middle(std::string_view landmark) const;
+    /// How many vertices of the last frame have this colour.
+    std::ptrdiff_t ink(ImU32 color) const;
 
     void move(glm::vec2 pixel);
     void press(MouseButton button = MouseButton::Left);

@@ -424,6 +424,20 @@ TEST_F(Cells, TheMapFollowsTheSourceUntilItIsDragged) {
     EXPECT_NEAR(rig.middle("cells/source").x, middle.x, 1);
 }
 
+TEST_F(Cells, TheMapDraws256SourcesAndNoMore) {
+    open();
+    const auto rings_after_adding = [&](int count) {
+        for (; count > 0; --count) rig.world().spawn(Transform::at(8, 0, 8), StreamingSource{.active_radius = 9});
+        rig.space().touch();
+        rig.frames(2);
+        return rig.ink(IM_COL32(180, 250, 180, 255));
+    };
+    const std::ptrdiff_t nearly = rings_after_adding(254);
+    const std::ptrdiff_t full = rings_after_adding(1);
+    EXPECT_GT(full, nearly);
+    EXPECT_EQ(rings_after_adding(1), full);
+}
+
 TEST_F(Cells, TheTotalsMatchWhatStreamingSaysOfEachCell) {
     open();
     const Streaming& streaming = rig.world().resource<Streaming>();

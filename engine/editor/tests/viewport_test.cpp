@@ -6,6 +6,10 @@
 #include <orrery/scene/mesh.h>
 #include <orrery/scene/origin.h>
 
+#if __has_include(<orrery/physics/components.h>)
+#include <orrery/physics/components.h>
+#endif
+
 #include <gtest/gtest.h>
 
 namespace orrery::editor {
@@ -55,6 +59,23 @@ TEST_F(Viewport, StartsFromTheScenesCameraOrElseFramesEverything) {
     EXPECT_EQ(view().target, glm::vec3(100, 5, 0));
     EXPECT_LT(glm::distance(view().eye, view().target), 5);
 }
+
+#if __has_include(<orrery/physics/components.h>)
+TEST_F(Viewport, DrawsTheCollidersOf64SelectedEntitiesAndNoMore) {
+    std::vector<Entity> solids;
+    const auto wires_after_adding = [&](int count) {
+        for (; count > 0; --count) solids.push_back(rig.world().spawn(Transform{}, Collider{}));
+        space.touch();
+        space.selection.set(solids);
+        rig.frames(2);
+        return rig.ink(IM_COL32(120, 255, 170, 255));
+    };
+    const std::ptrdiff_t one = wires_after_adding(1);
+    EXPECT_GT(one, 0);
+    EXPECT_EQ(wires_after_adding(63), 64 * one);
+    EXPECT_EQ(wires_after_adding(1), 64 * one);
+}
+#endif
 
 TEST_F(Viewport, ClicksAndRectanglesSelect) {
     click_at({-3, 0, 0});
