@@ -4,9 +4,9 @@
 #include "outside_events.h"
 
 #include <orrery/assets/detail/timeline.h>
+#include <orrery/core/detail/tick_step.h>
 
 #include <bit>
-#include <cmath>
 
 namespace orrery {
 namespace {
@@ -118,7 +118,7 @@ Result<> Replayer::State::read_header(const StoredRecord& record) {
     build = body.bits();
     program.name = body.text();
     for (std::uint64_t left = body.count(limits.items); left > 0; --left) program.flags.emplace_back(body.text());
-    if (!std::isfinite(step) || step <= 0) body.fail("the step is not above zero");
+    if (!detail::is_tick_step(step)) body.fail("the step is not 1e-9 to 1e9 seconds");
     const Result<> read = body.finish();
     return read ? read : records->damaged(record.offset, read.error().message);
 }

@@ -140,6 +140,16 @@ TEST_F(RecordingFile, OfAnotherKindOrALaterVersionIsRefused) {
     EXPECT_THAT(Replayer::open(folder.path()).error().message, HasSubstr("is a folder"));
 }
 
+TEST_F(RecordingFile, WithAStepOutOfRangeIsRefused) {
+    record_race(1);
+    std::vector<Piece> pieces = take_apart();
+    for (const double step : {0.999e-9, 1.001e9}) {
+        std::memcpy(pieces.front().body.data() + sizeof(std::uint64_t), &step, sizeof step); // After the seed.
+        put_together(pieces);
+        EXPECT_THAT(refusal(), HasSubstr("the step is not 1e-9 to 1e9 seconds"));
+    }
+}
+
 TEST_F(RecordingFile, IsHeldToTheLimits) {
     record_race();
     EXPECT_THAT(Replayer::open(path, {.record_bytes = 40}).error().message, HasSubstr("and the limit is 40"));

@@ -1,6 +1,7 @@
 #include <orrery/schedule/fixed_step.h>
 
 #include <orrery/core/assert.h>
+#include <orrery/core/detail/tick_step.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +14,7 @@ FixedStep::FixedStep(double step_seconds, std::uint32_t budget) : budget_(budget
 }
 
 void FixedStep::set_step(double step_seconds) {
-    ORRERY_CHECK(std::isfinite(step_seconds) && step_seconds > 0, "give a step of more than zero seconds");
+    ORRERY_CHECK(detail::is_tick_step(step_seconds), "give a step of 1e-9 to 1e9 seconds");
     step_ = step_seconds;
 }
 

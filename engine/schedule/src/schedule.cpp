@@ -2,9 +2,9 @@
 
 #include "stage_runner.h"
 
+#include <orrery/core/detail/tick_step.h>
 #include <orrery/platform/detail/zone.h>
 
-#include <cmath>
 #include <map>
 #include <set>
 
@@ -262,7 +262,7 @@ std::uint64_t Schedule::seed() const {
 }
 
 void Schedule::set_step(double seconds) {
-    ORRERY_CHECK(std::isfinite(seconds) && seconds > 0, "give a step of more than zero seconds");
+    ORRERY_CHECK(detail::is_tick_step(seconds), "give a step of 1e-9 to 1e9 seconds");
     ORRERY_CHECK(state_->ticks == 0, "set the step before the first tick; to change the pace, scale the time");
     state_->step = seconds;
 }

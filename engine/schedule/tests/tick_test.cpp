@@ -207,6 +207,18 @@ TEST_F(Tick, RandomNumbersFollowSeedTickSystemAndEntityAlone) {
     EXPECT_EQ(distinct.size(), 24U);
 }
 
+TEST_F(Tick, LastsFromANanosecondToABillionSeconds) {
+    for (const double step : {1e-9, 1e9}) {
+        schedule.set_step(step);
+        EXPECT_EQ(schedule.step(), step);
+        EXPECT_EQ(FixedStep(step).advance(3 * step), 3U);
+    }
+    for (const double step : {0.999e-9, 1.001e9, std::nan("")}) {
+        EXPECT_DEATH(schedule.set_step(step), "1e-9 to 1e9 seconds");
+        EXPECT_DEATH(FixedStep{step}, "1e-9 to 1e9 seconds");
+    }
+}
+
 TEST(FixedStep, ALongFrameRunsTheBudgetAndReportsTheRestAsDropped) {
     FixedStep clock(1, 4);
     EXPECT_EQ(clock.advance(10), 4U);

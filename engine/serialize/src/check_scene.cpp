@@ -1,7 +1,7 @@
 #include "check/checks.h"
 #include "forms.h"
 
-#include <cmath>
+#include <orrery/core/detail/tick_step.h>
 
 namespace orrery::detail {
 namespace {
@@ -34,8 +34,8 @@ Result<> check_scene_slots(const Continuation& world, std::size_t entities) {
 Result<> check_state(const SceneData& data) {
     const StoredState& state = *data.state;
     if (!data.parts.empty()) return Error{"a save cannot have parts of prefabs"};
-    if (!std::isfinite(state.moment.step) || state.moment.step <= 0) {
-        return Error{"the step is " + AnyValue(state.moment.step).describe() + ", and must be finite and above zero"};
+    if (!is_tick_step(state.moment.step)) {
+        return Error{"the step is " + AnyValue(state.moment.step).describe() + ", and must be 1e-9 to 1e9 seconds"};
     }
     if (!strictly_ascending(state.known_types)) return Error{"the known types are out of order"};
     return check_scene_slots(state.world, data.structure.entities.size());

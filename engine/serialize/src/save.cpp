@@ -1,6 +1,7 @@
 #include "check/roster.h"
 
 #include <orrery/assets/assets.h>
+#include <orrery/core/detail/tick_step.h>
 #include <orrery/platform/file.h>
 #include <orrery/serialize/detail/capture.h>
 #include <orrery/serialize/detail/encode.h>
@@ -13,8 +14,7 @@ namespace orrery::detail {
 
 Result<SaveReport> encode_world(World& world, const std::filesystem::path& path, std::string& bytes,
                                 const WorldSaveOptions& options) {
-    ORRERY_CHECK(options.moment.step > 0 && std::isfinite(options.moment.step),
-                 "give a step of more than zero seconds");
+    ORRERY_CHECK(is_tick_step(options.moment.step), "give a step of 1e-9 to 1e9 seconds");
     world.propagate(); // A restore computes the matrices anew, and must find what the world had.
     return within_memory(path, [&]() -> Result<SaveReport> {
         const Result<SceneData> data = capture_world(world, options.moment);

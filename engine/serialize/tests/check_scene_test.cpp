@@ -208,6 +208,8 @@ TEST(CheckScene, TheScenesAndTheMomentOfASaveMakeSense) {
             {"slot 1 has entities", [](SceneData& data) { world(data).scene_of = {2, 2, 2, 1}; }},
             {"slot 3 has entities", [](SceneData& data) { world(data).scene_of = {2, 2, 2, 3}; }},
             {"the step is 0", [](SceneData& data) { data.state->moment.step = 0; }},
+            {"must be 1e-9 to 1e9 seconds", [](SceneData& data) { data.state->moment.step = 0.999e-9; }},
+            {"must be 1e-9 to 1e9 seconds", [](SceneData& data) { data.state->moment.step = 1.001e9; }},
             {"the step is inf", [](SceneData& data) { data.state->moment.step = HUGE_VAL; }},
             {"the step is nan", [](SceneData& data) { data.state->moment.step = std::nan(""); }},
             {"known types are out of order", [](SceneData& data) { data.state->known_types = {tag, tag}; }},

@@ -281,6 +281,8 @@ TEST_F(TextTest, AMistakeNamesItsLineAndPlace) {
     expect_refused(R"({"entities": [{"components": {"orrery.Name": {"text": "Cat"}}, "active": 1}]})",
                    R"(1: entity "Cat": active: expected true or false, not 1)");
     expect_refused(replaced(save, "\"scene\": 1", "\"scene\": 2"), R"(2: entity "a": scene: expected the index)");
+    expect_refused(replaced(save, "\"slots", "\"step\": 1.001e9, \"slots"),
+                   "6: state.step: expected a number of seconds from 1e-9 to 1e9");
     expect_refused(replaced(save, "\"d\"", "\"a/d\""), R"(5: entity "a/d": id: a file with "state" lists whole)");
 }
 

@@ -2,9 +2,10 @@
 #include "scalars.h"
 #include "state.h"
 
+#include <orrery/core/detail/tick_step.h>
+
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 namespace orrery::detail::text {
 namespace {
@@ -27,7 +28,7 @@ SavedMoment read_moment(Json state) {
     if (const std::optional<Json> seed = state.find("seed")) moment.seed = read_u64(*seed);
     if (const std::optional<Json> step = state.find("step")) {
         moment.step = std::bit_cast<double>(read_number_bits(*step, {ValueKind::Float, sizeof(double)}));
-        if (!std::isfinite(moment.step) || moment.step <= 0) step->expected("a number of seconds above zero");
+        if (!is_tick_step(moment.step)) step->expected("a number of seconds from 1e-9 to 1e9");
     }
     return moment;
 }

@@ -27,7 +27,7 @@ public:
     bool paused() const { return paused_; }
     void single_step() { ++single_steps_; }
 
-    /// An `App` sets this to its schedule's step. Aborts unless it is finite and above 0.
+    /// An `App` sets this to its schedule's step. Aborts unless it is from 1e-9 to 1e9.
     void set_step(double step_seconds);
     double step() const { return step_; }
 

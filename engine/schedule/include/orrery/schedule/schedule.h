@@ -151,7 +151,7 @@ public:
     void set_seed(std::uint64_t seed);
     std::uint64_t seed() const;
 
-    /// The seconds in a tick; 1/60 unless it is set. Aborts after the first tick, or unless it is finite and above 0.
+    /// The seconds in a tick; 1/60 unless it is set. Aborts after the first tick, or unless it is from 1e-9 to 1e9.
     void set_step(double seconds);
     double step() const;
 

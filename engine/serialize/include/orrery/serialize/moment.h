@@ -8,7 +8,7 @@ namespace orrery {
 struct SavedMoment {
     std::uint64_t tick = 0; ///< How many have been completed.
     std::uint64_t seed = 0;
-    double step = 1.0 / 60; ///< Seconds; finite and above zero.
+    double step = 1.0 / 60; ///< Seconds, from 1e-9 to 1e9.
 
     friend bool operator==(const SavedMoment&, const SavedMoment&) = default;
 };
