@@ -1,10 +1,14 @@
 #pragma once
 
+#include <orrery/core/detail/lower_case.h>
+
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
 namespace orrery::reading {
+
+using detail::lower_case;
 
 /// The place and the cause of bad input. Any part of a reader throws it, and `read_model` turns it into an `Error`.
 struct Failure : std::runtime_error {
@@ -24,15 +28,6 @@ inline std::string excerpt(std::string_view text) {
 
 inline std::string quote(std::string_view text) {
     return '"' + excerpt(text) + '"';
-}
-
-/// Of the letters of ASCII, whatever the locale.
-inline std::string lower_case(std::string_view text) {
-    std::string result(text);
-    for (char& letter : result) {
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    }
-    return result;
 }
 
 } // namespace orrery::reading

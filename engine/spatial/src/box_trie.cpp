@@ -110,8 +110,13 @@ void BoxTrie::settle(std::span<const Slot> slots) {
         __builtin_prefetch(&node.leaf->slots[node.count % leaf_capacity]);
         __builtin_prefetch(&node.leaf->items[node.count % leaf_capacity]);
     }
-    for (const auto& [key, loose, leaf] : movers)
-        nodes_[leaf].count < leaf_capacity&& belongs(key, leaf) ? add(leaf, loose) : homeless_.push_back(loose);
+    for (const auto& [key, loose, leaf] : movers) {
+        if (belongs(key, leaf) && nodes_[leaf].count != leaf_capacity) {
+            add(leaf, loose);
+        } else {
+            homeless_.push_back(loose);
+        }
+    }
     place_homeless();
 }
 

@@ -1,15 +1,17 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace orrery::detail {
 
 /// Changes only A to Z, whatever the locale.
-inline std::string lower_case(std::string text) {
-    for (char& letter : text) {
+inline std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower) {
         if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
     }
-    return text;
+    return lower;
 }
 
 } // namespace orrery::detail
