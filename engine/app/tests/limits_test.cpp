@@ -48,10 +48,10 @@ Result<> tick_once(App& app) {
 
 TEST(JustPastTheLimit, OfAManifestItIsRefused) {
     const auto parse = [](const std::string& keys) {
-        return CellManifest::parse(R"({"cell_size": 1, )" + keys + '}', "m");
+        return CellManifest::parse("m", R"({"cell_size": 1, )" + keys + '}');
     };
     const auto with_size = [](const std::string& size) {
-        return CellManifest::parse(R"({"cell_size": )" + size + '}', "m");
+        return CellManifest::parse("m", R"({"cell_size": )" + size + '}');
     };
     expect_limit("0.001", "0.000999", "expected metres", with_size);
     expect_limit("1000000", "1000000.01", "expected metres", with_size);
