@@ -115,7 +115,8 @@ std::optional<Slot> slot_of(const Declarations& ids, const Declaration& variable
 Result<> add_variable(PipelineNeeds& needs, const Declarations& ids, const Declaration& variable, Stage stage) {
     const Declaration& type = follow(ids, follow(ids, variable, 0), 2); // Through its pointer.
     if (variable.operand(2) == spirv::push_constant && type.bytes > max_push_bytes)
-        return Error{std::format("has {} bytes of push constants, and there is room for {}", type.bytes, max_push_bytes)};
+        return Error{
+            std::format("has {} bytes of push constants, and there is room for {}", type.bytes, max_push_bytes)};
     if (!variable.decorations.contains(spirv::binding)) return {};
 
     const std::uint32_t binding = value_of(variable.decorations, spirv::binding);
@@ -128,8 +129,8 @@ Result<> add_variable(PipelineNeeds& needs, const Declarations& ids, const Decla
     if (!slot) return fail("is not one uniform block, storage block or 2D sampler");
     if (slot->written && stage != Stage::Compute) return fail("is storage and not readonly");
     if (slot->kind == SlotKind::Uniform && type.bytes > max_uniform_bytes)
-        return fail(std::format("is a uniform block of {} bytes; above {}, use a buffer block", type.bytes,
-                                max_uniform_bytes));
+        return fail(
+            std::format("is a uniform block of {} bytes; above {}, use a buffer block", type.bytes, max_uniform_bytes));
 
     auto place = std::ranges::lower_bound(needs.slots, slot->index, {}, &Slot::index);
     if (place == needs.slots.end() || place->index != slot->index) place = needs.slots.insert(place, *slot);
