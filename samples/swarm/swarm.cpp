@@ -44,7 +44,7 @@ void face(Transform& transform, Agent& agent, glm::vec3 direction) {
 
 void spawn_agent(Commands commands, const Meadow& meadow, const Box& bounds, RandomStream& dice) {
     Transform transform =
-        Transform::at(dice.between(-meadow.radius, meadow.radius), 0, dice.between(-meadow.radius, meadow.radius));
+        Transform::at({dice.between(-meadow.radius, meadow.radius), 0, dice.between(-meadow.radius, meadow.radius)});
     Agent agent{.strength = dice.between(10, 40)};
     face(transform, agent, {dice.between(-1, 1), 0, dice.between(-1, 1)});
     commands.spawn(transform, agent, Health{}, Wandering{}, MeshInstance{meadow.mesh}, Appearance{}, Bounds{bounds});
@@ -83,7 +83,7 @@ void wander(Query<Transform, Agent, With<Wandering>> agents, const Grid& grid, c
         RandomStream dice = random.for_entity(entity);
         const bool outside = std::max(std::abs(place.x), std::abs(place.z)) > meadow.radius;
         face(transform, agent,
-             outside ? -place : agent.facing + glm::vec3(dice.between(-1, 1), 0, dice.between(-1, 1)));
+             outside ? -place : agent.facing + glm::vec3{dice.between(-1, 1), 0, dice.between(-1, 1)});
         const Entity other = grid.cells[cell_of(grid, meadow, place + agent.facing * cell_size)];
         if (other && other != entity && dice.chance(0.3F)) sighted.send({entity, other});
     });
