@@ -9,9 +9,15 @@
 
 #include <gmock/gmock.h>
 
+#include <limits>
+
 namespace orrery::testing {
 
 using Log = std::vector<std::string>;
+
+inline constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+inline constexpr RigidBody floating{.linear_damping = 0, .angular_damping = 0, .gravity_factor = 0};
+inline constexpr RigidBody kinematic{.kind = BodyKind::Kinematic};
 
 /// A cube around the origin, with its faces outwards.
 inline Mesh cube_mesh(float half) {
