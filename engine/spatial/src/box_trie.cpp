@@ -111,7 +111,7 @@ void BoxTrie::settle(std::span<const Slot> slots) {
         __builtin_prefetch(&node.leaf->items[node.count % leaf_capacity]);
     }
     for (const auto& [key, loose, leaf] : movers) {
-        if (belongs(key, leaf) && nodes_[leaf].count != leaf_capacity) {
+        if (nodes_[leaf].count < leaf_capacity && belongs(key, leaf)) {
             add(leaf, loose);
         } else {
             homeless_.push_back(loose);
